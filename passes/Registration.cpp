@@ -1,0 +1,13 @@
+#include "passes/Registration.h"
+
+void pipeline_run::registerProjectPasses(mlir::DialectRegistry &registry) {
+  registerEnzyme(registry);
+  registerFlow(registry);
+
+  registerBatch(registry);
+  registerCpu(registry);
+  registerDeallocate(registry);
+  registerDifferentiate(registry);
+  registerExports(registry);
+  registerRematerialize(registry);
+}

@@ -1,0 +1,3 @@
+#include "passes/Registration.h"
+
+void pipeline_run::registerCpu(mlir::DialectRegistry &) {}

@@ -1,0 +1,16 @@
+include "mlir/Pass/PassBase.td"
+
+def PrepareExportsPass : Pass<"prepare-exports", "::mlir::ModuleOp"> {
+  let summary = "Make public functions safe and convenient to call from C";
+  let description = [{
+    Marks the tensor arguments of each public function definition read-only, so
+    that bufferization never writes into the caller's data, and requests its C
+    wrapper `_mlir_ciface_NAME`. An argument that already says whether it is
+    writable keeps its mark.
+
+    Declarations are left alone. A wrapper on one would redirect its calls to an
+    `_mlir_ciface_` symbol that nobody defines.
+  }];
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect",
+                           "::mlir::LLVM::LLVMDialect"];
+}
