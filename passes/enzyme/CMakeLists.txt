@@ -1,0 +1,8 @@
+pipeline_run_tablegen(EnzymeOps.td EnzymeDialect.h.inc -gen-dialect-decls -dialect=enzyme)
+pipeline_run_tablegen(EnzymeOps.td EnzymeDialect.cpp.inc -gen-dialect-defs -dialect=enzyme)
+pipeline_run_tablegen(EnzymeOps.td EnzymeEnums.h.inc -gen-enum-decls)
+pipeline_run_tablegen(EnzymeOps.td EnzymeEnums.cpp.inc -gen-enum-defs)
+pipeline_run_tablegen(EnzymeOps.td EnzymeAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=enzyme)
+pipeline_run_tablegen(EnzymeOps.td EnzymeAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=enzyme)
+pipeline_run_tablegen(EnzymeOps.td EnzymeOps.h.inc -gen-op-decls)
+pipeline_run_tablegen(EnzymeOps.td EnzymeOps.cpp.inc -gen-op-defs)

@@ -1,0 +1,100 @@
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def EnzymeDialect : Dialect {
+  let name = "enzyme";
+  let cppNamespace = "::pipeline_run::enzyme";
+  let summary = "Requests for the derivative or the batched form of a function";
+  let description = [{
+    Reads IR that was written for Enzyme's MLIR passes. Ops and types that are
+    not defined here pass through in generic form.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+}
+
+def Activity : I32Enum<"Activity", "how a value takes part in a derivative", [
+    I32EnumCase<"Active", 0, "enzyme_active">,
+    I32EnumCase<"Dup", 1, "enzyme_dup">,
+    I32EnumCase<"Const", 2, "enzyme_const">,
+    I32EnumCase<"ActiveNoNeed", 3, "enzyme_activenoneed">,
+    I32EnumCase<"DupNoNeed", 4, "enzyme_dupnoneed">,
+    I32EnumCase<"ConstNoNeed", 5, "enzyme_constnoneed">]> {
+  let cppNamespace = "::pipeline_run::enzyme";
+}
+
+def ActivityAttr : EnumAttr<EnzymeDialect, Activity, "activity"> {
+  let assemblyFormat = ?;
+  let hasCustomAssemblyFormat = 1;
+}
+
+def ActivityArrayAttr : TypedArrayAttrBase<ActivityAttr, "a list of activities">;
+
+// An op that stands for a call to a transformed `fn`. It is no CallOpInterface,
+// or the inliner would put the untransformed callee in its place.
+class RequestOp<string mnemonic> : Op<EnzymeDialect, mnemonic,
+    [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let results = (outs Variadic<AnyType>:$outputs);
+  let hasCustomAssemblyFormat = 1;
+}
+
+class DerivativeOp<string mnemonic> : RequestOp<mnemonic> {
+  let arguments = (ins
+    FlatSymbolRefAttr:$fn,
+    Variadic<AnyType>:$inputs,
+    ActivityArrayAttr:$activity,
+    ActivityArrayAttr:$ret_activity,
+    DefaultValuedAttr<ConfinedAttr<I64Attr, [IntPositive]>, "1">:$width,
+    DefaultValuedAttr<BoolAttr, "false">:$strong_zero);
+  let extraClassDeclaration = [{
+    ::llvm::SmallVector<Activity> getArgumentActivities() {
+      return getActivities(getActivity());
+    }
+    ::llvm::SmallVector<Activity> getResultActivities() {
+      return getActivities(getRetActivity());
+    }
+  }];
+}
+
+def ForwardDiffOp : DerivativeOp<"fwddiff"> {
+  let summary = "Calls the forward-mode derivative of a function";
+  let description = [{
+    Each `enzyme_dup` argument and result is followed by its tangent. A result
+    whose activity ends in `noneed` is left out.
+  }];
+}
+
+def AutoDiffOp : DerivativeOp<"autodiff"> {
+  let summary = "Calls the reverse-mode derivative of a function";
+  let description = [{
+    Each `enzyme_dup` argument is followed by its shadow, and the seeds of the
+    `enzyme_active` results come last. The results are those whose activity does
+    not end in `noneed`, then the gradients of the `enzyme_active` arguments.
+  }];
+}
+
+def BatchOp : RequestOp<"batch"> {
+  let summary = "Calls a function on many inputs at once";
+  let description = [{
+    Operands and results have `batch_shape` before their own shape. An operand
+    that has the callee's own type is shared by all lanes.
+  }];
+  let arguments = (ins
+    FlatSymbolRefAttr:$fn,
+    Variadic<AnyType>:$inputs,
+    DenseI64ArrayAttr:$batch_shape);
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// One bit per operand, set if all lanes share it.
+    ::llvm::SmallBitVector getSharedOperands(::mlir::FunctionType callee);
+  }];
+}
+
+def IgnoreDerivativesOp : Op<EnzymeDialect, "ignore_derivatives",
+    [Pure, AllTypesMatch<["input", "output"]>]> {
+  let summary = "The same value, with no derivative";
+  let arguments = (ins AnyType:$input);
+  let results = (outs AnyType:$output);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($output)";
+}
