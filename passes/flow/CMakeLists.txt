@@ -1,0 +1,5 @@
+pipeline_run_tablegen(FlowOps.td FlowDialect.h.inc -gen-dialect-decls)
+pipeline_run_tablegen(FlowOps.td FlowDialect.cpp.inc -gen-dialect-defs)
+pipeline_run_tablegen(FlowOps.td FlowOps.h.inc -gen-op-decls)
+pipeline_run_tablegen(FlowOps.td FlowOps.cpp.inc -gen-op-defs)
+pipeline_run_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name Flow)

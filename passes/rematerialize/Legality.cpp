@@ -1,0 +1,88 @@
+#include "passes/rematerialize/Legality.h"
+
+#include "passes/rematerialize/FusedOp.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+
+using namespace mlir;
+using linalg::LinalgOp;
+
+namespace pipeline_run::rematerialize {
+
+static bool holdsOneElement(Type type) {
+  auto tensor = dyn_cast<TensorType>(type);
+  return !tensor || (tensor.hasStaticShape() && tensor.getNumElements() == 1);
+}
+
+static bool hasEncoding(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && tensor.getEncoding();
+}
+
+Obstacle findObstacle(LinalgOp op) {
+  if (!op.hasPureTensorSemantics())
+    return "works on buffers";
+  if (llvm::any_of(op->getOperandTypes(), hasEncoding))
+    return "works on tensors with an encoding";
+  if (llvm::all_of(op->getOperandTypes(), holdsOneElement))
+    return "works on single elements";
+  if (!llvm::all_of(*op.getBlock(), [](Operation &scalar) {
+        return isMemoryEffectFree(&scalar);
+      }))
+    return "has side effects";
+  if (auto generic = dyn_cast<linalg::GenericOp>(*op);
+      generic && generic.getLibraryCall())
+    return "stands for a library call";
+  return std::nullopt;
+}
+
+Obstacle findProducerObstacle(LinalgOp producer) {
+  if (Obstacle obstacle = findObstacle(producer))
+    return obstacle;
+  if (producer.getNumReductionLoops() != 0)
+    return isContraction(producer) ? "is a contraction" : "is a reduction";
+  for (OpOperand &init : producer.getDpsInitsMutable())
+    if (!overwrites(producer, init))
+      return "does not write each element exactly once";
+  return std::nullopt;
+}
+
+Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
+  auto consumer = dyn_cast<LinalgOp>(user);
+  if (!consumer)
+    return "needs the whole tensor";
+  if (Obstacle obstacle = findObstacle(consumer))
+    return obstacle;
+  for (OpOperand &init : consumer.getDpsInitsMutable())
+    if (init.get().getDefiningOp() == producer.getOperation() &&
+        !overwrites(consumer, init))
+      return "accumulates into it";
+  if (isContraction(consumer))
+    return "is a contraction, where recomputing would multiply the work";
+  return std::nullopt;
+}
+
+bool isContraction(LinalgOp op) {
+  if (op.getNumReductionLoops() == 0 || op.getNumDpsInputs() < 2 ||
+      isa<linalg::ReduceOp>(op))
+    return false;
+  // The second input of a pooling op only gives the shape of its window.
+  if (!isa<linalg::GenericOp>(op))
+    return op.payloadUsesValueFromOperand(op.getDpsInputOperand(1));
+
+  auto isReused = [&](OpOperand *input) {
+    return !op.getMatchingIndexingMap(input).isPermutation();
+  };
+  return op.getNumDpsInputs() == 2 && op.getNumDpsInits() == 1 &&
+         llvm::any_of(op.getDpsInputOperands(), isReused) &&
+         linalg::detail::isContractionBody(
+             *op.getBlock(), [](Operation *multiply, Operation *add) {
+               return isa<arith::MulFOp, arith::MulIOp, arith::AndIOp,
+                          complex::MulOp>(multiply) &&
+                      isa<arith::AddFOp, arith::AddIOp, arith::OrIOp,
+                          complex::AddOp>(add);
+             });
+}
+
+} // namespace pipeline_run::rematerialize

@@ -1,0 +1,251 @@
+#include "passes/Registration.h"
+#include "passes/rematerialize/Cost.h"
+#include "passes/rematerialize/FusedOp.h"
+#include "passes/rematerialize/Legality.h"
+#include "passes/support/Remarks.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Pass/Pass.h"
+
+#include <limits>
+
+using namespace mlir;
+using linalg::LinalgOp;
+
+namespace pipeline_run::rematerialize {
+namespace {
+
+enum class Policy { Memory, Speed, EveryLegalPair };
+
+struct Settings {
+  /// The name that remarks go by.
+  StringRef pass;
+  ArrayRef<std::string> within;
+  unsigned budget;
+  Policy policy;
+};
+
+/// A consumer, and what it would become.
+struct Candidate {
+  LinalgOp consumer;
+  FusedOp fused;
+};
+
+/// Visits producers from first to last, so that each is judged with its own
+/// producers already inside it.
+class Rematerializer : RewriterBase::Listener {
+public:
+  Rematerializer(MLIRContext *context, Settings settings)
+      : settings(settings), rewriter(context, this) {}
+
+  void run(Operation *root);
+
+private:
+  Operation *getScope(Operation *op) const;
+  void visit(LinalgOp producer);
+  std::optional<Candidate> draft(LinalgOp producer, Operation *user);
+  void applyPolicy(LinalgOp producer, bool staysAlive,
+                   std::vector<Candidate> &candidates);
+  void commit(LinalgOp producer, Candidate candidate);
+  void suspectSources(Operation *op);
+  void eraseOrphans();
+  void decline(LinalgOp producer, const Twine &why) const;
+
+  void notifyOperationErased(Operation *op) override {
+    orphans.remove(op);
+    if (auto found = positions.find(op); found != positions.end()) {
+      worklist[found->second] = nullptr;
+      positions.erase(found);
+    }
+  }
+
+  Settings settings;
+  IRRewriter rewriter;
+  SmallVector<LinalgOp> worklist;
+  DenseMap<Operation *, size_t> positions;
+  SetVector<Operation *> orphans;
+};
+
+} // namespace
+
+/// The innermost op around `op` that `within` names, or null.
+Operation *Rematerializer::getScope(Operation *op) const {
+  do
+    op = op->getParentOp();
+  while (op &&
+         !llvm::is_contained(settings.within, op->getName().getStringRef()));
+  return op;
+}
+
+void Rematerializer::run(Operation *root) {
+  root->walk([&](LinalgOp op) {
+    if (op->getNumResults() != 0 && (settings.within.empty() || getScope(op))) {
+      positions[op] = worklist.size();
+      worklist.push_back(op);
+    }
+  });
+  // A dead consumer would keep its producers alive.
+  for (LinalgOp op : worklist)
+    orphans.insert(op);
+  eraseOrphans();
+  for (LinalgOp op : worklist)
+    if (op)
+      visit(op);
+}
+
+void Rematerializer::decline(LinalgOp producer, const Twine &why) const {
+  remarkDeclined(producer.getLoc(), settings.pass,
+                 "kept " + producer->getName().getStringRef() + ": " + why);
+}
+
+void Rematerializer::visit(LinalgOp producer) {
+  if (Obstacle obstacle = findProducerObstacle(producer))
+    return decline(producer, "it " + *obstacle);
+
+  SetVector<Operation *> users(llvm::from_range, producer->getUsers());
+  auto asksOnlySize = [&](Operation *user) {
+    return isa<tensor::DimOp>(user) && getScope(user) == getScope(producer);
+  };
+  std::vector<Candidate> candidates;
+  bool staysAlive = false;
+  for (Operation *user : users) {
+    if (asksOnlySize(user))
+      continue;
+    if (std::optional<Candidate> candidate = draft(producer, user))
+      candidates.push_back(std::move(*candidate));
+    else
+      staysAlive = true;
+  }
+  applyPolicy(producer, staysAlive, candidates);
+  if (candidates.empty())
+    return;
+
+  for (Candidate &candidate : candidates)
+    commit(producer, std::move(candidate));
+  rewriter.replaceUsesWithIf(
+      producer->getResults(), producer.getDpsInits(),
+      [&](OpOperand &use) { return asksOnlySize(use.getOwner()); });
+  orphans.insert(producer);
+  eraseOrphans();
+}
+
+std::optional<Candidate> Rematerializer::draft(LinalgOp producer,
+                                               Operation *user) {
+  auto refuse = [&](const Twine &why) {
+    decline(producer, "its user " + user->getName().getStringRef() + " " + why);
+    return std::nullopt;
+  };
+  if (getScope(user) != getScope(producer))
+    return refuse("is in another region");
+  if (Obstacle obstacle = findConsumerObstacle(user, producer))
+    return refuse(*obstacle);
+  if (user->getParentOfType<LinalgOp>() !=
+      producer->getParentOfType<LinalgOp>())
+    return refuse("is inside the body of another op");
+  auto consumer = cast<LinalgOp>(user);
+  FusedOp fused = FusedOp::recompute(producer, consumer);
+  if (unsigned size = fused.size(); size > settings.budget)
+    return refuse("would hold " + Twine(size) + " ops, over the budget of " +
+                  Twine(settings.budget));
+  return Candidate{consumer, std::move(fused)};
+}
+
+/// Drops the candidates that aren't worth it.
+void Rematerializer::applyPolicy(LinalgOp producer, bool staysAlive,
+                                 std::vector<Candidate> &candidates) {
+  if (settings.policy == Policy::Memory && staysAlive)
+    candidates.clear();
+  if (settings.policy != Policy::Speed || candidates.empty())
+    return;
+
+  auto getExtraCost = [&](const Candidate &candidate) {
+    return estimateRepeats(candidate.consumer, producer) *
+           (estimateCost(candidate.fused, candidate.consumer) -
+            estimateCost(candidate.consumer));
+  };
+  if (!staysAlive) {
+    double extraCost = 0;
+    for (const Candidate &candidate : candidates)
+      extraCost += getExtraCost(candidate);
+    if (extraCost <= estimateCost(producer))
+      return;
+  }
+  // Even a stored broadcast is slower to read than its source.
+  if (std::erase_if(candidates, [&](const Candidate &candidate) {
+        return getExtraCost(candidate) >= 0;
+      }))
+    decline(producer, "recomputing it would cost more than storing it");
+}
+
+void Rematerializer::commit(LinalgOp producer, Candidate candidate) {
+  LinalgOp consumer = candidate.consumer;
+  remarkApplied(producer.getLoc(), settings.pass,
+                "fused " + producer->getName().getStringRef() + " into " +
+                    consumer->getName().getStringRef());
+  size_t position = positions.at(consumer);
+  suspectSources(consumer);
+  rewriter.setInsertionPoint(consumer);
+  LinalgOp fused = std::move(candidate.fused).commit(rewriter);
+  worklist[position] = fused;
+  positions[fused] = position;
+}
+
+/// Notes that the ops which feed `op` are about to lose a user.
+void Rematerializer::suspectSources(Operation *op) {
+  for (Value operand : op->getOperands())
+    if (Operation *source = operand.getDefiningOp())
+      orphans.insert(source);
+}
+
+/// Erases the ops that have lost a user and have no other, and so on upwards.
+void Rematerializer::eraseOrphans() {
+  while (!orphans.empty()) {
+    Operation *op = orphans.pop_back_val();
+    if (!isOpTriviallyDead(op) || (!settings.within.empty() && !getScope(op)))
+      continue;
+    suspectSources(op);
+    rewriter.eraseOp(op);
+  }
+}
+
+} // namespace pipeline_run::rematerialize
+
+namespace pipeline_run {
+#define GEN_PASS_DECL
+#define GEN_PASS_DEF_REMATERIALIZEPASS
+#define GEN_PASS_DEF_REMATERIALIZEPARALLELOPSPASS
+#include "passes/rematerialize/Passes.h.inc"
+
+namespace {
+struct RematerializePass : impl::RematerializePassBase<RematerializePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    rematerialize::Rematerializer(&getContext(),
+                                  {getArgument(), *within, budget, policy})
+        .run(getOperation());
+  }
+};
+
+struct RematerializeParallelOpsPass
+    : impl::RematerializeParallelOpsPassBase<RematerializeParallelOpsPass> {
+  void runOnOperation() override {
+    std::string dispatch = "flow.dispatch.region";
+    rematerialize::Rematerializer(&getContext(),
+                                  {getArgument(), dispatch,
+                                   std::numeric_limits<unsigned>::max(),
+                                   rematerialize::Policy::EveryLegalPair})
+        .run(getOperation());
+  }
+};
+} // namespace
+
+void registerRematerialize(DialectRegistry &) {
+  registerPass([] { return createRematerializePass(); });
+  if (!PassInfo::lookup(RematerializeParallelOpsPass::getArgumentName()))
+    registerPass([] { return createRematerializeParallelOpsPass(); });
+}
+
+} // namespace pipeline_run
