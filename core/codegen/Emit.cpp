@@ -1,0 +1,166 @@
+#include "core/codegen/Emit.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Target/LLVMIR/LLVMTranslationInterface.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+
+namespace pipeline_run {
+namespace {
+
+/// Turns LLVM's errors into MLIR's; by default LLVM would end the process.
+struct DiagnosticForwarder : llvm::DiagnosticHandler {
+  explicit DiagnosticForwarder(Location location) : location(location) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+    std::string text;
+    llvm::raw_string_ostream os(text);
+    llvm::DiagnosticPrinterRawOStream printer(os);
+    if (info.getSeverity() == llvm::DS_Error) {
+      info.print(printer);
+      emitError(location) << StringRef(text).rtrim();
+    } else if (info.getSeverity() == llvm::DS_Warning) {
+      info.print(printer);
+      emitWarning(location) << StringRef(text).rtrim();
+    }
+    return true;
+  }
+
+  Location location;
+};
+
+/// Names the first op that has no translation, more helpfully than the
+/// translator would.
+LogicalResult checkLowered(ModuleOp module) {
+  WalkResult result = module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    Dialect *dialect = op->getDialect();
+    if (!isa<UnrealizedConversionCastOp>(op) &&
+        isa_and_present<LLVMTranslationDialectInterface>(dialect))
+      return op == module || !op->hasTrait<OpTrait::SymbolTable>()
+                 ? WalkResult::advance()
+                 : WalkResult::skip();
+    emitError(op->getLoc())
+            .append("'", op->getName(), "' has no translation to LLVM IR")
+            .attachNote()
+        << "end the recipe with 'lower-to: llvm'";
+    return WalkResult::interrupt();
+  });
+  return failure(result.wasInterrupted());
+}
+
+/// Translates and optimizes `module`, then hands it to `write`.
+LogicalResult compile(
+    ModuleOp module, const Target &target,
+    function_ref<LogicalResult(llvm::Module &, llvm::TargetMachine &)> write) {
+  auto machine = createTargetMachine(target, CodeUse::File);
+  if (!machine)
+    return emitError(module.getLoc()) << toString(machine.takeError());
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> translated =
+      translateToLLVM(module, **machine, context);
+  if (!translated)
+    return failure();
+  optimize(*translated, **machine);
+  return success(succeeded(write(*translated, **machine)) &&
+                 !context.getDiagHandlerPtr()->HasErrors);
+}
+
+} // namespace
+
+std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module,
+                                              llvm::TargetMachine &machine,
+                                              llvm::LLVMContext &context) {
+  DialectRegistry translations;
+  registerAllToLLVMIRTranslations(translations);
+  module.getContext()->appendDialectRegistry(translations);
+  module.getContext()->loadDialect<LLVM::LLVMDialect>();
+  if (failed(checkLowered(module)))
+    return nullptr;
+  context.setDiagnosticHandler(
+      std::make_unique<DiagnosticForwarder>(module.getLoc()));
+
+  // The translator takes alignments and sizes from these attributes.
+  DictionaryAttr attributes = module->getAttrDictionary();
+  Builder builder(module);
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  builder.getStringAttr(machine.getTargetTriple().str()));
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  builder.getStringAttr(
+                      machine.createDataLayout().getStringRepresentation()));
+  std::unique_ptr<llvm::Module> translated =
+      translateModuleToLLVMIR(module, context);
+  module->setAttrs(attributes);
+  if (!translated)
+    return nullptr;
+
+  if (machine.isPositionIndependent())
+    translated->setPICLevel(llvm::PICLevel::BigPIC);
+  for (llvm::Function &function : *translated) {
+    if (function.isDeclaration() || function.hasFnAttribute("target-cpu") ||
+        function.hasFnAttribute("target-features"))
+      continue;
+    function.addFnAttr("target-cpu", machine.getTargetCPU());
+    if (!machine.getTargetFeatureString().empty())
+      function.addFnAttr("target-features", machine.getTargetFeatureString());
+  }
+  return translated;
+}
+
+void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  const llvm::OptimizationLevel levels[] = {
+      llvm::OptimizationLevel::O0, llvm::OptimizationLevel::O1,
+      llvm::OptimizationLevel::O2, llvm::OptimizationLevel::O3};
+  llvm::OptimizationLevel level =
+      levels[static_cast<int>(machine.getOptLevel())];
+
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.SLPVectorization =
+      level.getSpeedupLevel() >= 2;
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.buildPerModuleDefaultPipeline(level).run(module, modules);
+}
+
+LogicalResult emitLLVMIR(ModuleOp module, const Target &target,
+                         llvm::raw_ostream &os) {
+  return compile(module, target, [&](llvm::Module &ir, llvm::TargetMachine &) {
+    ir.print(os, nullptr);
+    return success();
+  });
+}
+
+LogicalResult emitObject(ModuleOp module, const Target &target,
+                         llvm::raw_pwrite_stream &os) {
+  return compile(
+      module, target,
+      [&](llvm::Module &ir, llvm::TargetMachine &machine) -> LogicalResult {
+        llvm::legacy::PassManager passes;
+        passes.add(
+            new llvm::TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+        if (machine.addPassesToEmitFile(passes, os, nullptr,
+                                        llvm::CodeGenFileType::ObjectFile))
+          return emitError(module.getLoc())
+                 << "LLVM cannot write object files for " << target.triple;
+        passes.run(ir);
+        return success();
+      });
+}
+
+} // namespace pipeline_run

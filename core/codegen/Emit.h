@@ -1,0 +1,35 @@
+#ifndef PIPELINE_RUN_CORE_CODEGEN_EMIT_H
+#define PIPELINE_RUN_CORE_CODEGEN_EMIT_H
+
+#include "core/codegen/Target.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class raw_pwrite_stream;
+} // namespace llvm
+
+namespace pipeline_run {
+
+/// Writes `module`, which must be fully lowered, as optimized LLVM IR.
+/// Failures here and below are reported as MLIR diagnostics.
+mlir::LogicalResult emitLLVMIR(mlir::ModuleOp module, const Target &target,
+                               llvm::raw_ostream &os);
+
+/// Writes `module` as an optimized, position-independent object file.
+mlir::LogicalResult emitObject(mlir::ModuleOp module, const Target &target,
+                               llvm::raw_pwrite_stream &os);
+
+/// Translates `module` for `machine` without optimizing. Null on failure.
+std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp module,
+                                              llvm::TargetMachine &machine,
+                                              llvm::LLVMContext &context);
+
+/// Runs LLVM's standard pipeline at `machine`'s optimization level.
+void optimize(llvm::Module &module, llvm::TargetMachine &machine);
+
+} // namespace pipeline_run
+
+#endif
