@@ -1,0 +1,43 @@
+#ifndef PIPELINE_RUN_CORE_EXECUTION_CALL_H
+#define PIPELINE_RUN_CORE_EXECUTION_CALL_H
+
+#include "core/execution/Child.h"
+#include "core/execution/Heap.h"
+#include "core/execution/Jit.h"
+
+#include <map>
+
+namespace pipeline_run {
+
+struct CallOptions {
+  JitOptions jit;
+  ChildOptions child;
+  /// How many more calls to time, of code without heap checks.
+  unsigned repeat = 0;
+};
+
+struct CallResult {
+  enum class Status { Returned, MisusedHeap, Crashed };
+  Status status = Status::Returned;
+  /// Unless it returned, a predicate such as "crashed (Aborted)".
+  std::string problem;
+
+  std::vector<Array> results;
+  /// The arguments that the call changed, by position.
+  std::map<unsigned, Array> writtenArguments;
+  HeapUse heap;
+  /// The time of one compilation to machine code.
+  double compileMs = 0;
+  /// Of each repeated call, or else of the checked one. Sorted.
+  std::vector<double> timesMs;
+};
+
+/// Compiles `function` and calls it in a child process, on the checked heap.
+/// Fails, with a diagnostic, only if it cannot be compiled.
+mlir::FailureOr<CallResult> callFunction(const LoweredFunction &function,
+                                         llvm::ArrayRef<Array> arguments,
+                                         const CallOptions &options);
+
+} // namespace pipeline_run
+
+#endif
