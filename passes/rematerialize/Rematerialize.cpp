@@ -27,10 +27,11 @@ struct Settings {
   Policy policy;
 };
 
-/// A consumer, and what it would become.
+/// A consumer that could compute its producer's elements itself.
 struct Candidate {
   LinalgOp consumer;
-  FusedOp fused;
+  /// How much slower, or faster, that would make it.
+  double extraCost;
 };
 
 /// Visits producers from first to last, so that each is judged with its own
@@ -45,10 +46,10 @@ public:
 private:
   Operation *getScope(Operation *op) const;
   void visit(LinalgOp producer);
-  std::optional<Candidate> draft(LinalgOp producer, Operation *user);
+  std::optional<Candidate> assess(LinalgOp producer, Operation *user);
   void applyPolicy(LinalgOp producer, bool staysAlive,
                    std::vector<Candidate> &candidates);
-  void commit(LinalgOp producer, Candidate candidate);
+  void fuse(LinalgOp producer, LinalgOp consumer);
   void suspectSources(Operation *op);
   void eraseOrphans();
   void decline(LinalgOp producer, const Twine &why) const;
@@ -113,8 +114,8 @@ void Rematerializer::visit(LinalgOp producer) {
   for (Operation *user : users) {
     if (asksOnlySize(user))
       continue;
-    if (std::optional<Candidate> candidate = draft(producer, user))
-      candidates.push_back(std::move(*candidate));
+    if (std::optional<Candidate> candidate = assess(producer, user))
+      candidates.push_back(*candidate);
     else
       staysAlive = true;
   }
@@ -122,8 +123,8 @@ void Rematerializer::visit(LinalgOp producer) {
   if (candidates.empty())
     return;
 
-  for (Candidate &candidate : candidates)
-    commit(producer, std::move(candidate));
+  for (const Candidate &candidate : candidates)
+    fuse(producer, candidate.consumer);
   rewriter.replaceUsesWithIf(
       producer->getResults(), producer.getDpsInits(),
       [&](OpOperand &use) { return asksOnlySize(use.getOwner()); });
@@ -131,8 +132,8 @@ void Rematerializer::visit(LinalgOp producer) {
   eraseOrphans();
 }
 
-std::optional<Candidate> Rematerializer::draft(LinalgOp producer,
-                                               Operation *user) {
+std::optional<Candidate> Rematerializer::assess(LinalgOp producer,
+                                                Operation *user) {
   auto refuse = [&](const Twine &why) {
     decline(producer, "its user " + user->getName().getStringRef() + " " + why);
     return std::nullopt;
@@ -149,7 +150,9 @@ std::optional<Candidate> Rematerializer::draft(LinalgOp producer,
   if (unsigned size = fused.size(); size > settings.budget)
     return refuse("would hold " + Twine(size) + " ops, over the budget of " +
                   Twine(settings.budget));
-  return Candidate{consumer, std::move(fused)};
+  return Candidate{
+      consumer, estimateRepeats(consumer, producer) *
+                    (estimateCost(fused, consumer) - estimateCost(consumer))};
 }
 
 /// Drops the candidates that aren't worth it.
@@ -160,34 +163,30 @@ void Rematerializer::applyPolicy(LinalgOp producer, bool staysAlive,
   if (settings.policy != Policy::Speed || candidates.empty())
     return;
 
-  auto getExtraCost = [&](const Candidate &candidate) {
-    return estimateRepeats(candidate.consumer, producer) *
-           (estimateCost(candidate.fused, candidate.consumer) -
-            estimateCost(candidate.consumer));
-  };
   if (!staysAlive) {
     double extraCost = 0;
     for (const Candidate &candidate : candidates)
-      extraCost += getExtraCost(candidate);
+      extraCost += candidate.extraCost;
     if (extraCost <= estimateCost(producer))
       return;
   }
   // Even a stored broadcast is slower to read than its source.
   if (std::erase_if(candidates, [&](const Candidate &candidate) {
-        return getExtraCost(candidate) >= 0;
+        return candidate.extraCost >= 0;
       }))
     decline(producer, "recomputing it would cost more than storing it");
 }
 
-void Rematerializer::commit(LinalgOp producer, Candidate candidate) {
-  LinalgOp consumer = candidate.consumer;
+/// Drafts afresh, since fusing one consumer may have replaced another's
+/// operand.
+void Rematerializer::fuse(LinalgOp producer, LinalgOp consumer) {
   remarkApplied(producer.getLoc(), settings.pass,
                 "fused " + producer->getName().getStringRef() + " into " +
                     consumer->getName().getStringRef());
   size_t position = positions.at(consumer);
   suspectSources(consumer);
   rewriter.setInsertionPoint(consumer);
-  LinalgOp fused = std::move(candidate.fused).commit(rewriter);
+  LinalgOp fused = FusedOp::recompute(producer, consumer).commit(rewriter);
   worklist[position] = fused;
   positions[fused] = position;
 }
