@@ -1,0 +1,89 @@
+#include "passes/Registration.h"
+#include "passes/cpu/Transforms.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Pass/Pass.h"
+
+using namespace mlir;
+
+namespace pipeline_run::cpu {
+#define GEN_PASS_DECL
+#define GEN_PASS_DEF_CPUEXPANDMATHPASS
+#define GEN_PASS_DEF_CPUFUSEPASS
+#define GEN_PASS_DEF_CPUTILECONTRACTIONSPASS
+#define GEN_PASS_DEF_CPUVECTORIZEPASS
+#define GEN_PASS_REGISTRATION
+#include "passes/cpu/Passes.h.inc"
+
+Machine Machine::fromFeatures(StringRef features, unsigned threads) {
+  auto has = [&](StringRef feature) {
+    return llvm::is_contained(llvm::split(features, ','), feature);
+  };
+  bool avx512 = has("+avx512f");
+  bool avx = has("+avx") || has("+avx2");
+  bool neon = has("+neon");
+  return {.vectorBits = avx512 ? 512 : (avx ? 256 : 128),
+          .vectorRegisters = avx512 || neon ? 32 : 16,
+          .hasFma = avx512 || neon || has("+fma"),
+          .threads = threads};
+}
+
+int64_t Machine::getLanes(Type type) const {
+  unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  return vectorBits / llvm::PowerOf2Ceil(std::max(bits, 8U));
+}
+
+static LogicalResult checkThreads(Operation *op, unsigned threads) {
+  constexpr unsigned mostThreads = 4096;
+  if (threads >= 1 && threads <= mostThreads)
+    return success();
+  return emitError(op->getLoc()) << "'threads' must be between 1 and "
+                                 << mostThreads << ", but is " << threads;
+}
+
+namespace {
+struct CpuFusePass : impl::CpuFusePassBase<CpuFusePass> {
+  void runOnOperation() override { fuse(getOperation()); }
+};
+
+struct CpuTileContractionsPass
+    : impl::CpuTileContractionsPassBase<CpuTileContractionsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(checkThreads(getOperation(), threads)))
+      return signalPassFailure();
+    tileContractions(getOperation(), Machine::fromFeatures(features, threads));
+  }
+};
+
+struct CpuVectorizePass : impl::CpuVectorizePassBase<CpuVectorizePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(checkThreads(getOperation(), threads)))
+      return signalPassFailure();
+    vectorize(getOperation(), Machine::fromFeatures(features, threads));
+  }
+};
+
+struct CpuExpandMathPass : impl::CpuExpandMathPassBase<CpuExpandMathPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    expandMath(getOperation(), Machine::fromFeatures(features));
+  }
+};
+} // namespace
+
+} // namespace pipeline_run::cpu
+
+void pipeline_run::registerCpu(DialectRegistry &) { cpu::registerCpuPasses(); }

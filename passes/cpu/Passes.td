@@ -1,0 +1,74 @@
+include "mlir/Pass/PassBase.td"
+
+defvar featuresOption = Option<"features", "features", "std::string", /*default=*/[{""}],
+    "The processor's features as LLVM writes them, such as +avx2,+fma (default: 128-bit vectors)">;
+defvar threadsOption = Option<"threads", "threads", "unsigned", /*default=*/"1",
+    "How many OpenMP threads share a large op; 1 uses no OpenMP">;
+
+defvar kernelDialects = ["::mlir::arith::ArithDialect",
+                         "::mlir::linalg::LinalgDialect",
+                         "::mlir::LLVM::LLVMDialect",
+                         "::mlir::math::MathDialect",
+                         "::mlir::memref::MemRefDialect",
+                         "::mlir::omp::OpenMPDialect",
+                         "::mlir::scf::SCFDialect",
+                         "::mlir::vector::VectorDialect"];
+
+def CpuFusePass : Pass<"cpu-fuse", "::mlir::func::FuncOp"> {
+  let summary = "Arrange linalg ops on tensors so that they pass over memory fewer times";
+  let description = [{
+    Makes a contraction read through the transposes and broadcasts that feed it.
+    Merges ops that run over the same elements into one op with several results.
+    Gives each op that starts from a `linalg.fill` a fill of its own, so that
+    bufferization has nothing to copy.
+
+    It belongs after `rematerialize`, and right before bufferization.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::linalg::LinalgDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def CpuTileContractionsPass : Pass<"cpu-tile-contractions", "::mlir::ModuleOp"> {
+  let summary = "Lower contractions and convolutions on buffers to a tiled, packed kernel";
+  let description = [{
+    Replaces each `linalg` op on buffers that sums products of two operands with
+    calls to a kernel, which it adds to the module once for each element type.
+    The operands may have any strided layout, any static or dynamic shape, and
+    any linear indexing maps, so convolutions and their adjoints qualify. Sums
+    are reassociated, and use fused multiply-add where the processor has it.
+
+    Products too small or too narrow to fill a register tile are left for
+    `cpu-vectorize`.
+  }];
+  let options = [featuresOption, threadsOption];
+  let dependentDialects = !listconcat(kernelDialects, ["::mlir::func::FuncDialect"]);
+}
+
+def CpuVectorizePass : Pass<"cpu-vectorize", "::mlir::func::FuncOp"> {
+  let summary = "Lower linalg ops on buffers to vector loops";
+  let description = [{
+    Replaces each `linalg` op on buffers, and each strided `memref.copy`, with
+    loops in the order of memory, one of which works on vectors. Shapes may be
+    dynamic, and need not be multiples of the vector size. A reduction by a
+    single associative op is reassociated; any other keeps its order.
+
+    It leaves an op alone if its body writes to memory, if its indexing maps are
+    not linear, or if vectors can't hold its types.
+  }];
+  let options = [featuresOption, threadsOption];
+  let dependentDialects = kernelDialects;
+}
+
+def CpuExpandMathPass : Pass<"cpu-expand-math", "::mlir::func::FuncOp"> {
+  let summary = "Expand exp, log, tanh and their kin into arithmetic that vectorizes";
+  let description = [{
+    Replaces `math.exp`, `math.expm1`, `math.log`, `math.log1p` and `math.tanh`
+    on `f32` and `f64`, scalar or vector, with polynomials that have no branches.
+    Results are within 4 units in the last place over the whole range, subnormal
+    numbers included. NaN, infinities and signed zeros come out as from libm.
+  }];
+  let options = [featuresOption];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect"];
+}

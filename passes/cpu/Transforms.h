@@ -1,0 +1,32 @@
+#ifndef PIPELINE_RUN_PASSES_CPU_TRANSFORMS_H
+#define PIPELINE_RUN_PASSES_CPU_TRANSFORMS_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+
+// The work of the `cpu-*` passes, which Passes.td describes.
+
+namespace pipeline_run::cpu {
+
+/// What the generated code may count on.
+struct Machine {
+  /// Reads a list of LLVM's target features, such as "+avx2,+fma,-avx512f".
+  static Machine fromFeatures(llvm::StringRef features, unsigned threads = 1);
+
+  /// How many values of the scalar `type` fill a vector register.
+  int64_t getLanes(mlir::Type type) const;
+
+  int64_t vectorBits = 128;
+  int64_t vectorRegisters = 16;
+  bool hasFma = false;
+  int64_t threads = 1;
+};
+
+void fuse(mlir::func::FuncOp function);
+void tileContractions(mlir::ModuleOp module, const Machine &machine);
+void vectorize(mlir::func::FuncOp function, const Machine &machine);
+void expandMath(mlir::func::FuncOp function, const Machine &machine);
+
+} // namespace pipeline_run::cpu
+
+#endif // PIPELINE_RUN_PASSES_CPU_TRANSFORMS_H
