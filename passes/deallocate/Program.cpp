@@ -1,0 +1,266 @@
+#include "passes/deallocate/Program.h"
+
+#include "passes/deallocate/Declarations.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+
+namespace pipeline_run::deallocate {
+
+static bool handlesBuffers(FunctionOpInterface function) {
+  return !function.isExternal() &&
+         (llvm::any_of(function.getResultTypes(),
+                       llvm::IsaPred<BaseMemRefType>) ||
+          function
+              ->walk([](Operation *op) {
+                return touchesBuffers(op) ? WalkResult::interrupt()
+                                          : WalkResult::advance();
+              })
+              .wasInterrupted());
+}
+
+/// Appends `function` to `order` after the functions that it calls.
+static void orderCalleesFirst(Function *function, DenseSet<Function *> &seen,
+                              SmallVectorImpl<Function *> &order) {
+  SmallVector<std::pair<Function *, unsigned>> path;
+  if (seen.insert(function).second)
+    path.emplace_back(function, 0);
+  while (!path.empty()) {
+    auto &[caller, next] = path.back();
+    if (next == caller->callees.size())
+      order.push_back(path.pop_back_val().first);
+    else if (Function *callee = caller->callees[next++];
+             seen.insert(callee).second)
+      path.emplace_back(callee, 0);
+  }
+}
+
+Program::Program(Operation *root, const Declarations &declarations)
+    : declarations(declarations) {
+  root->walk([&](FunctionOpInterface op) {
+    if (!handlesBuffers(op))
+      return;
+    Function &function = functions.emplace_back();
+    function.op = op;
+    function.scaffolding.emplace(op);
+    if (!isa<func::FuncOp>(op) || !op.isPrivate() ||
+        op->hasAttr("llvm.emit_c_interface"))
+      function.boundary = Boundary::Exported;
+    byOp[op] = &function;
+  });
+  if (functions.empty())
+    return;
+  findCalls(root);
+
+  SmallVector<Function *> order;
+  DenseSet<Function *> seen;
+  for (Function &function : functions) {
+    function.summary = conventionalCall(function.op.getNumArguments(),
+                                        function.op.getNumResults());
+    if (function.boundary == Boundary::Internal)
+      llvm::fill(function.summary.results, ResultEffect());
+    orderCalleesFirst(&function, seen, order);
+  }
+  solve(order);
+
+  // A function that never returns still has callers, whose code must be valid.
+  SetVector<Function *> stale;
+  for (Function &function : functions)
+    for (ResultEffect &result : function.summary.results)
+      if (result.fresh == Truth::Unreached) {
+        result.fresh = Truth::False;
+        stale.insert_range(function.dependents);
+      }
+  solve(stale.getArrayRef());
+}
+
+void Program::findCalls(Operation *root) {
+  root->walk([&](Operation *op) {
+    // MLIR does not look for a symbol table beyond an unregistered op.
+    auto parent = op->getParentOfType<FunctionOpInterface>();
+    auto lookUp = [&](SymbolRefAttr name) {
+      return byOp.lookup(symbols.lookupNearestSymbolFrom(
+          parent ? parent.getOperation() : op, name));
+    };
+
+    auto call = dyn_cast<CallOpInterface>(op);
+    if (!call) {
+      op->getAttrDictionary().walk([&](SymbolRefAttr name) {
+        if (Function *function = lookUp(name))
+          function->boundary = Boundary::Indirect;
+      });
+      return;
+    }
+    auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+    Function *callee = name ? lookUp(name) : nullptr;
+    if (!callee)
+      return;
+    callee->calls.push_back(op);
+    if (!isa<func::CallOp>(op)) {
+      callee->boundary = Boundary::Indirect;
+      return;
+    }
+    callees[op] = callee;
+    if (Function *caller = byOp.lookup(parent))
+      caller->callees.insert(callee);
+  });
+  for (Function &function : functions)
+    if (function.boundary == Boundary::Indirect)
+      addressTaken.push_back(&function);
+}
+
+Effects Program::describe(Operation *op, Function &within) {
+  if (isa<CallOpInterface>(op) && !declarations.find(op))
+    return describeCall(op, within);
+  Effects effects = effectsOf(op, declarations);
+  if (auto get = dyn_cast<memref::GetGlobalOp>(op)) {
+    auto global = symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
+        within.op, get.getNameAttr());
+    if (global && global.getConstant())
+      effects.results[0].traits = Constant;
+  }
+  return effects;
+}
+
+Effects Program::describeCall(Operation *op, Function &within) {
+  if (Function *callee = calleeOf(op)) {
+    callee->dependents.insert(&within);
+    return callee->summary;
+  }
+
+  Effects effects = conventionalCall(op->getNumOperands(), op->getNumResults());
+  OperandRange arguments = cast<CallOpInterface>(op).getArgOperands();
+  if (isa<func::CallOp>(op) || arguments.empty())
+    return effects;
+  // It may reach any function of its type whose address is taken.
+  for (Function *callee : addressTaken) {
+    if (!llvm::equal(callee->op.getArgumentTypes(), arguments.getTypes()))
+      continue;
+    callee->dependents.insert(&within);
+    for (auto [index, effect] : llvm::enumerate(callee->summary.operands)) {
+      OperandEffect &operand =
+          effects.operands[arguments.getBeginOperandIndex() + index];
+      operand.pinned |= effect.pinned;
+      operand.captured |=
+          effect.captured || mayHold(effect.freed) || !effect.borrowers.empty();
+    }
+  }
+  return effects;
+}
+
+/// Plans `function` anew, and returns whether its summary has changed.
+bool Program::plan(Function &function) {
+  bool first = !function.plan;
+  function.plan = std::make_unique<Plan>(
+      function.op, function.boundary, declarations,
+      [&](Operation *op) { return describe(op, function); });
+
+  const Effects &found = function.plan->decisions.summary;
+  Effects summary = first ? found : function.summary;
+  summary.join(found);
+  if (function.boundary != Boundary::Internal) {
+    // It can tell its callers nothing at run time.
+    for (OperandEffect &argument : summary.operands)
+      if (argument.freed == Truth::Dynamic) {
+        argument.captured |= !argument.manual;
+        argument.freed = Truth::False;
+      }
+    for (ResultEffect &result : summary.results) {
+      bool manual = function.boundary == Boundary::Exported &&
+                    (result.traits & AnyOrigin) == Manual &&
+                    result.operands.empty() && result.siblings.empty();
+      result = {.traits = manual ? Manual : Managed,
+                .fresh = manual ? Truth::False : Truth::True};
+    }
+  }
+  return std::exchange(function.summary, summary) != summary;
+}
+
+void Program::solve(ArrayRef<Function *> initial) {
+  SetVector<Function *> worklist(initial.rbegin(), initial.rend());
+  while (!worklist.empty()) {
+    Function *function = worklist.pop_back_val();
+    if (plan(*function))
+      worklist.insert_range(function->dependents);
+  }
+}
+
+SmallVector<Operation *> Program::undeclaredOps() const {
+  SmallVector<Operation *> ops;
+  for (const Function &function : functions)
+    for (const Node &node : function.plan->graph.nodes)
+      for (Step *step : node.steps)
+        if (step->effects.assumed)
+          ops.push_back(step->op);
+  return ops;
+}
+
+/// The allocations and calls that may have made the buffer of `root`.
+static SmallVector<Root *> allocationsOf(Root *root) {
+  SetVector<Root *> reached;
+  reached.insert(root);
+  for (unsigned next = 0; next < reached.size(); ++next)
+    reached.insert_range(reached[next]->sources);
+  return llvm::filter_to_vector(reached, [](Root *source) {
+    return source->effect() && mayHold(source->effect()->fresh);
+  });
+}
+
+static void warnAboutLeaks(const Plan &plan) {
+  DenseSet<Root *> warned;
+  auto warn = [&](Root *allocation, Operation *culprit, StringRef reason) {
+    bool freedByInput = llvm::any_of(allocation->value.getUsers(),
+                                     llvm::IsaPred<memref::DeallocOp>);
+    if (allocation->web->settled || freedByInput ||
+        !warned.insert(allocation).second)
+      return;
+    InFlightDiagnostic warning = emitWarning(
+        allocation->value.getLoc(),
+        "this buffer may leak: it escapes, so it cannot be freed safely");
+    warning.attachNote(culprit->getLoc())
+        << "'" << culprit->getName() << "' " << reason
+        << "; free the buffer yourself, and mark its allocation and the free "
+           "'bufferization.manual_deallocation'";
+  };
+
+  for (const auto &[escape, when] : plan.decisions.leaks)
+    if (mayHold(when->truth))
+      for (Root *allocation : allocationsOf(escape.root))
+        warn(allocation, escape.op, escape.reason);
+  for (const Root &root : plan.roots.all)
+    if (root.web->lostAt && root.effect() && mayHold(root.effect()->fresh))
+      warn(plan.roots.of(root.value), root.web->lostAt,
+           "has no way to pass on whether it is still to be freed");
+}
+
+static LogicalResult checkManualFrees(const Plan &plan) {
+  bool valid = true;
+  for (const Plan::ManualFree &free : plan.decisions.manualFrees) {
+    if (free.wrong->truth != Truth::True)
+      continue;
+    valid = false;
+    InFlightDiagnostic error =
+        emitError(free.op->getLoc())
+        << "'" << free.op->getName()
+        << "' frees under manual deallocation a buffer that is freed "
+           "automatically";
+    for (Root *allocation : allocationsOf(free.root))
+      error.attachNote(allocation->value.getLoc())
+          << "mark this allocation 'bufferization.manual_deallocation' too, or "
+             "remove the mark from the free";
+  }
+  return success(valid);
+}
+
+LogicalResult Program::diagnose() const {
+  bool valid = true;
+  for (const Function &function : functions) {
+    warnAboutLeaks(*function.plan);
+    valid &= succeeded(checkManualFrees(*function.plan));
+  }
+  return success(valid);
+}
+
+} // namespace pipeline_run::deallocate
