@@ -3,7 +3,7 @@
 // the sum of one entry for each of its two axes, whatever the layout.
 //
 // A block of the right operand is packed into panels as wide as the register
-// tile, and stays in the L2 cache. The left operand is read where it lies, a
+// tile, and stays in the L2 cache. The left operand is mostly read in place, a
 // few rows at a time, which stay in the L1 cache while they meet every panel.
 
 #include "passes/cpu/ContractionKernel.h"
@@ -18,11 +18,14 @@ using namespace mlir;
 namespace pipeline_run::cpu {
 
 constexpr int64_t vectorsPerTileRow = 2;
-constexpr int64_t blockRows = 1008;
+constexpr int64_t tilesPerStrip = 4;
+constexpr int64_t blockRows = 1056;
 constexpr int64_t blockDepth = 256;
 /// The packed block lives on the stack.
 constexpr int64_t packedBytes = int64_t{128} * 1024;
 constexpr int64_t cacheLineBytes = 64;
+/// Elements a multiple of this apart compete for a few sets of the L1 cache.
+constexpr int64_t conflictBytes = 512;
 
 RegisterTile::RegisterTile(const Machine &machine, Type element)
     : rows(machine.vectorRegisters > 16 ? 8 : 6),
@@ -61,13 +64,21 @@ struct Axis {
   Index size;
 };
 
+/// Where a strip of the left operand's rows is read from.
+struct Strip {
+  Value isPacked;
+  Value buffer;
+  Value depthOffsets;
+};
+
 class KernelEmitter {
 public:
   KernelEmitter(Emitter &emitter, const Machine &machine,
                 const MatrixProduct &product)
       : emitter(emitter), machine(machine), product(product),
         element(getElementTypeOrSelf(product.buffers[Result])),
-        tile(machine, element) {}
+        elementBytes(element.getIntOrFloatBitWidth() / 8),
+        tile(machine, element), stripRows(tilesPerStrip * tile.rows) {}
 
   void emit();
 
@@ -80,8 +91,9 @@ private:
   Index getOffset(const Axis &axis, Side side, Index at);
   Value isContiguous(const Axis &axis, Side side, Index first, int64_t count);
   void packPanel(Index column);
-  void multiplyRows(Index row, Value overwrite);
-  Values multiplyTile(ValueRange leftRows, Index column);
+  Strip prepareStrip(Index row);
+  void multiplyRows(const Strip &strip, Index row, Value overwrite);
+  Values multiplyTile(const Strip &strip, ValueRange leftRows, Index column);
   void storeTile(ValueRange sums, Index row, Index column, Value overwrite);
   void update(Value sum, Index at, Value overwrite);
   Value add(Value a, Value b);
@@ -91,10 +103,14 @@ private:
   const Machine &machine;
   const MatrixProduct &product;
   Type element;
+  int64_t elementBytes;
   RegisterTile tile;
+  int64_t stripRows;
   Axis rows, columns, depth;
   /// Panel after panel, each `depth.size` by `tile.columns`.
   Value packed;
+  /// `depth.size` by `stripRows`, and the offsets along its depth.
+  Value packedStrip, packedStripOffsets;
   /// For each panel, whether its columns are neighbours in the result.
   Value isDensePanel;
   Value spilledTile;
@@ -108,8 +124,7 @@ Value KernelEmitter::allocate(int64_t size, Type type) {
 }
 
 void KernelEmitter::emit() {
-  int64_t blockColumns =
-      packedBytes * 8 / element.getIntOrFloatBitWidth() / blockDepth;
+  int64_t blockColumns = packedBytes / elementBytes / blockDepth;
   packed = allocate(blockDepth * blockColumns, element);
   isDensePanel = allocate(blockColumns / tile.columns, emitter.getI1Type());
   spilledTile = allocate(tile.rows * tile.columns, element);
@@ -120,6 +135,8 @@ void KernelEmitter::emit() {
     columns.offsets[side] = allocate(blockColumns, index);
   for (Side side : {Left, Right})
     depth.offsets[side] = allocate(blockDepth, index);
+  packedStrip = allocate(blockDepth * stripRows, element);
+  packedStripOffsets = allocate(blockDepth, index);
 
   // The left operand's depth offsets serve as indices, so none may be negative.
   Index lowest = 0;
@@ -138,8 +155,11 @@ void KernelEmitter::emit() {
     emitter.loop({0, columns.size, tile.columns},
                  [&](Index column) { packPanel(column); });
     forEachBlock(rows, product.rows, rowBlocks, rowStart, [&](Index) {
-      emitter.loop({0, rows.size, tile.rows},
-                   [&](Index row) { multiplyRows(row, overwrite); });
+      emitter.loop({0, rows.size, stripRows}, [&](Index first) {
+        Strip strip = prepareStrip(first);
+        emitter.loop({first, min(first + stripRows, rows.size), tile.rows},
+                     [&](Index row) { multiplyRows(strip, row, overwrite); });
+      });
     });
   };
   forEachBlock(columns, product.columns, columnBlocks, {0, 0, 0}, [&](Index) {
@@ -241,26 +261,55 @@ void KernelEmitter::packPanel(Index column) {
                gatherRows);
 }
 
+/// Packs the strip if the left operand is transposed, with a stride that would
+/// drive its rows out of the cache.
+Strip KernelEmitter::prepareStrip(Index row) {
+  Value left = product.buffers[Left];
+  Index stride = product.depth.back().steps[Left].stride;
+  Value isPacked = emitter.isLess(stride % (conflictBytes / elementBytes), 1);
+  isPacked = arith::AndIOp::create(emitter, isPacked,
+                                   isContiguous(rows, Left, row, stripRows));
+  emitter.when(isPacked, [&] {
+    Index first = getOffset(rows, Left, row);
+    emitter.loop({0, depth.size}, [&](Index k) {
+      Index to = k * stripRows;
+      emitter.store(emitter.loadVector(left, first + getOffset(depth, Left, k),
+                                       stripRows),
+                    packedStrip, to);
+      emitter.store(emitter.materialize(to), packedStripOffsets, k);
+    });
+  });
+  Value asLeft = memref::CastOp::create(emitter, left.getType(), packedStrip);
+  return {isPacked, arith::SelectOp::create(emitter, isPacked, asLeft, left),
+          arith::SelectOp::create(emitter, isPacked, packedStripOffsets,
+                                  depth.offsets[Left])};
+}
+
 /// Multiplies a tile's worth of rows by every panel. A tile that overhangs the
 /// block repeats the last row.
-void KernelEmitter::multiplyRows(Index row, Value overwrite) {
-  Value left = product.buffers[Left];
+void KernelEmitter::multiplyRows(const Strip &strip, Index row,
+                                 Value overwrite) {
+  Value left = strip.buffer;
   Index size = emitter.wrap(emitter.createOrFold<memref::DimOp>(left, 0));
   Values leftRows;
   for (int64_t next : llvm::seq(tile.rows)) {
-    Index offset = getOffset(rows, Left, min(row + next, rows.size - 1));
+    Index inPlace = getOffset(rows, Left, min(row + next, rows.size - 1));
+    Value inStrip = emitter.materialize(row % stripRows + next);
+    Index offset = emitter.wrap(emitter.createOrFold<arith::SelectOp>(
+        strip.isPacked, inStrip, emitter.materialize(inPlace)));
     leftRows.push_back(memref::SubViewOp::create(
         emitter, left, ArrayRef<OpFoldResult>{emitter.materialize(offset)},
         ArrayRef<OpFoldResult>{emitter.materialize(size - offset)},
         ArrayRef<OpFoldResult>{emitter.getIndexAttr(1)}));
   }
   emitter.loop({0, columns.size, tile.columns}, [&](Index column) {
-    storeTile(multiplyTile(leftRows, column), row, column, overwrite);
+    storeTile(multiplyTile(strip, leftRows, column), row, column, overwrite);
   });
 }
 
 /// The innermost loop. Returns the tile's vectors, row by row.
-Values KernelEmitter::multiplyTile(ValueRange leftRows, Index column) {
+Values KernelEmitter::multiplyTile(const Strip &strip, ValueRange leftRows,
+                                   Index column) {
   Index panel = column * depth.size;
   Values zeros(tile.rows * vectorsPerTileRow,
                emitter.splat(emitter.getZeroAttr(element), tile.lanes));
@@ -269,7 +318,7 @@ Values KernelEmitter::multiplyTile(ValueRange leftRows, Index column) {
     for (int64_t lane = 0; lane < tile.columns; lane += tile.lanes)
       rights.push_back(emitter.loadVector(
           packed, panel + lane + k * tile.columns, tile.lanes));
-    Index offset = getOffset(depth, Left, k);
+    Index offset = emitter.wrap(emitter.load(strip.depthOffsets, k));
     Values next;
     for (Value leftRow : leftRows) {
       Value left = emitter.splat(emitter.load(leftRow, offset), tile.lanes);

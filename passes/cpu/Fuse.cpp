@@ -1,8 +1,10 @@
 #include "passes/cpu/Transforms.h"
+#include "passes/cpu/VectorBody.h"
 #include "passes/rematerialize/FusedOp.h"
 #include "passes/rematerialize/Legality.h"
 #include "passes/support/Remarks.h"
 
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -12,6 +14,11 @@ using pipeline_run::rematerialize::FusedOp;
 namespace pipeline_run::cpu {
 
 constexpr StringLiteral passName = "cpu-fuse";
+/// How many ops back to look for one to merge with.
+constexpr unsigned searchDistance = 256;
+/// Beyond these, a merged loop would run out of registers.
+constexpr unsigned mostMergedOps = 96;
+constexpr unsigned mostMergedOperands = 16;
 
 /// Whether `op` only moves the elements of one tensor.
 static bool isRearrangement(LinalgOp op) {
@@ -43,6 +50,126 @@ static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
   }
 }
 
+/// Whether `op` vectorizes along any loop, and so can share another op's.
+static bool isMergeable(LinalgOp op) {
+  if (rematerialize::findObstacle(op) || rematerialize::isContraction(op))
+    return false;
+  return llvm::all_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
+    return op.getMatchingIndexingMap(&init).isPermutation() ||
+           Accumulation::match(
+               {.element = op.getMatchingBlockArgument(&init),
+                .yielded = op.getMatchingYieldValue(&init)->get()});
+  });
+}
+
+/// Whether every loop of both ops indexes some tensor that both touch alike.
+/// Then the loops are the same, and one pass over that data can serve both.
+static bool runOverSameData(LinalgOp first, LinalgOp second) {
+  unsigned numLoops = second.getNumLoops();
+  if (numLoops == 0 || first.getNumLoops() != numLoops)
+    return false;
+  llvm::SmallBitVector covered(numLoops);
+  for (OpOperand &operand : second->getOpOperands()) {
+    Value value = operand.get();
+    AffineMap map = second.getMatchingIndexingMap(&operand);
+    bool isShared;
+    if (value.getDefiningOp() == first.getOperation()) {
+      isShared =
+          second.isDpsInput(&operand) && map.isPermutation() &&
+          map == first.getIndexingMapMatchingResult(cast<OpResult>(value));
+      if (!isShared)
+        return false;
+    } else {
+      isShared = second.isDpsInput(&operand) &&
+                 llvm::any_of(first.getDpsInputOperands(), [&](OpOperand *in) {
+                   return in->get() == value &&
+                          first.getMatchingIndexingMap(in) == map;
+                 });
+    }
+    for (AffineExpr subscript : map.getResults())
+      if (auto loop = dyn_cast<AffineDimExpr>(subscript); loop && isShared)
+        covered.set(loop.getPosition());
+  }
+  return covered.all();
+}
+
+/// Merging mustn't take the outermost loop away from the threads.
+static bool agreeOnOutermostLoop(LinalgOp first, LinalgOp second) {
+  return first.getIteratorTypesArray().front() ==
+         second.getIteratorTypesArray().front();
+}
+
+/// The ops between the two that depend on `first`, and so must follow a merged
+/// op. Fails if they can't move, or if `second` needs one of them.
+static std::optional<SmallVector<Operation *>> findDependents(LinalgOp first,
+                                                              LinalgOp second) {
+  SetVector<Operation *> dependents;
+  Block *block = first->getBlock();
+  auto addUsers = [&](Operation *op) {
+    for (Operation *user : op->getUsers()) {
+      Operation *ancestor = block->findAncestorOpInBlock(*user);
+      if (!ancestor || second->isBeforeInBlock(ancestor) ||
+          (op == first && user == second))
+        continue;
+      if (ancestor == second || !isMemoryEffectFree(ancestor))
+        return false;
+      dependents.insert(ancestor);
+    }
+    return true;
+  };
+  if (!addUsers(first))
+    return std::nullopt;
+  for (size_t next = 0; next < dependents.size(); ++next)
+    if (!addUsers(dependents[next]))
+      return std::nullopt;
+  SmallVector<Operation *> sorted(dependents.takeVector());
+  llvm::sort(sorted,
+             [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+  return sorted;
+}
+
+/// Returns the merged op, or null if the two must stay apart.
+static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
+                         LinalgOp second) {
+  if (!runOverSameData(first, second) || !isMergeable(first) ||
+      !agreeOnOutermostLoop(first, second))
+    return nullptr;
+  std::optional<SmallVector<Operation *>> dependents =
+      findDependents(first, second);
+  if (!dependents)
+    return nullptr;
+  FusedOp merged = FusedOp::merge(first, second);
+  if (merged.size() > mostMergedOps ||
+      merged.getInputs().size() + merged.getOutputs().size() >
+          mostMergedOperands)
+    return nullptr;
+
+  remarkApplied(first.getLoc(), passName,
+                "merged " + first->getName().getStringRef() + " with " +
+                    second->getName().getStringRef());
+  for (Operation *dependent : llvm::reverse(*dependents))
+    rewriter.moveOpAfter(dependent, second);
+  rewriter.setInsertionPoint(second);
+  return std::move(merged).commit(rewriter);
+}
+
+static void mergeSiblings(RewriterBase &rewriter, Block &block) {
+  auto mergeWithEarlier = [&](LinalgOp second) -> LinalgOp {
+    Operation *earlier = second->getPrevNode();
+    for (unsigned distance = 0; earlier && distance < searchDistance;
+         ++distance, earlier = earlier->getPrevNode())
+      if (auto first = dyn_cast<LinalgOp>(earlier))
+        if (LinalgOp merged = tryMerge(rewriter, first, second))
+          return merged;
+    return nullptr;
+  };
+  for (Operation *op = block.empty() ? nullptr : &block.front(); op;
+       op = op->getNextNode())
+    if (auto second = dyn_cast<LinalgOp>(op); second && isMergeable(second))
+      while ((second = mergeWithEarlier(second)))
+        op = second;
+}
+
 /// Rebuilds, right before `op`, each destination that is only filled or empty.
 /// One that is shared would be copied, and one made early would go cold.
 static void privatizeDestinations(RewriterBase &rewriter, LinalgOp op) {
@@ -68,6 +195,7 @@ static void privatizeDestinations(RewriterBase &rewriter, LinalgOp op) {
 void fuse(func::FuncOp function) {
   IRRewriter rewriter(function.getContext());
   function.walk([&](LinalgOp op) { readThroughRearrangements(rewriter, op); });
+  function.walk([&](Block *block) { mergeSiblings(rewriter, *block); });
   function.walk([&](LinalgOp op) { privatizeDestinations(rewriter, op); });
 }
 

@@ -1,6 +1,7 @@
 #include "passes/rematerialize/FusedOp.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -22,7 +23,7 @@ static Value getDestination(Value result) {
 }
 
 FusedOp::FusedOp(LinalgOp other, LinalgOp model)
-    : model(model),
+    : model(model), iterators(model.getIteratorTypesArray()),
       loc(FusedLoc::get(model.getContext(), {other.getLoc(), model.getLoc()})),
       body(std::make_unique<Block>()) {}
 
@@ -55,6 +56,9 @@ FusedOp FusedOp::recompute(LinalgOp producer, LinalgOp consumer) {
 
 FusedOp FusedOp::merge(LinalgOp first, LinalgOp second) {
   FusedOp fused(first, second);
+  for (auto [loop, iterator] : llvm::enumerate(first.getIteratorTypesArray()))
+    if (linalg::isReductionIterator(iterator))
+      fused.iterators[loop] = iterator;
   SmallVector<Value> finished =
       fused.takeOver(first, [](OpOperand &, AffineMap) { return Value(); });
   fused.takeOver(second, [&](OpOperand &operand, AffineMap) -> Value {
@@ -254,9 +258,8 @@ linalg::GenericOp FusedOp::commit(RewriterBase &rewriter) && {
     yielded.push_back(output.yielded);
   }
 
-  auto generic =
-      linalg::GenericOp::create(rewriter, loc, TypeRange(outs), ins, outs, maps,
-                                model.getIteratorTypesArray());
+  auto generic = linalg::GenericOp::create(rewriter, loc, TypeRange(outs), ins,
+                                           outs, maps, iterators);
   Block &block = generic.getRegion().emplaceBlock();
   block.getOperations().splice(block.end(), body->getOperations());
   OpBuilder atEnd = OpBuilder::atBlockEnd(&block);

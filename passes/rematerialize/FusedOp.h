@@ -77,6 +77,7 @@ private:
 
   /// The op whose loops and attributes the draft has.
   mlir::linalg::LinalgOp model;
+  llvm::SmallVector<mlir::utils::IteratorType> iterators;
   mlir::Location loc;
   std::unique_ptr<mlir::Block> body;
   llvm::SmallVector<Input> inputs;
