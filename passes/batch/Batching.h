@@ -18,11 +18,9 @@ void insertDependentDialects(mlir::DialectRegistry &registry);
 /// computes `function` in each lane. A size may be `ShapedType::kDynamic`.
 /// `shared` has one bit per argument. Each `enzyme.batch` that `function`
 /// reaches is replaced first.
-mlir::FailureOr<mlir::func::FuncOp>
-createBatchedFunction(mlir::func::FuncOp function,
-                      llvm::ArrayRef<int64_t> sizes,
-                      const llvm::SmallBitVector &shared,
-                      mlir::SymbolTableCollection &symbols);
+mlir::FailureOr<mlir::func::FuncOp> createBatchedFunction(
+    mlir::func::FuncOp function, llvm::ArrayRef<int64_t> sizes,
+    const llvm::SmallBitVector &shared, mlir::SymbolTableCollection &symbols);
 
 /// Replaces `op` with a call to the batched form of its callee.
 mlir::FailureOr<mlir::func::CallOp>
