@@ -33,6 +33,8 @@ target_compile_options(PipelineRunOptions INTERFACE
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 add_subdirectory(passes)
+add_subdirectory(core)
+add_subdirectory(cli)
 if(PIPELINE_RUN_TESTS)
   enable_testing()
   add_subdirectory(tests)

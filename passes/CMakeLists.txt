@@ -38,7 +38,7 @@ function(pipeline_run_tablegen source output)
   add_dependencies(PipelineRunPasses ${target})
 endfunction()
 
-foreach(folder batch cpu deallocate differentiate enzyme exports flow rematerialize)
+foreach(folder batch cpu deallocate differentiate enzyme exports flow lowering rematerialize)
   add_subdirectory(${folder})
 endforeach()
 

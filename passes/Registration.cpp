@@ -9,5 +9,6 @@ void pipeline_run::registerProjectPasses(mlir::DialectRegistry &registry) {
   registerDeallocate(registry);
   registerDifferentiate(registry);
   registerExports(registry);
+  registerLowering(registry);
   registerRematerialize(registry);
 }

@@ -20,6 +20,7 @@ void registerDifferentiate(mlir::DialectRegistry &registry);
 void registerEnzyme(mlir::DialectRegistry &registry);
 void registerExports(mlir::DialectRegistry &registry);
 void registerFlow(mlir::DialectRegistry &registry);
+void registerLowering(mlir::DialectRegistry &registry);
 void registerRematerialize(mlir::DialectRegistry &registry);
 
 } // namespace pipeline_run

@@ -11,6 +11,9 @@ def PrepareExportsPass : Pass<"prepare-exports", "::mlir::ModuleOp"> {
     Declarations are left alone. A wrapper on one would redirect its calls to an
     `_mlir_ciface_` symbol that nobody defines.
   }];
+  let options = [
+    Option<"cWrappers", "c-wrappers", "bool", "true", "Request the C wrappers">
+  ];
   let dependentDialects = ["::mlir::bufferization::BufferizationDialect",
                            "::mlir::LLVM::LLVMDialect"];
 }

@@ -13,22 +13,25 @@ namespace pipeline_run {
 #define GEN_PASS_REGISTRATION
 #include "passes/exports/Passes.h.inc"
 
-static void prepareExport(func::FuncOp function) {
+static void prepareExport(func::FuncOp function, bool withWrapper) {
   Builder builder(function);
   StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
     if (isa<TensorType>(type) && !function.getArgAttr(index, writable))
       function.setArgAttr(index, writable, builder.getBoolAttr(false));
-  function->setAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName(),
-                    builder.getUnitAttr());
+  if (withWrapper)
+    function->setAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName(),
+                      builder.getUnitAttr());
 }
 
 namespace {
 struct PrepareExportsPass : impl::PrepareExportsPassBase<PrepareExportsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    getOperation().walk<WalkOrder::PreOrder>([](func::FuncOp function) {
+    getOperation().walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
       if (function.isPublic() && !function.isDeclaration())
-        prepareExport(function);
+        prepareExport(function, cWrappers);
       return WalkResult::skip();
     });
   }

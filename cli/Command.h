@@ -1,0 +1,86 @@
+#ifndef PIPELINE_RUN_CLI_COMMAND_H
+#define PIPELINE_RUN_CLI_COMMAND_H
+
+#include "core/plan/Planner.h"
+#include "core/run/Runner.h"
+
+#include <CLI/App.hpp>
+
+namespace pipeline_run {
+
+/// What every command works with: the registry, the diagnostics, and the flags
+/// that all of them take.
+struct Tool {
+  Registry registry;
+  Diagnostics diagnostics;
+  ProgramOptions program;
+  bool verbose = false;
+  bool allowHostAccess = false;
+  /// Whether a `--mlir-print-ir-*` flag was given.
+  bool printIR = false;
+  std::vector<std::string> plugins;
+
+  /// Those of the flags that another command needs to repeat this one's work,
+  /// each with a space before it.
+  std::string flagsToRepeat() const;
+  RunOptions runOptions() const;
+};
+
+/// A subcommand: flags in, one call, exit status out.
+class Command {
+public:
+  virtual ~Command() = default;
+  /// Adds the command's arguments and flags.
+  virtual void declare(CLI::App &app) = 0;
+  virtual ExitStatus run(Tool &tool) = 0;
+};
+
+std::unique_ptr<Command> makeRunCommand();
+std::unique_ptr<Command> makeCheckCommand();
+std::unique_ptr<Command> makeExplainCommand();
+std::unique_ptr<Command> makeExecCommand();
+std::unique_ptr<Command> makeTestCommand();
+std::unique_ptr<Command> makeBisectCommand();
+std::unique_ptr<Command> makeListCommand();
+std::unique_ptr<Command> makeDescribeCommand();
+std::unique_ptr<Command> makeSchemaCommand();
+std::unique_ptr<Command> makeImportCommand();
+std::unique_ptr<Command> makeNewCommand();
+
+/// `-I`, `--set` and the target flags.
+struct PlanFlags {
+  std::vector<std::string> includeFolders, settings;
+  std::string triple, cpu;
+  unsigned optLevel = 3;
+
+  void declare(CLI::App &app);
+  /// Nothing after an error, which is a misuse.
+  std::optional<PlanOptions> resolve(Tool &tool) const;
+};
+
+/// RECIPE and INPUT, with the flags that shape the plan.
+struct RecipeFlags : PlanFlags {
+  std::string recipe, input;
+  /// Set by `loadPlan`.
+  PlanOptions options;
+  /// How the command ends if a function below fails.
+  ExitStatus failure = ExitStatus::Misuse;
+
+  void declare(CLI::App &app, bool needsInput);
+  std::optional<Plan> loadPlan(Tool &tool);
+  /// Reads and parses INPUT. Null on failure.
+  std::unique_ptr<Program> loadInput(Tool &tool);
+};
+
+/// `--format`, and `-o` for the commands that print a result.
+struct OutputFlags {
+  std::string format = "text", path = "-";
+
+  void declare(CLI::App &app, bool hasFormats = true);
+  bool isJson() const { return format == "json"; }
+  ExitStatus write(Tool &tool, function_ref<void(raw_ostream &)> print) const;
+};
+
+} // namespace pipeline_run
+
+#endif // PIPELINE_RUN_CLI_COMMAND_H

@@ -1,0 +1,99 @@
+#include "cli/MLIRFlags.h"
+
+#include "core/support/Files.h"
+#include "core/support/Text.h"
+
+#include "mlir/IR/AsmState.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace pipeline_run;
+namespace cl = llvm::cl;
+
+static bool isShared(StringRef name) {
+  return name.starts_with("mlir-print-") || name.starts_with("mlir-elide-") ||
+         llvm::is_contained({"mlir-pretty-debuginfo",
+                             "mlir-use-nameloc-as-prefix",
+                             "mlir-disable-threading"},
+                            name);
+}
+
+static LogicalResult reportUnknownFlag(StringRef name,
+                                       Diagnostics &diagnostics) {
+  std::vector<std::string> known;
+  for (const auto &option : cl::getRegisteredOptions())
+    if (isShared(option.second->ArgStr))
+      known.push_back(("--" + option.second->ArgStr).str());
+  llvm::sort(known);
+  return diagnostics.error("unknown flag '--" + name + "'")
+      .note(name.starts_with("mlir-timing")
+                ? "use --timing"
+                : didYouMean(("--" + name).str(), known));
+}
+
+LogicalResult pipeline_run::applyMLIRFlags(std::vector<std::string> &arguments,
+                                           Tool &tool) {
+  std::vector<std::string> others;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    StringRef flag = arguments[i];
+    if (!flag.starts_with("--mlir-") && !flag.starts_with("-mlir-")) {
+      others.push_back(arguments[i]);
+      continue;
+    }
+    mlir::registerAsmPrinterCLOptions();
+    mlir::registerMLIRContextCLOptions();
+    mlir::registerPassManagerCLOptions();
+
+    auto [name, value] = flag.ltrim('-').split('=');
+    cl::Option *option =
+        isShared(name) ? cl::getRegisteredOptions().lookup(name) : nullptr;
+    if (!option)
+      return reportUnknownFlag(name, tool.diagnostics);
+    if (!flag.contains('=') &&
+        option->getValueExpectedFlag() == cl::ValueRequired &&
+        i + 1 < arguments.size())
+      value = arguments[++i];
+    if (cl::ProvidePositionalOption(option, value, 0))
+      return tool.diagnostics.error("invalid value for '--" + name + "'");
+
+    tool.printIR |= name.starts_with("mlir-print-ir-");
+    if (name == "mlir-disable-threading" ||
+        name == "mlir-print-ir-module-scope")
+      others.insert(others.end(), {"-j", "1"});
+  }
+  arguments = std::move(others);
+  return success();
+}
+
+LogicalResult pipeline_run::loadPlugins(ArrayRef<std::string> paths,
+                                        mlir::DialectRegistry &dialects,
+                                        Diagnostics &diagnostics) {
+  for (const std::string &path : paths) {
+    // The loader would look for a bare name everywhere but here.
+    std::string library =
+        !StringRef(path).contains('/') && llvm::sys::fs::exists(path)
+            ? "./" + path
+            : path;
+    llvm::Expected<mlir::DialectPlugin> dialectPlugin =
+        mlir::DialectPlugin::load(library);
+    llvm::Expected<mlir::PassPlugin> passPlugin =
+        mlir::PassPlugin::load(library);
+    if (dialectPlugin)
+      dialectPlugin->registerDialectRegistryCallbacks(dialects);
+    if (passPlugin)
+      passPlugin->registerPassRegistryCallbacks();
+    bool loaded = dialectPlugin || passPlugin;
+    llvm::consumeError(dialectPlugin.takeError());
+    std::string reason = llvm::toString(passPlugin.takeError());
+    if (!loaded)
+      return diagnostics
+          .error("cannot load the plugin '" + path + "': " + reason)
+          .note("a plugin is built against MLIR 22's shared library, and "
+                "defines mlirGetPassPluginInfo or mlirGetDialectPluginInfo");
+    noteFileRead(library);
+  }
+  return success();
+}

@@ -1,0 +1,240 @@
+#include "pipeline-run/Main.h"
+
+#include "cli/MLIRFlags.h"
+#include "core/recipe/BuiltIn.h"
+#include "core/run/Crash.h"
+#include "core/support/Text.h"
+#include "passes/Registration.h"
+
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Process.h"
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+
+using namespace pipeline_run;
+
+namespace {
+struct CommandInfo {
+  StringRef name, summary;
+  std::unique_ptr<Command> (*make)();
+};
+} // namespace
+
+static constexpr CommandInfo commands[] = {
+    {"run", "Run a recipe (the default command)", makeRunCommand},
+};
+
+static const CommandInfo *findCommand(StringRef name) {
+  const auto *found = llvm::find_if(commands, [&](const CommandInfo &command) {
+    return command.name == name;
+  });
+  return found == std::end(commands) ? nullptr : found;
+}
+
+/// Removes the command's name from `arguments`. Flags that every command takes
+/// may stand before it.
+static const CommandInfo *takeCommand(std::vector<std::string> &arguments) {
+  for (auto argument = arguments.begin(); argument < arguments.end();
+       ++argument) {
+    if (const CommandInfo *command = findCommand(*argument)) {
+      arguments.erase(argument);
+      return command;
+    }
+    if (!StringRef(*argument).starts_with("-") ||
+        llvm::is_contained({"-o", "-I", "--from", "--to", "--dump-dir"},
+                           StringRef(*argument)))
+      break;
+    if (llvm::is_contained({"-j", "--load-plugin"}, StringRef(*argument)) &&
+        argument + 1 < arguments.end())
+      ++argument;
+  }
+  return nullptr;
+}
+
+/// Removes each `FLAG VALUE` or `FLAG=VALUE`, and returns the values.
+static std::vector<std::string>
+takeValues(std::vector<std::string> &arguments, StringRef flag,
+           function_ref<bool(StringRef)> isValue) {
+  std::vector<std::string> values, others;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    auto [name, value] = StringRef(arguments[i]).split('=');
+    if (name == flag && isValue(value))
+      values.push_back(value.str());
+    else if (arguments[i] == flag && i + 1 < arguments.size() &&
+             isValue(arguments[i + 1]))
+      values.push_back(arguments[++i]);
+    else
+      others.push_back(arguments[i]);
+  }
+  arguments = std::move(others);
+  return values;
+}
+
+static void chooseColor(std::vector<std::string> &arguments) {
+  auto isChoice = [](StringRef word) {
+    return llvm::is_contained({"auto", "always", "never"}, word);
+  };
+  std::vector<std::string> choices = takeValues(arguments, "--color", isChoice);
+  std::string choice = choices.empty() ? "auto" : choices.back();
+  if (std::erase(arguments, "--color"))
+    choice = "always";
+  if (choice == "auto" &&
+      !llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty())
+    choice = "never";
+  llvm::errs().enable_colors(choice == "auto" ? llvm::errs().has_colors()
+                                              : choice == "always");
+}
+
+static void declareCommonFlags(CLI::App &app, Tool &tool) {
+  CLI::App &common = *app.add_option_group("Flags of every command");
+  common.add_flag("--strict", tool.diagnostics.strict,
+                  "Turn warnings into errors");
+  common
+      .add_option(
+          "-j,--jobs", tool.program.threads,
+          "Threads (default: one a core); the output is the same for any")
+      ->check(CLI::Range(1, 1024))
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  common.add_flag("--allow-host-access", tool.allowHostAccess,
+                  "Permit passes that start programs or write files");
+  common.add_flag("--allow-unregistered-dialect",
+                  tool.program.allowUnregisteredDialects,
+                  "Accept ops of unknown dialects");
+  common.add_flag("-v,--verbose", tool.verbose,
+                  "Log each step, and what passes say of their decisions");
+  common.add_flag("-q,--quiet", tool.diagnostics.quiet, "Print only errors");
+  // These two are taken out earlier, and stand here for the help.
+  common
+      .add_option("--load-plugin", tool.plugins,
+                  "Load an MLIR pass or dialect plugin")
+      ->type_name("LIB");
+  common
+      .add_option("--color", "When to colour diagnostics; NO_COLOR is honoured")
+      ->check(CLI::IsMember({"auto", "always", "never"}))
+      ->type_name("");
+  app.set_version_flag("--version", "pipeline-run " PIPELINE_RUN_VERSION
+                                    " (MLIR " LLVM_VERSION_STRING ")");
+}
+
+static std::string describeCommands() {
+  std::string text = "Runs, checks and tests MLIR pass pipelines written as "
+                     "YAML recipes.\n\nCommands:\n";
+  for (const CommandInfo &command : commands)
+    text += llvm::formatv("  {0,-10}{1}\n", command.name, command.summary);
+  return text +
+         "\n`pipeline-run COMMAND --help` describes one. This is `run`:\n";
+}
+
+static void reportUnexpected(ArrayRef<std::string> extras, const CLI::App &app,
+                             Diagnostics &diagnostics) {
+  std::vector<std::string> flags;
+  for (const CLI::Option *option : app.get_options())
+    for (const std::string &name : option->get_lnames())
+      flags.push_back("--" + name);
+  const std::string *flag = llvm::find_if(
+      extras, [](StringRef extra) { return extra.starts_with("-"); });
+  if (flag == extras.end()) {
+    diagnostics.error("unexpected argument '" + extras.front() + "'")
+        .note("see `" + app.get_name() + " --help`");
+    return;
+  }
+  StringRef name = StringRef(*flag).split('=').first;
+  bool isPipeline =
+      name.ltrim('-') == "pass-pipeline" || PassEntry::lookup(name.ltrim('-'));
+  diagnostics.error("unknown flag '" + name + "'")
+      .note(isPipeline ? "passes go in a recipe; `pipeline-run import` makes "
+                         "one from an mlir-opt command line"
+                       : didYouMean(name, flags))
+      .note("see `" + app.get_name() + " --help`");
+}
+
+/// Returns a status if the command is over: after an error, or the help.
+static std::optional<ExitStatus> parse(CLI::App &app,
+                                       std::vector<std::string> arguments,
+                                       Diagnostics &diagnostics) {
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+    return std::nullopt;
+  } catch (const CLI::Success &request) {
+    app.exit(request);
+    return ExitStatus::Done;
+  } catch (const CLI::ParseError &error) {
+    if (std::vector<std::string> extras = app.remaining(); !extras.empty())
+      reportUnexpected(extras, app, diagnostics);
+    else
+      diagnostics.error(error.what())
+          .note("see `" + app.get_name() + " --help`");
+    return ExitStatus::Misuse;
+  }
+}
+
+static ExitStatus dispatch(std::vector<std::string> arguments,
+                           mlir::DialectRegistry &dialects) {
+  chooseColor(arguments);
+  Tool tool{Registry(dialects), Diagnostics(llvm::errs())};
+  tool.plugins = takeValues(arguments, "--load-plugin",
+                            [](StringRef path) { return !path.empty(); });
+
+  mlir::registerAllDialects(dialects);
+  mlir::registerAllExtensions(dialects);
+
+  mlir::registerAllPasses();
+  if (failed(loadPlugins(tool.plugins, dialects, tool.diagnostics)))
+    return ExitStatus::Failed;
+  // Last, so that a host's or plugin's real `enzyme` or `flow` is kept.
+  registerProjectPasses(dialects);
+
+  const CommandInfo *info = takeCommand(arguments);
+  if (!info && !arguments.empty() && !namesRecipeFile(arguments[0]) &&
+      !llvm::is_contained(builtInRecipeNames(), arguments[0])) {
+    auto names = llvm::map_to_vector(commands, [](const CommandInfo &command) {
+      return command.name.str();
+    });
+    if (std::string meant = didYouMean(arguments[0], names);
+        !meant.empty() && arguments[0][0] != '-') {
+      tool.diagnostics
+          .error("'" + arguments[0] +
+                 "' is neither a command nor a built-in recipe")
+          .note(meant);
+      return ExitStatus::Misuse;
+    }
+  }
+
+  if (failed(applyMLIRFlags(arguments, tool)))
+    return ExitStatus::Misuse;
+
+  CLI::App app(info ? info->summary.str() : describeCommands(),
+               info ? "pipeline-run " + info->name.str() : "pipeline-run");
+  std::unique_ptr<Command> command = info ? info->make() : makeRunCommand();
+  command->declare(app);
+  declareCommonFlags(app, tool);
+  if (std::optional<ExitStatus> status =
+          parse(app, std::move(arguments), tool.diagnostics))
+    return *status;
+
+  tool.program.remarks = tool.verbose;
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("pipeline-run"));
+  spdlog::set_pattern("%n: %v");
+  spdlog::set_level(tool.verbose ? spdlog::level::debug : spdlog::level::warn);
+  return command->run(tool);
+}
+
+int pipeline_run::runMain(int argc, char **argv,
+                          mlir::DialectRegistry &dialects) {
+  nowMs();
+  installCrashHandler(argv);
+  // A closed pipe ends the run quietly, even if the parent ignores the signal.
+  std::signal(SIGPIPE, SIG_DFL);
+  ExitStatus status = dispatch({argv + 1, argv + argc}, dialects);
+  return llvm::to_underlying(finishReplay(status));
+}

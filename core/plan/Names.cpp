@@ -1,0 +1,125 @@
+#include "core/plan/Names.h"
+
+#include "core/recipe/BuiltIn.h"
+#include "core/support/Text.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace pipeline_run;
+
+void NameChecker::reportUnknownPass(const Node &name) {
+  ContractPtr contract = registry.findContract(name.text);
+  if (contract && !contract->retired.empty()) {
+    diagnostics.error(name.place, "pass '" + name.text + "' no longer exists")
+        .note(contract->retired);
+    return;
+  }
+  auto error =
+      diagnostics.error(name.place, "unknown pass '" + name.text + "'");
+  std::vector<std::string> candidates = registry.passNames();
+  llvm::append_values(candidates, "include", "stage", "fixpoint", "require",
+                      "lower-to", "transform");
+  if (llvm::is_contained(builtInRecipeNames(), name.text))
+    error.note("that is a recipe; write 'include: " + name.text + "'");
+  else if (StringRef(name.text).contains('.') && registry.findOp(name.text))
+    error.note("that is an op; nest passes under it with " + name.text +
+               "(...) or 'anchor:'");
+  else if (std::string suggestion = didYouMean(name.text, candidates);
+           !suggestion.empty())
+    error.note(suggestion);
+  else
+    error.note("`pipeline-run list passes --grep TEXT` searches the passes; "
+               "--load-plugin adds more");
+}
+
+std::string NameChecker::suggestOp(StringRef typo) {
+  std::string nearest = registry.nearestOp(typo);
+  return nearest.empty() ? "" : "did you mean '" + nearest + "'?";
+}
+
+void NameChecker::checkPatterns(ArrayRef<OpPattern> patterns) {
+  for (const OpPattern &pattern : patterns) {
+    OpKind kind{pattern.name};
+    if (pattern.name.empty())
+      continue;
+    if (!registry.hasDialect(kind.dialect())) {
+      if (!allowUnregistered)
+        diagnostics
+            .error(pattern.place,
+                   "there is no dialect '" + kind.dialect() + "'")
+            .note(didYouMean(kind.dialect(), registry.dialectNames()))
+            .note("for a dialect of your own, pass --load-plugin or "
+                  "--allow-unregistered-dialect");
+    } else if (!kind.isDialect() && !kind.isFeature() &&
+               !registry.allowsOp(kind.name)) {
+      diagnostics
+          .error(pattern.place, "'" + kind.name + "' is not a registered op")
+          .note(suggestOp(kind.name));
+    }
+  }
+}
+
+LogicalResult NameChecker::checkAnchor(const Node &name) {
+  if (name.text == "any")
+    return success();
+  std::optional<mlir::RegisteredOperationName> op = registry.findOp(name.text);
+  if (!op)
+    return diagnostics
+        .error(
+            name.place,
+            "'" + name.text +
+                "' is not a registered op, so passes under it would never run")
+        .note(registry.findPass(name.text)
+                  ? "that is a pass; its options go in braces, not parentheses"
+                  : suggestOp(name.text));
+  if (!op->hasTrait<mlir::OpTrait::IsIsolatedFromAbove>())
+    return diagnostics
+        .error(name.place,
+               "'" + name.text +
+                   "' is not isolated from above, so it cannot anchor passes")
+        .note("anchor them on the function or module that holds it");
+  return success();
+}
+
+LogicalResult NameChecker::checkPlacement(const Step &step) {
+  SmallVector<const Scope *> anchors = step.scopesOf(Scope::Kind::Anchor);
+  std::optional<mlir::RegisteredOperationName> anchor =
+      anchors.empty() ? std::nullopt : registry.findOp(anchors.back()->name);
+  if (!anchor)
+    return success();
+
+  auto refuse = [&](const Twine &need) -> LogicalResult {
+    return diagnostics
+        .error(step.place, "'" + step.name + "' " + need +
+                               ", so it cannot run under '" +
+                               anchor->getStringRef() + "'")
+        .note("unnest it: move it out of this anchor", anchors.back()->place);
+  };
+  bool holdsSymbols = anchor->hasTrait<mlir::OpTrait::SymbolTable>();
+  if (step.contract && step.contract->needsSymbolTable && !holdsSymbols)
+    return refuse("needs a symbol table, such as a module");
+  StringRef own = step.pass->anchor();
+  if (step.pass->canRunOn(*anchor) || (holdsSymbols && own != "builtin.module"))
+    return success();
+  return refuse("runs on " + (own.empty() ? "other ops" : own));
+}
+
+LogicalResult NameChecker::checkNoHostAccess(StringRef text, const Step &step) {
+  auto isNameCharacter = [](char c) {
+    return llvm::isAlnum(c) || c == '-' || c == '_';
+  };
+  while (!(text = text.drop_until(isNameCharacter)).empty()) {
+    StringRef word = text.take_while(isNameCharacter);
+    text = text.drop_front(word.size());
+    ContractPtr contract = registry.findContract(word);
+    if ((contract && contract->hostAccess) ||
+        (word == step.name && step.contract && step.contract->hostAccess))
+      return diagnostics
+          .error(step.place, "'" + word +
+                                 "' starts programs or writes files, which a "
+                                 "recipe alone may not")
+          .note("if you trust this recipe, pass --allow-host-access");
+  }
+  return success();
+}

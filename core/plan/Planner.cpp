@@ -1,0 +1,449 @@
+#include "core/plan/Planner.h"
+
+#include "core/plan/Names.h"
+#include "core/plan/Options.h"
+#include "core/plan/Schedule.h"
+#include "core/recipe/BuiltIn.h"
+#include "core/support/Text.h"
+
+#include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace pipeline_run;
+
+std::vector<std::string> pipeline_run::loweringLevels() {
+  std::vector<std::string> levels;
+  for (const std::string &path : builtInFilesIn("lowering/"))
+    levels.push_back(llvm::sys::path::stem(path).str());
+  return levels;
+}
+
+namespace {
+/// Walks a recipe's steps, and appends to the plan those that will run.
+class Planner {
+public:
+  Planner(const PlanOptions &options, Loader &loader, Registry &registry,
+          Diagnostics &diagnostics)
+      : options(options), loader(loader), registry(registry),
+        diagnostics(diagnostics),
+        names(registry, options.allowUnregisteredDialects, diagnostics) {}
+
+  Plan build(const Recipe &recipe, ArrayRef<Node::Entry> arguments) {
+    plan.name = recipe.name;
+    plan.allowsHostAccess = options.allowHostAccess;
+    expandRecipe(recipe, arguments, {});
+    return std::move(plan);
+  }
+
+  bool sawErrors = false;
+  /// The `lower-to` step whose candidates are being planned, if any.
+  const Step *owner = nullptr;
+
+private:
+  Parameters::Values targetValues() const {
+    const Target &target = options.target;
+    return {{"target.triple", Node::scalar(target.triple)},
+            {"target.cpu", Node::scalar(target.cpu)},
+            {"target.features", Node::scalar(target.features)},
+            {"target.opt-level", Node::scalar(Twine(target.optLevel))}};
+  }
+
+  void expandRecipe(const Recipe &recipe, ArrayRef<Node::Entry> arguments,
+                    const Place &caller) {
+    sawErrors |= recipe.hasErrors;
+    bool inherits = recipe.isLighthouse && parameters;
+    Parameters own(recipe, arguments,
+                   inherits ? parameters->values() : targetValues(), caller,
+                   diagnostics);
+    llvm::SaveAndRestore<const Parameters *> bound(parameters, &own);
+    includeChain.push_back(&recipe);
+    readContracts(recipe.contracts);
+    std::optional<Requirement> target = readTarget(recipe.target);
+    if (!caller)
+      plan.target = std::move(target);
+    expand(recipe.steps);
+    includeChain.pop_back();
+  }
+
+  void readContracts(const Node &node) {
+    if (failed(expectMap(node, "'contracts'", diagnostics)))
+      return;
+    for (const Node::Entry &entry : node.entries)
+      contracts[entry.key] = readContract(entry.value, diagnostics);
+  }
+
+  std::optional<Requirement> readTarget(const Node &written) {
+    std::optional<Node> node = parameters->substitute(written);
+    if (!node || node->isNull())
+      return std::nullopt;
+    OpPatterns allowed = readCheckedPatterns(*node, "'target'");
+    // These translate to LLVM IR as they are.
+    if (node->text == "llvm")
+      for (StringRef dialect :
+           {"omp", "x86vector", "amx", "arm_neon", "arm_sve", "arm_sme"})
+        allowed.push_back(OpPattern::parse(dialect));
+    return Requirement{std::move(allowed), {}, {}, written.place};
+  }
+
+  OpPatterns readCheckedPatterns(const Node &node, const Twine &what) {
+    OpPatterns patterns = readPatterns(node, what, diagnostics);
+    names.checkPatterns(patterns);
+    return patterns;
+  }
+
+  bool exceedsLimit(size_t work, const Place &place) {
+    if (work > maxNodes && !tooLarge)
+      diagnostics.error(
+          place, "the recipe expands to more than the limit of 100,000 steps");
+    return tooLarge |= work > maxNodes;
+  }
+
+  void expand(ArrayRef<StepSyntax> steps) {
+    for (const StepSyntax &syntax : steps) {
+      bool isLeaf = syntax.kind != StepSyntax::Kind::Root &&
+                    syntax.kind != StepSyntax::Kind::Sequence;
+      if (exceedsLimit(visited += isLeaf, syntax.place))
+        return;
+      size_t depth = scopes.size();
+      llvm::SaveAndRestore wasEnabled(enabled);
+      enterCondition(syntax.when, Scope::Kind::When, "'when'");
+      enterCondition(syntax.unless, Scope::Kind::Unless, "'unless'");
+      expand(syntax);
+      scopes.resize(depth);
+    }
+  }
+
+  /// Opens a scope for the rest of the current step.
+  void enter(Scope scope) {
+    scopes.push_back(std::make_shared<Scope>(std::move(scope)));
+  }
+
+  void enterCondition(const std::optional<Node> &written, Scope::Kind kind,
+                      StringRef what) {
+    if (!written)
+      return;
+    std::optional<Node> condition = parameters->substitute(*written);
+    if (condition && condition->isMap()) {
+      const Node *has = condition->find("has");
+      if (succeeded(expectKeys(*condition, {"has"}, what, diagnostics)) &&
+          (!has || has->asList().empty()))
+        diagnostics.error(condition->place,
+                          what + " needs 'has: DIALECT_OR_OP'");
+      if (has)
+        enter(
+            {kind, written->place, "", 0, readCheckedPatterns(*has, "'has'")});
+      return;
+    }
+    std::optional<bool> holds = condition ? condition->asBool() : std::nullopt;
+    if (condition && !holds)
+      diagnostics.error(
+          written->place,
+          what + " must be true, false or {has: DIALECT_OR_OP}, not " +
+              condition->str());
+    enabled &= holds == (kind == Scope::Kind::When);
+  }
+
+  void expand(const StepSyntax &syntax) {
+    using Kind = StepSyntax::Kind;
+    std::optional<Node> name = parameters->substitute(syntax.name);
+    // A step that is switched off may well be named by an unset parameter.
+    if (!name ||
+        (!syntax.name.isNull() && !name->isScalar() &&
+         (!enabled || failed(expectScalar(*name, "this name", diagnostics)))))
+      return expand(syntax.steps);
+    bool nests = !syntax.steps.empty() || syntax.kind == Kind::Include;
+    llvm::SaveAndRestore deeper(nesting,
+                                nesting + (nests && syntax.kind != Kind::Root &&
+                                           syntax.kind != Kind::Sequence));
+    if (nesting > maxNesting) {
+      diagnostics.error(
+          syntax.place,
+          "this is nested or included beyond the limit of 64 levels");
+      tooLarge = true;
+      return;
+    }
+
+    switch (syntax.kind) {
+    case Kind::Pass:
+      return addPass(syntax, *name);
+    case Kind::Include:
+      return include(syntax, *name);
+    case Kind::Transform:
+      return addTransform(syntax, *name);
+    case Kind::Require:
+      return addRequire(syntax);
+    case Kind::LowerTo:
+      return addLowerTo(syntax, *name);
+    case Kind::Root:
+      if (llvm::none_of(scopes, [](const auto &scope) {
+            return scope->kind == Scope::Kind::Anchor;
+          }))
+        break;
+      [[fallthrough]];
+    case Kind::Anchor:
+      if (succeeded(names.checkAnchor(*name)))
+        enter({Scope::Kind::Anchor, syntax.name.place, name->text});
+      break;
+    case Kind::Stage:
+      enter({Scope::Kind::Stage, syntax.place, name->text});
+      break;
+    case Kind::Fixpoint:
+      enter({Scope::Kind::Fixpoint, syntax.place, "",
+             readMaxRounds(syntax.argument)});
+      break;
+    case Kind::Sequence:
+      break;
+    }
+    expand(syntax.steps);
+  }
+
+  unsigned readMaxRounds(const Node &written) {
+    constexpr unsigned defaultRounds = 10;
+    std::optional<Node> max = parameters->substitute(written);
+    if (!max || max->isNull())
+      return defaultRounds;
+    int64_t rounds = max->asInteger().value_or(0);
+    if (enabled && (rounds < 1 || rounds > INT32_MAX))
+      diagnostics.error(max->place,
+                        "'max' must be an integer of at least 1, not " +
+                            max->str());
+    return rounds;
+  }
+
+  Step newStep(Step::Kind kind, StringRef name,
+               const StepSyntax &syntax) const {
+    if (owner)
+      return {kind, owner->number, name.str(), owner->place, scopes};
+    return {kind, unsigned(plan.steps.size() + 1), name.str(), syntax.place,
+            scopes};
+  }
+
+  void add(Step step) {
+    for (const OptionValue &option : step.options)
+      visited += option.values.size() / 16;
+    visited += step.optionsText.size() / 1024;
+    if (enabled)
+      plan.steps.push_back(std::move(step));
+  }
+
+  void addPass(const StepSyntax &syntax, const Node &name) {
+    Step step = newStep(Step::Kind::Pass, name.text, syntax);
+    step.pass = registry.findPass(name.text);
+    step.contract = contracts.lookup(name.text);
+    if (!step.contract)
+      step.contract = registry.findContract(name.text);
+    bool isRetired =
+        step.contract &&
+        !(step.contract->retired + step.contract->unneeded).empty();
+    if (!step.pass && isRetired && !step.contract->unneeded.empty()) {
+      if (enabled)
+        diagnostics
+            .warning(name.place,
+                     "'" + name.text + "' isn't needed, and is skipped")
+            .note(step.contract->unneeded);
+      return;
+    }
+    if (!step.pass)
+      return names.reportUnknownPass(name);
+    // A plugin has brought the name back.
+    if (isRetired)
+      step.contract = nullptr;
+
+    LogicalResult placed = names.checkPlacement(step);
+    if (succeeded(resolveOptions(step, syntax.argument,
+                                 enabled ? parameters : nullptr, registry,
+                                 diagnostics)) &&
+        succeeded(placed) && enabled)
+      tryOut(step);
+    add(std::move(step));
+  }
+
+  /// Lets MLIR have the last word on the options, and sees what it would run.
+  void tryOut(const Step &step) {
+    std::string passes = step.name;
+    if (step.pass->isPipeline() || !step.options.empty()) {
+      mlir::OpPassManager manager(
+          step.pass->anchor().empty() ? "builtin.module" : step.pass->anchor(),
+          mlir::OpPassManager::Nesting::Implicit);
+      std::string reason;
+      if (failed(step.pass->addTo(manager, step.optionsText, reason))) {
+        diagnostics.error(step.place, "'" + step.name + "' refuses its options")
+            .note(reason);
+        return;
+      }
+      ContractPtr builtIn = registry.findContract(step.name);
+      llvm::raw_string_ostream os(passes);
+      if (step.pass->isPipeline())
+        manager.printAsTextualPipeline(os << ' ');
+      else if (builtIn && builtIn->runsPasses)
+        os << ' ' << step.optionsText;
+    }
+    if (!options.allowHostAccess)
+      (void)names.checkNoHostAccess(passes, step);
+  }
+
+  void include(const StepSyntax &syntax, const Node &name) {
+    std::optional<Node> arguments =
+        enabled ? parameters->substitute(syntax.argument) : std::nullopt;
+    if (!enabled)
+      return;
+    std::shared_ptr<const Recipe> recipe;
+    {
+      // Not finding the file is an error at the include itself.
+      SourcePtr found = namesRecipeFile(name.text)
+                            ? loader.loadFile(name.text, syntax.name.place)
+                            : nullptr;
+      if (namesRecipeFile(name.text) && !found)
+        return;
+      std::optional<Diagnostics::Context> from;
+      if (found)
+        from.emplace(diagnostics, "included from here", syntax.name.place);
+      recipe = loader.loadRecipe(name.text, syntax.name.place);
+    }
+    sawErrors |= !recipe;
+    if (!recipe || !arguments ||
+        failed(expectMap(*arguments, "'with'", diagnostics)))
+      return;
+
+    if (llvm::is_contained(includeChain, recipe.get())) {
+      auto cycle = llvm::map_to_vector(includeChain, [](const Recipe *link) {
+        return link->source->name();
+      });
+      diagnostics
+          .error(syntax.name.place,
+                 "include cycle: " + llvm::join(cycle, " -> ") + " -> " +
+                     recipe->source->name())
+          .note(builtInFile(name.text)
+                    ? "for the built-in recipe of that name, leave out '.yaml'"
+                    : "");
+      return;
+    }
+    Diagnostics::Context from(diagnostics, "included from here",
+                              syntax.name.place);
+    enter({Scope::Kind::Include, syntax.name.place, recipe->name});
+    expandRecipe(*recipe, arguments->entries, syntax.name.place);
+  }
+
+  bool isUnanchored(const Step &step) {
+    SmallVector<const Scope *> anchors = step.scopesOf(Scope::Kind::Anchor);
+    if (!anchors.empty())
+      diagnostics
+          .error(step.place,
+                 "'" + step.name +
+                     "' works on the whole module, so it cannot run under '" +
+                     anchors.back()->name + "'")
+          .note("move it out of this anchor", anchors.back()->place);
+    return anchors.empty();
+  }
+
+  void addTransform(const StepSyntax &syntax, const Node &file) {
+    Step step = newStep(Step::Kind::Transform, "transform", syntax);
+    std::optional<Node> entry = parameters->substitute(syntax.argument);
+    if (!enabled || !entry ||
+        (!entry->isNull() &&
+         failed(expectScalar(*entry, "'entry'", diagnostics))))
+      return;
+    if (StringRef(file.text).contains(".py")) {
+      diagnostics
+          .error(file.place,
+                 "a transform must be an MLIR file; a recipe cannot run Python")
+          .note("print the schedule to a .mlir file, and name that");
+      return;
+    }
+    step.argument = StringRef(entry->text).ltrim('@');
+    step.schedule = loader.loadFile(file.text, syntax.name.place);
+    if (!step.schedule ||
+        failed(checkSchedule(step, registry.dialects(), diagnostics)))
+      return;
+    if (options.allowHostAccess ||
+        succeeded(names.checkNoHostAccess(step.schedule->text(), step)))
+      add(std::move(step));
+  }
+
+  void addRequire(const StepSyntax &syntax) {
+    Step step = newStep(Step::Kind::Require, "require", syntax);
+    std::optional<Node> map = parameters->substitute(syntax.argument);
+    if (!map || failed(expectMap(*map, "'require'", diagnostics)) ||
+        failed(expectKeys(*map, {"only", "none", "some"}, "'require'",
+                          diagnostics)))
+      return;
+    step.requirement.place = syntax.place;
+    if (const Node *only = map->find("only"))
+      step.requirement.only = readCheckedPatterns(*only, "'only'");
+    if (const Node *none = map->find("none"))
+      step.requirement.none = readCheckedPatterns(*none, "'none'");
+    if (const Node *some = map->find("some"))
+      step.requirement.some = readCheckedPatterns(*some, "'some'");
+    if (map->entries.empty())
+      diagnostics.error(syntax.place, "this 'require' asserts nothing")
+          .note("give it 'only', 'none' or 'some'");
+    add(std::move(step));
+  }
+
+  void addLowerTo(const StepSyntax &syntax, const Node &level) {
+    Step step = newStep(Step::Kind::LowerTo, "lower-to", syntax);
+    std::vector<std::string> levels = loweringLevels();
+    if (!llvm::is_contained(levels, level.text)) {
+      diagnostics.error(level.place, "'lower-to' must be " +
+                                         listInWords(levels, "or") + ", not " +
+                                         level.str());
+      return;
+    }
+    if (!isUnanchored(step) || !enabled)
+      return;
+    step.argument = level.text;
+    std::optional<Recipe> table = parseRecipe(
+        builtInFile("lowering/" + level.text + ".yaml"), diagnostics);
+    Planner inner(options, loader, registry, diagnostics);
+    inner.owner = owner ? owner : &step;
+    Plan lowering = inner.build(*table, {});
+
+    visited += lowering.steps.size();
+    step.lowering = std::make_shared<Plan>(std::move(lowering));
+    add(std::move(step));
+  }
+
+  const PlanOptions &options;
+  Loader &loader;
+  Registry &registry;
+  Diagnostics &diagnostics;
+  NameChecker names;
+  Plan plan;
+  /// From `contracts:` in the recipes entered so far.
+  llvm::StringMap<ContractPtr> contracts;
+
+  const Parameters *parameters = nullptr;
+  std::vector<std::shared_ptr<const Scope>> scopes;
+  SmallVector<const Recipe *> includeChain;
+  /// False inside a step that a constant condition switches off.
+  bool enabled = true;
+  unsigned nesting = 0;
+  /// Steps so far, with large options counting as several.
+  size_t visited = 0;
+  bool tooLarge = false;
+};
+} // namespace
+
+std::optional<Plan> pipeline_run::buildPlan(const Recipe &recipe,
+                                            const PlanOptions &options,
+                                            Loader &loader, Registry &registry,
+                                            Diagnostics &diagnostics) {
+  unsigned errorsBefore = diagnostics.errorCount();
+  Planner planner(options, loader, registry, diagnostics);
+  Plan plan = planner.build(recipe, options.settings);
+  if (planner.sawErrors || diagnostics.errorCount() > errorsBefore)
+    return std::nullopt;
+  return plan;
+}
+
+std::optional<Plan> pipeline_run::buildPlan(StringRef yaml,
+                                            const PlanOptions &options,
+                                            Registry &registry,
+                                            Diagnostics &diagnostics) {
+  Loader loader({}, diagnostics);
+  std::optional<Recipe> recipe = parseRecipe(yaml, "<recipe>", diagnostics);
+  return recipe ? buildPlan(*recipe, options, loader, registry, diagnostics)
+                : std::nullopt;
+}

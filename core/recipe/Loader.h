@@ -1,0 +1,39 @@
+#ifndef PIPELINE_RUN_CORE_RECIPE_LOADER_H
+#define PIPELINE_RUN_CORE_RECIPE_LOADER_H
+
+#include "core/recipe/Recipe.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace pipeline_run {
+
+/// Whether RECIPE names a file rather than a built-in recipe.
+bool namesRecipeFile(StringRef reference);
+
+/// Finds and reads recipes and the files that they name, each of them once.
+class Loader {
+public:
+  Loader(std::vector<std::string> includeFolders, Diagnostics &diagnostics)
+      : includeFolders(std::move(includeFolders)), diagnostics(diagnostics) {}
+
+  /// Loads a recipe file or a built-in recipe. `from` is the place of an
+  /// include, and nowhere for the command line. Null after an error.
+  std::shared_ptr<const Recipe> loadRecipe(StringRef reference,
+                                           const Place &from = {});
+
+  /// Reads the text file `path`: beside the file that holds `from`, then in the
+  /// include folders, then among the built-in files. Null after an error.
+  SourcePtr loadFile(StringRef path, const Place &from);
+
+private:
+  SourcePtr read(StringRef path, const Place &from);
+
+  std::vector<std::string> includeFolders;
+  Diagnostics &diagnostics;
+  llvm::StringMap<SourcePtr> filesByRealPath;
+  llvm::StringMap<std::shared_ptr<const Recipe>> recipes;
+};
+
+} // namespace pipeline_run
+
+#endif // PIPELINE_RUN_CORE_RECIPE_LOADER_H

@@ -1,0 +1,127 @@
+#include "core/recipe/Recipe.h"
+
+#include "core/recipe/Parameters.h"
+#include "core/recipe/Yaml.h"
+
+#include "llvm/Support/Path.h"
+
+using namespace pipeline_run;
+
+static std::string readText(const Node &map, StringRef key,
+                            Diagnostics &diagnostics) {
+  const Node *value = map.find(key);
+  if (!value || value->isNull() ||
+      failed(expectScalar(*value, "'" + key + "'", diagnostics)))
+    return "";
+  return StringRef(value->text).trim().str();
+}
+
+static Parameter readParameter(const Node::Entry &entry,
+                               Diagnostics &diagnostics) {
+  Parameter parameter{entry.key, entry.keyPlace};
+  if (!isParameterName(entry.key))
+    diagnostics
+        .error(entry.keyPlace, "'" + entry.key + "' cannot name a parameter")
+        .note("use letters, digits, '_' and '-', and start with a letter");
+  const Node &value = entry.value;
+  if (!value.isMap()) {
+    parameter.defaultValue = value;
+    return parameter;
+  }
+  {
+    Diagnostics::Context hint(diagnostics,
+                              "a map declares a parameter; a default that is a "
+                              "map is written {default: {...}}",
+                              {});
+    (void)expectKeys(value, {"default", "description", "choices"},
+                     "parameter '" + entry.key + "'", diagnostics);
+  }
+  parameter.description = readText(value, "description", diagnostics);
+  if (const Node *defaultValue = value.find("default"))
+    parameter.defaultValue = *defaultValue;
+  if (const Node *choices = value.find("choices")) {
+    if (choices->isList() && !choices->items.empty())
+      parameter.choices = choices->items;
+    else
+      diagnostics.error(choices->place,
+                        "'choices' must be a list of at least one value");
+  }
+  return parameter;
+}
+
+static LogicalResult checkVersion(const Node &root, Diagnostics &diagnostics) {
+  const Node *version = root.find("version");
+  if (!version)
+    return success();
+  int64_t number =
+      version->text == "1.0" ? 1 : version->asInteger().value_or(0);
+  if (number > recipeVersion)
+    return diagnostics
+        .error(version->place,
+               "this recipe is version " + Twine(number) +
+                   ", but this pipeline-run reads up to version " +
+                   Twine(recipeVersion))
+        .note("upgrade pipeline-run");
+  if (number < 1)
+    diagnostics.error(version->place,
+                      "'version' must be 1, not " + version->str());
+  return success();
+}
+
+std::optional<Recipe> pipeline_run::parseRecipe(const SourcePtr &source,
+                                                Diagnostics &diagnostics) {
+  unsigned errorsBefore = diagnostics.errorCount();
+  std::optional<Node> root = parseYaml(source, diagnostics);
+  if (!root)
+    return std::nullopt;
+  if (!root->isMap()) {
+    diagnostics
+        .error(root->place, root->isNull() ? "the recipe is empty"
+                                           : "a recipe must be a map")
+        .note("list its steps under 'pipeline:'; `pipeline-run new FILE` "
+              "writes a starter");
+    return std::nullopt;
+  }
+  if (failed(checkVersion(*root, diagnostics)))
+    return std::nullopt;
+
+  Recipe recipe{source, readText(*root, "name", diagnostics),
+                readText(*root, "description", diagnostics)};
+  if (recipe.name.empty())
+    recipe.name = llvm::sys::path::stem(source->name());
+  recipe.isLighthouse = root->find("Pipeline") && !root->find("pipeline");
+  std::string stepsKey = recipe.isLighthouse ? "Pipeline" : "pipeline";
+  LogicalResult keysKnown =
+      expectKeys(*root,
+                 {"version", "name", "description", "params", "target",
+                  stepsKey, "contracts", "tests"},
+                 "a recipe", diagnostics);
+
+  if (const Node *params = root->find("params");
+      params && succeeded(expectMap(*params, "'params'", diagnostics)))
+    for (const Node::Entry &entry : params->entries)
+      recipe.parameters.push_back(readParameter(entry, diagnostics));
+  for (auto [key, field] : {std::pair{"target", &recipe.target},
+                            {"contracts", &recipe.contracts},
+                            {"tests", &recipe.tests}})
+    if (const Node *value = root->find(key))
+      *field = *value;
+
+  const Node *steps = root->find(stepsKey);
+  if (steps && !steps->isNull())
+    recipe.steps = readSteps(*steps, diagnostics);
+  else if (succeeded(keysKnown) && recipe.contracts.isNull())
+    diagnostics
+        .error(steps ? steps->place : root->place, "the recipe has no steps")
+        .note(
+            "list them under 'pipeline:', or write 'pipeline: []' to run none");
+  recipe.hasErrors = diagnostics.errorCount() > errorsBefore;
+  return recipe;
+}
+
+std::optional<Recipe> pipeline_run::parseRecipe(StringRef text, StringRef name,
+                                                Diagnostics &diagnostics) {
+  return parseRecipe(std::make_shared<Source>(name.str(), text.str(),
+                                              Source::Origin::CommandLine),
+                     diagnostics);
+}

@@ -1,0 +1,98 @@
+#ifndef PIPELINE_RUN_CORE_REGISTRY_CONTRACT_H
+#define PIPELINE_RUN_CORE_REGISTRY_CONTRACT_H
+
+#include "core/registry/OpPattern.h"
+
+#include <map>
+
+namespace pipeline_run {
+
+/// What a pass does to the set of ops, always or under a condition.
+struct Effects {
+  /// The condition: the IR holds one of these, if there are any...
+  OpPatterns has;
+  /// ...and this option has this value, if it is named. An empty value stands
+  /// for any, and "null" for none.
+  std::string option, optionValue;
+
+  /// Ops on which the pass fails or goes wrong.
+  OpPatterns rejects;
+  /// Ops of which none is left afterwards, except those that it `keeps`.
+  OpPatterns removes, keeps;
+  /// Ops that it may or may not get rid of.
+  OpPatterns mayRemove;
+  /// Ops on tensors that become the same ops on buffers.
+  OpPatterns bufferizes;
+  /// By falling likelihood. What is rarely created never causes a finding.
+  OpPatterns creates, mayCreate, rarelyCreates;
+  /// What it removes lives on as scalar ops of the same names.
+  bool scalarizes = false;
+  /// The contract doesn't say what the pass does here.
+  bool unknown = false;
+};
+
+/// What an option's type doesn't say about its legal values.
+struct OptionRule {
+  std::optional<int64_t> min, max;
+  /// Numbers outside the range that have a meaning, with that meaning.
+  std::map<int64_t, std::string> special;
+  bool powerOfTwo = false;
+  std::vector<std::string> choices;
+  enum class Names { Anything, Dialect, Pipeline } names = Names::Anything;
+  /// Every step with this option must give it the same value; this is the value
+  /// of a step that leaves it unset or 0.
+  std::optional<std::string> agreesOn;
+};
+
+/// What the checker knows about a pass. docs/checks.md describes each field.
+struct Contract {
+  enum class Kind { Optimization, Lowering, Cleanup };
+  Kind kind = Kind::Optimization;
+
+  /// The pass does nothing unless the IR holds one of these. Empty if it may
+  /// always have work.
+  OpPatterns needs;
+  /// What it always does, followed by what it does under conditions.
+  std::vector<Effects> effects;
+  /// It must come after the step that removes these.
+  OpPatterns waitsFor;
+  /// Passes that do the same job share a role.
+  std::string role;
+  /// It must be the first step of its role.
+  bool once = false;
+  /// Running it twice in a row is the same as running it once.
+  bool idempotent = false;
+  /// It may fold any op away.
+  bool simplifies = false;
+  bool needsSymbolTable = false;
+  bool hostAccess = false;
+  /// It runs other passes, which its options or the IR name.
+  bool runsPasses = false;
+  /// Run on each function alone, it gives the same result as on their module.
+  bool functionLocal = false;
+  std::map<std::string, OptionRule, std::less<>> options;
+  /// Shown with findings about the pass.
+  std::string advice;
+
+  /// For a name that is not registered: what became of it...
+  std::string retired;
+  /// ...or why a step with that name can be left out.
+  std::string unneeded;
+
+  /// As written, for `describe`.
+  Node source;
+
+  /// Calls `visit` on every pattern.
+  void forEachPattern(function_ref<void(const OpPattern &)> visit) const;
+};
+
+using ContractPtr = std::shared_ptr<const Contract>;
+
+ContractPtr readContract(const Node &node, Diagnostics &diagnostics);
+
+/// The keys of a contract, each with a line of help.
+ArrayRef<std::pair<StringRef, StringRef>> contractKeys();
+
+} // namespace pipeline_run
+
+#endif // PIPELINE_RUN_CORE_REGISTRY_CONTRACT_H

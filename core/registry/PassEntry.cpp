@@ -1,0 +1,224 @@
+// MLIR keeps a pass's options private, but they are `llvm::cl` options, and
+// RTTI tells their types. Reading them at run time covers pipelines and plugins
+// too, and can't disagree with the MLIR that is linked.
+
+#include "core/registry/PassEntry.h"
+
+#include "core/recipe/PipelineText.h"
+
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace pipeline_run;
+using mlir::detail::PassOptions;
+namespace cl = llvm::cl;
+
+namespace {
+using OptionsVisitor = function_ref<void(const PassOptions &)>;
+void visitOptions(const mlir::PassRegistryEntry &entry, OptionsVisitor visit);
+
+/// An explicit instantiation may name a private member.
+template <auto Handler>
+struct OptionsAccess {
+  friend void visitOptions(const mlir::PassRegistryEntry &entry,
+                           OptionsVisitor visit) {
+    (entry.*Handler)(visit);
+  }
+};
+template struct OptionsAccess<&mlir::PassRegistryEntry::optHandler>;
+
+struct ScheduleAccess : mlir::Pass {
+  static constexpr bool (Pass::*canSchedule)(
+      mlir::RegisteredOperationName) const = &ScheduleAccess::canScheduleOn;
+};
+} // namespace
+
+/// An enum option lists its values only while it has no name of its own.
+static std::vector<std::string> choicesOf(cl::Option &option) {
+  llvm::SaveAndRestore nameless(option.ArgStr, StringRef());
+  SmallVector<StringRef> names;
+  option.getExtraOptionNames(names);
+  return {names.begin(), names.end()};
+}
+
+template <typename T>
+static bool recognize(cl::Option &option, OptionInfo::Type type,
+                      OptionInfo &info) {
+  if (!dynamic_cast<cl::opt_storage<T, false, std::is_class_v<T>> *>(&option) &&
+      !dynamic_cast<cl::list_storage<T, bool> *>(&option))
+    return false;
+  info.type = type;
+  info.bits = sizeof(T) * CHAR_BIT;
+  return true;
+}
+
+template <typename... Ts>
+static void recognizeAny(cl::Option &option, OptionInfo::Type type,
+                         OptionInfo &info) {
+  (void)(recognize<Ts>(option, type, info) || ...);
+}
+
+static OptionInfo describe(cl::Option &option) {
+  using Type = OptionInfo::Type;
+  OptionInfo info{option.ArgStr.str(), option.HelpStr.trim().str()};
+  info.isList = option.getNumOccurrencesFlag() == cl::ZeroOrMore;
+  recognizeAny<bool>(option, Type::Boolean, info);
+  recognizeAny<int, long, long long>(option, Type::Signed, info);
+  recognizeAny<unsigned, unsigned long, unsigned long long>(
+      option, Type::Unsigned, info);
+  recognizeAny<float, double>(option, Type::Number, info);
+  recognizeAny<std::string>(option, Type::String, info);
+  info.choices = choicesOf(option);
+  if (!info.choices.empty())
+    info.type = Type::Choice;
+  return info;
+}
+
+std::string OptionInfo::typeName() const {
+  static constexpr StringRef names[] = {
+      "boolean", "integer", "unsigned integer", "number", "string",
+      "choice",  "value"};
+  StringRef name = names[llvm::to_underlying(type)];
+  return isList ? ("list of " + name + "s").str() : name.str();
+}
+
+PassEntry::PassEntry(const mlir::PassRegistryEntry &entry, bool pipeline)
+    : entry(&entry), pipeline(pipeline) {
+  visitOptions(entry, [&](const PassOptions &options) {
+    // Only a C-style cast reaches a protected base.
+    for (const auto &option : ((const cl::SubCommand &)options).OptionsMap)
+      if (!llvm::is_contained(option.second->Subs, &cl::SubCommand::getAll()))
+        optionInfos.push_back(describe(*option.second));
+  });
+  llvm::sort(optionInfos, [](const OptionInfo &a, const OptionInfo &b) {
+    return a.name < b.name;
+  });
+
+  auto manager = std::make_shared<mlir::OpPassManager>(
+      pipeline ? "builtin.module" : "any",
+      mlir::OpPassManager::Nesting::Implicit);
+  std::string ignored;
+  (void)addTo(*manager, "", ignored);
+  if (!pipeline) {
+    sample = {manager, &*manager->begin()};
+    anchorName = sample->getOpName().value_or("");
+  } else if (llvm::any_of(*manager, [](mlir::Pass &pass) {
+               return pass.getOpName() || pass.getArgument().empty();
+             })) {
+    // It holds module passes, or nests passes as only a module's children can.
+    anchorName = "builtin.module";
+  }
+}
+
+std::optional<PassEntry> PassEntry::lookup(StringRef name) {
+  if (const auto *pipeline = mlir::PassPipelineInfo::lookup(name))
+    return PassEntry(*pipeline, /*pipeline=*/true);
+  if (const auto *pass = mlir::PassInfo::lookup(name))
+    return PassEntry(*pass, /*pipeline=*/false);
+  return std::nullopt;
+}
+
+std::vector<std::string> PassEntry::allNames() {
+  // The parser behind this flag is MLIR's only list of its registry.
+  StringRef flag = "pipeline-run-pass-names";
+  mlir::PassNameCLParser parser(flag, "");
+  cl::Option *option = cl::getRegisteredOptions()[flag];
+  std::vector<std::string> names = choicesOf(*option);
+  option->removeArgument();
+  llvm::sort(names);
+  return names;
+}
+
+StringRef PassEntry::name() const { return entry->getPassArgument(); }
+
+StringRef PassEntry::summary() const {
+  return entry->getPassDescription().trim();
+}
+
+bool PassEntry::canRunOn(mlir::RegisteredOperationName op) const {
+  if (sample)
+    return (*sample.*ScheduleAccess::canSchedule)(op);
+  return anchorName.empty() || op.getStringRef() == anchorName;
+}
+
+const OptionInfo *PassEntry::findOption(StringRef name) const {
+  auto found = llvm::find_if(optionInfos, [&](const OptionInfo &option) {
+    return option.name == name;
+  });
+  return found == optionInfos.end() ? nullptr : &*found;
+}
+
+std::map<std::string, std::string> PassEntry::defaults() const {
+  Node printed = Node::scalar("");
+  llvm::raw_string_ostream os(printed.text);
+  visitOptions(*entry, [&](const PassOptions &options) { options.print(os); });
+
+  std::map<std::string, std::string> values;
+  Diagnostics ignored(llvm::nulls());
+  if (std::optional<Node> options =
+          parseOptionsText(printed, 1, printed.text.size() - 1, ignored))
+    for (const Node::Entry &option : options->entries)
+      if (findOption(option.key) && !option.value.text.empty())
+        values[option.key] = option.value.text;
+  return values;
+}
+
+LogicalResult PassEntry::addTo(mlir::OpPassManager &manager, StringRef options,
+                               std::string &error) const {
+  return entry->addToPipeline(manager, options, [&](const Twine &message) {
+    error += StringRef(message.str()).trim();
+    return failure();
+  });
+}
+
+namespace {
+/// Shows how MLIR's own parser reads a spelling.
+struct Probe : mlir::PassPipelineOptions<Probe> {
+  Option<std::string> scalar{*this, "scalar"};
+  ListOption<std::string> list{*this, "list"};
+  Option<std::string> next{*this, "next"};
+};
+} // namespace
+
+static bool readsBackAs(StringRef spelling, bool isList,
+                        ArrayRef<std::string> values) {
+  // The options after it must stay apart, even if they hold quotes.
+  Probe probe;
+  std::string text =
+      ((isList ? "list=" : "scalar=") + spelling + " next={'a b' \"c d\"}")
+          .str();
+  if (failed(probe.parseFromString(text, llvm::nulls())) ||
+      probe.next != "'a b' \"c d\"")
+    return false;
+  ArrayRef<std::string> read = isList ? ArrayRef<std::string>(*probe.list)
+                                      : ArrayRef(probe.scalar.getValue());
+  return llvm::equal(read, values,
+                     [](StringRef a, StringRef b) { return a == b.trim(); });
+}
+
+std::optional<std::string>
+pipeline_run::spellOption(const OptionInfo &option,
+                          ArrayRef<std::string> values) {
+  auto isPlain = [](StringRef value) {
+    return !value.empty() && llvm::all_of(value, [](char c) {
+      return llvm::isAlnum(c) || StringRef("_-+./:=").contains(c);
+    });
+  };
+  if (llvm::all_of(values, isPlain))
+    return option.name + "=" +
+           (values.empty() ? "{}" : llvm::join(values, ","));
+
+  for (auto [open, close] : {std::pair{'"', '"'}, {'\'', '\''}, {'{', '}'}}) {
+    auto wrapped = llvm::map_range(values, [&](const std::string &value) {
+      return isPlain(value) ? value : open + value + close;
+    });
+    std::string spelling = llvm::join(wrapped, ",");
+    if (option.isList)
+      spelling = "{" + spelling + "}";
+    if (readsBackAs(spelling, option.isList, values))
+      return option.name + "=" + spelling;
+  }
+  return std::nullopt;
+}

@@ -1,0 +1,62 @@
+#ifndef PIPELINE_RUN_CORE_REGISTRY_REGISTRY_H
+#define PIPELINE_RUN_CORE_REGISTRY_REGISTRY_H
+
+#include "core/registry/Contract.h"
+#include "core/registry/PassEntry.h"
+
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/OperationSupport.h"
+
+namespace pipeline_run {
+
+/// Everything that a recipe can name: passes, their contracts, dialects and
+/// ops. Each is worked out when first asked for, to keep start-up short.
+class Registry {
+public:
+  /// `dialects` must outlive the registry and everything made from it.
+  explicit Registry(const mlir::DialectRegistry &dialects);
+  ~Registry();
+
+  const mlir::DialectRegistry &dialects() const { return dialectRegistry; }
+
+  /// Null unless a pass or pipeline has that name.
+  const PassEntry *findPass(StringRef name);
+  ArrayRef<std::string> passNames();
+
+  /// The built-in contract of `pass`, or null.
+  ContractPtr findContract(StringRef pass);
+  /// Every name that has a built-in contract, in the order of their files.
+  ArrayRef<std::string> contractNames();
+
+  std::vector<std::string> dialectNames() const;
+  bool hasDialect(StringRef name) const;
+  /// The result describes the op, but belongs to no program's context.
+  std::optional<mlir::RegisteredOperationName> findOp(StringRef name);
+  /// Whether IR may hold the op: it is registered, or its dialect is open.
+  bool allowsOp(StringRef name);
+  /// The registered op that `typo` most likely stands for, or nothing.
+  std::string nearestOp(StringRef typo);
+
+private:
+  /// Where a contract stands in its file, and the contract once it is read.
+  struct ContractSlot {
+    SourcePtr source;
+    size_t begin, end;
+    ContractPtr contract;
+  };
+
+  void indexContracts();
+  mlir::Dialect *loadDialectOf(StringRef op);
+
+  const mlir::DialectRegistry &dialectRegistry;
+  llvm::StringMap<std::optional<PassEntry>> passes;
+  std::vector<std::string> sortedPassNames;
+  llvm::StringMap<ContractSlot> contracts;
+  std::vector<std::string> contractOrder;
+  /// Apart from the program's context, whose loaded dialects affect passes.
+  std::unique_ptr<mlir::MLIRContext> scratch;
+};
+
+} // namespace pipeline_run
+
+#endif // PIPELINE_RUN_CORE_REGISTRY_REGISTRY_H

@@ -1,0 +1,257 @@
+#include "core/support/Files.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+
+#include <atomic>
+#include <csignal>
+#include <set>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace pipeline_run;
+namespace fs = llvm::sys::fs;
+
+namespace {
+/// A copy of what was read from the pipe on descriptor `original`.
+struct Spool {
+  int original, copy;
+};
+} // namespace
+
+static llvm::SetVector<std::string, std::vector<std::string>,
+                       std::set<std::string>>
+    regularFilesRead;
+static std::vector<Spool> spools;
+
+/// The inherited descriptor that `path` names, or -1.
+static int inheritedDescriptor(StringRef path) {
+  if (path == "-" || path == "/dev/stdin")
+    return STDIN_FILENO;
+  int descriptor = -1;
+  if (path.consume_front("/dev/fd/") || path.consume_front("/proc/self/fd/"))
+    path.getAsInteger(10, descriptor);
+  return descriptor;
+}
+
+static void spool(int original, StringRef contents) {
+  int copy = original < 0 ? -1 : memfd_create("input", 0);
+  if (copy < 0)
+    return;
+  llvm::raw_fd_ostream os(copy, /*shouldClose=*/false);
+  (os << contents).flush();
+  if (!os.has_error())
+    spools.push_back({original, copy});
+  os.clear_error();
+}
+
+void pipeline_run::rewindPipedInputs() {
+  for (Spool spool : spools) {
+    lseek(spool.copy, 0, SEEK_SET);
+    dup2(spool.copy, spool.original);
+  }
+}
+
+static llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
+readStream(StringRef path, size_t limit) {
+  int descriptor = STDIN_FILENO;
+  if (path != "-")
+    if (std::error_code error = fs::openFileForRead(path, descriptor))
+      return error;
+  llvm::scope_exit closer([&] {
+    if (path != "-")
+      close(descriptor);
+  });
+
+  SmallVector<char, 0> bytes;
+  std::array<char, 1 << 16> chunk;
+  while (bytes.size() < limit) {
+    llvm::Expected<size_t> count = fs::readNativeFile(descriptor, chunk);
+    if (!count)
+      return llvm::errorToErrorCode(count.takeError());
+    if (*count == 0)
+      break;
+    bytes.append(chunk.data(), chunk.data() + *count);
+  }
+  spool(inheritedDescriptor(path), {bytes.data(), bytes.size()});
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
+      std::move(bytes), path == "-" ? "<stdin>" : path);
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+pipeline_run::readFile(StringRef path, Diagnostics &diagnostics,
+                       const Place &wantedAt, size_t limit) {
+  fs::file_status status;
+  bool exists = path != "-" && !fs::status(path, status);
+  if (exists && fs::is_directory(status)) {
+    diagnostics.error(wantedAt, "'" + path + "' is a folder")
+        .note("name a file in it");
+    return nullptr;
+  }
+  bool regular = exists && fs::is_regular_file(status);
+  auto buffer = regular && status.getSize() <= limit
+                    ? llvm::MemoryBuffer::getFile(path)
+                    : readStream(path, limit);
+  if (!buffer) {
+    diagnostics.error(wantedAt, "cannot read '" + path +
+                                    "': " + buffer.getError().message());
+    return nullptr;
+  }
+  if (regular)
+    noteFileRead(path);
+  return std::move(*buffer);
+}
+
+void pipeline_run::noteFileRead(StringRef path) {
+  regularFilesRead.insert(path.str());
+}
+
+ArrayRef<std::string> pipeline_run::filesRead() {
+  return regularFilesRead.getArrayRef();
+}
+
+namespace {
+/// Removes a file when it goes out of scope or the process is interrupted.
+/// LLVM's RemoveFileOnSignal would also take over the signals of a crash.
+class TemporaryFile {
+public:
+  explicit TemporaryFile(const char *path) : outer(current.exchange(path)) {
+    for (auto [signal, previous] : llvm::zip(signals, handlers)) {
+      previous = std::signal(signal, removeAndDie);
+      if (previous == SIG_IGN)
+        std::signal(signal, SIG_IGN);
+    }
+  }
+  TemporaryFile(const TemporaryFile &) = delete;
+  ~TemporaryFile() {
+    unlink(current);
+    for (auto [signal, previous] : llvm::zip(signals, handlers))
+      std::signal(signal, previous);
+    current = outer;
+  }
+
+private:
+  static void removeAndDie(int signal) {
+    unlink(current);
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+
+  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+  static inline std::atomic<const char *> current;
+  const char *outer;
+  std::array<void (*)(int), signals.size()> handlers{};
+};
+} // namespace
+
+LogicalResult pipeline_run::writeFile(
+    StringRef path, Diagnostics &diagnostics,
+    function_ref<LogicalResult(llvm::raw_pwrite_stream &)> write) {
+  auto check = [&](std::error_code error) -> LogicalResult {
+    if (!error)
+      return success();
+    return diagnostics.error(
+        "cannot write " +
+        (path == "-" ? "to standard output" : "'" + path.str() + "'") + ": " +
+        error.message());
+  };
+  auto finish = [&](llvm::raw_fd_ostream &os) {
+    os.flush();
+    std::error_code error = os.error();
+    os.clear_error();
+    return check(error);
+  };
+
+  fs::file_status existing;
+  bool exists = path != "-" && !fs::status(path, existing);
+  bool isStream = path == "-" || path == "/dev/stdout" ||
+                  path == "/dev/stderr" || inheritedDescriptor(path) >= 0;
+  if (isStream || (exists && !fs::is_regular_file(existing))) {
+    std::error_code error;
+    llvm::raw_fd_ostream os(path, error, fs::OF_Append);
+    if (failed(check(error)))
+      return failure();
+    // A stream can neither seek nor take back what a failed writer gave it.
+    SmallVector<char, 0> bytes;
+    llvm::raw_svector_ostream buffer(bytes);
+    if (failed(write(buffer)))
+      return failure();
+    llvm::outs().flush();
+    os << buffer.str();
+    return finish(os);
+  }
+
+  // Follow a symbolic link, and stay in the file's folder so that it can be
+  // renamed.
+  llvm::SmallString<256> target, temporary;
+  if (!exists || fs::real_path(path, target))
+    target = path;
+  if (exists && failed(check(fs::access(target, fs::AccessMode::Write))))
+    return failure();
+  llvm::SmallString<256> name;
+  fs::createUniquePath(".pipeline-run-%%%%%%%%%%", name,
+                       /*MakeAbsolute=*/false);
+  llvm::sys::path::append(temporary, llvm::sys::path::parent_path(target),
+                          name);
+  TemporaryFile remover(temporary.c_str());
+  std::error_code error;
+  llvm::raw_fd_ostream os(temporary, error, fs::CD_CreateNew);
+  if (failed(check(error)))
+    return failure();
+  LogicalResult written = write(os);
+  if (failed(finish(os)) || failed(written))
+    return failure();
+  if (exists &&
+      failed(check(fs::setPermissions(temporary, existing.permissions()))))
+    return failure();
+  return check(fs::rename(temporary, target));
+}
+
+LogicalResult pipeline_run::writeFile(StringRef path, Diagnostics &diagnostics,
+                                      StringRef contents) {
+  return writeFile(path, diagnostics, [&](raw_ostream &os) {
+    os << contents;
+    return success();
+  });
+}
+
+LogicalResult pipeline_run::createFolder(StringRef path,
+                                         Diagnostics &diagnostics) {
+  std::error_code error = fs::create_directories(path);
+  if (!error && !fs::is_directory(path))
+    error = std::make_error_code(std::errc::not_a_directory);
+  if (!error)
+    return success();
+  return diagnostics.error("cannot create the folder '" + path +
+                           "': " + error.message());
+}
+
+std::string pipeline_run::decodeText(StringRef bytes) {
+  // Without a mark, the zero half of a first ASCII character gives UTF-16 away.
+  std::string marked, converted;
+  if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0))
+    marked = (bytes[0] == 0 ? "\xFE\xFF" : "\xFF\xFE") + bytes.str();
+  StringRef wide = marked.empty() ? bytes : StringRef(marked);
+  ArrayRef<char> units(wide.data(), wide.size());
+  if (llvm::hasUTF16ByteOrderMark(units) &&
+      llvm::convertUTF16ToUTF8String(units, converted))
+    bytes = converted;
+  bytes.consume_front("\xEF\xBB\xBF");
+
+  std::string text;
+  text.reserve(bytes.size());
+  while (!bytes.empty()) {
+    size_t end = bytes.find('\r');
+    text += bytes.take_front(end);
+    if (end == StringRef::npos)
+      break;
+    text += '\n';
+    bytes = bytes.drop_front(end + 1);
+    bytes.consume_front("\n");
+  }
+  return text;
+}

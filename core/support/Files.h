@@ -1,0 +1,44 @@
+#ifndef PIPELINE_RUN_CORE_SUPPORT_FILES_H
+#define PIPELINE_RUN_CORE_SUPPORT_FILES_H
+
+#include "core/support/Diagnostics.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <limits>
+
+namespace pipeline_run {
+
+/// Reads the file at `path`, or standard input for "-", up to `limit` bytes.
+/// Returns null after reporting an error at `wantedAt`.
+std::unique_ptr<llvm::MemoryBuffer>
+readFile(StringRef path, Diagnostics &diagnostics, const Place &wantedAt = {},
+         size_t limit = std::numeric_limits<size_t>::max());
+
+/// The regular files that this process has read through `readFile`, in order.
+ArrayRef<std::string> filesRead();
+/// Adds a file that was read in another way.
+void noteFileRead(StringRef path);
+
+/// Lets a new image of this process read its piped inputs again. Safe to call
+/// from a signal handler.
+void rewindPipedInputs();
+
+/// Writes the file at `path`, or standard output for "-". A regular file is
+/// replaced whole or not at all, even if the process is interrupted.
+LogicalResult
+writeFile(StringRef path, Diagnostics &diagnostics,
+          function_ref<LogicalResult(llvm::raw_pwrite_stream &)> write);
+LogicalResult writeFile(StringRef path, Diagnostics &diagnostics,
+                        StringRef contents);
+
+/// Creates the folder at `path` and its parents, if they are missing.
+LogicalResult createFolder(StringRef path, Diagnostics &diagnostics);
+
+/// `bytes` as UTF-8 with "\n" line ends and no byte-order mark. UTF-16 is
+/// converted, with or without its mark.
+std::string decodeText(StringRef bytes);
+
+} // namespace pipeline_run
+
+#endif // PIPELINE_RUN_CORE_SUPPORT_FILES_H

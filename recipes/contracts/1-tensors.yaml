@@ -1,0 +1,168 @@
+# Passes on tosa, linalg and tensors, down to bufferization.
+#
+# docs/checks.md describes the keys. Each contract starts in the first column and
+# is parsed alone, so none can refer to another. When several passes lower an op,
+# findings suggest the first in the order of these files.
+
+# --- tosa
+
+tosa-to-scf:
+  removes: [tosa.cond_if, tosa.while_loop, tosa.scatter, tosa.yield]
+  may-create: [scf.if on tensors, scf.while on tensors, scf.for on tensors, tensor.extract,
+               tensor.extract_slice, tensor.insert_slice, tensor, arith]
+tosa-to-linalg-named:
+  removes: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.matmul, tosa.max_pool2d,
+            tosa.avg_pool2d, tosa.transpose]
+  may-create: [linalg on tensors, tensor, arith]
+  cases:
+    - has: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.max_pool2d, tosa.avg_pool2d]
+      may-create: [linalg.<computed-index> on tensors, tensor.pad, tensor.collapse_shape]
+      rarely-creates: [tosa.transpose, tosa.apply_scale]
+tosa-to-arith:
+  removes: [tosa.const]
+  needs: [tosa.const, tosa.apply_scale]
+  may-create: [arith.constant on tensors]
+  cases:
+    - {option: include-apply-rescale=true, removes: [tosa.apply_scale], may-create: [arith]}
+tosa-to-tensor:
+  removes: [tosa.concat, tosa.reshape, tosa.slice, tosa.pad]
+  may-remove: [tosa.const_shape, tosa.const]
+  may-create: [tensor, tensor.collapse_shape, tensor.expand_shape, tensor.extract_slice,
+               tensor.insert_slice, tensor.pad, arith]
+  rarely-creates: [affine.apply]
+tosa-to-mlprogram:
+  removes: [tosa.variable, tosa.variable_read, tosa.variable_write]
+  may-create: [ml_program on tensors]
+tosa-to-linalg:
+  removes: [tosa]
+  keeps: [tosa.const, tosa.const_shape, tosa.apply_scale, tosa.concat, tosa.reshape, tosa.slice,
+          tosa.pad, tosa.cond_if, tosa.while_loop, tosa.yield]
+  rejects: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.matmul, tosa.max_pool2d,
+            tosa.avg_pool2d, tosa.scatter]
+  may-create: [linalg on tensors, tensor, arith]
+  rarely-creates: [math, scf on tensors, index, tensor.expand_shape, tensor.collapse_shape,
+                   tosa.reshape, tosa.const_shape, tosa.const]
+  cases:
+    - has: [tosa.exp, tosa.log, tosa.tanh, tosa.sigmoid, tosa.pow, tosa.rsqrt, tosa.sin, tosa.cos,
+            tosa.ceil, tosa.floor, tosa.abs]
+      may-create: [math]
+    - {has: [tosa.erf], may-create: [math.erf]}
+    - {has: [tosa.rescale, tosa.mul], rarely-creates: [tosa.apply_scale]}
+    - has: [tosa.reduce_sum, tosa.reduce_max, tosa.reduce_min, tosa.reduce_product, tosa.reduce_all,
+            tosa.reduce_any]
+      may-create: [tensor.expand_shape]
+tosa-to-linalg-pipeline:
+  kind: lowering
+  needs: [tosa]
+  simplifies: true
+  removes: [tosa]
+  keeps: [tosa.const, tosa.const_shape, tosa.apply_scale, tosa.concat, tosa.reshape, tosa.slice,
+          tosa.pad, tosa.cond_if, tosa.while_loop, tosa.yield]
+  may-create: [linalg on tensors, tensor, arith]
+  rarely-creates: [math, scf on tensors, index, tosa, linalg.<computed-index> on tensors]
+tosa-infer-shapes: {kind: cleanup, needs: [tosa], rarely-creates: [tensor.cast]}
+tosa-make-broadcastable: {kind: cleanup, needs: [tosa], rarely-creates: [tosa.reshape, tosa.const_shape]}
+tosa-optional-decompositions:
+  kind: lowering
+  needs: [tosa.transpose_conv2d, tosa.depthwise_conv2d]
+  may-remove: [tosa]
+  rarely-creates: [tosa]
+tosa-layerwise-constant-fold: {kind: cleanup, needs: [tosa], simplifies: true, rarely-creates: [tosa]}
+tosa-reduce-transposes: {needs: [tosa.transpose], may-remove: [tosa], rarely-creates: [tosa]}
+tosa-validate: {kind: cleanup, needs: [tosa]}
+tosa-attach-target: {kind: cleanup}
+
+# --- linalg and tensors
+
+convert-elementwise-to-linalg:
+  kind: lowering
+  needs: [arith on tensors, math on tensors, complex on tensors]
+  removes: [arith on tensors, math on tensors, complex on tensors]
+  keeps: [arith.constant]
+  scalarizes: true
+  rarely-creates: [arith.select on tensors]
+  may-create: [linalg.generic on tensors, tensor]
+convert-tensor-to-linalg:
+  kind: lowering
+  needs: [tensor.pad]
+  may-remove: [tensor.pad]
+  may-create: [linalg.fill on tensors, tensor, tensor.insert_slice, arith]
+linalg-generalize-named-ops:
+  kind: lowering
+  needs: [linalg]
+  may-remove: [linalg]
+  may-create: [linalg.generic]
+  rarely-creates: [arith, math, complex]
+linalg-specialize-generic-ops: {needs: [linalg.generic], may-remove: [linalg, arith, math], may-create: [linalg]}
+linalg-morph-ops: {kind: cleanup, needs: [linalg], may-remove: [linalg, arith, math], may-create: [linalg], rarely-creates: [arith, math]}
+linalg-fuse-elementwise-ops:
+  needs: [linalg on tensors]
+  simplifies: true
+  may-create: [linalg.generic on tensors]
+  rarely-creates: [tensor, affine.apply, arith]
+linalg-fold-unit-extent-dims:
+  needs: [linalg, tensor]
+  simplifies: true
+  cases:
+    - {has: [linalg on tensors], rarely-creates: [tensor]}
+    - {has: [linalg on buffers], rarely-creates: [memref]}
+linalg-fold-into-elementwise: {needs: [linalg], may-remove: [linalg]}
+linalg-inline-scalar-operands: {needs: [linalg on tensors], rarely-creates: [tensor.extract, arith]}
+linalg-detensorize: {needs: [linalg on tensors], simplifies: true, rarely-creates: [tensor, arith, cf]}
+linalg-block-pack-matmul:
+  needs: [linalg on tensors]
+  may-remove: [linalg]
+  may-create: [linalg.generic on tensors, linalg.pack on tensors, linalg.unpack on tensors, tensor]
+  rarely-creates: [arith, affine.apply]
+  options: {block-factors: {min: 1}, mnk-padded-multiples: {min: 1}, mnk-order: {min: 0, max: 2}}
+simplify-depthwise-conv: {needs: [linalg], may-remove: [linalg], rarely-creates: [linalg, tensor]}
+fold-tensor-subset-ops: {kind: cleanup, needs: [tensor], simplifies: true, rarely-creates: [affine.apply, arith]}
+eliminate-empty-tensors: {kind: cleanup, needs: [tensor.empty], may-remove: [tensor.empty], rarely-creates: [tensor, bufferization]}
+empty-tensor-to-alloc-tensor:
+  kind: cleanup
+  removes: [tensor.empty]
+  may-create: [bufferization.alloc_tensor on tensors]
+resolve-ranked-shaped-type-result-dims: {kind: cleanup, simplifies: true, rarely-creates: [affine.apply, arith]}
+resolve-shaped-type-result-dims: {kind: cleanup, simplifies: true, rarely-creates: [affine.apply, arith]}
+reify-result-shapes: {kind: cleanup, needs: [tensor], rarely-creates: [tensor, affine.apply, arith]}
+
+# --- bufferization
+
+decompose-composite-ops:
+  removes: [linalg.softmax, linalg.pack, linalg.unpack, math.isinf, math.isnormal]
+  may-create: [arith]
+  cases:
+    - {has: [linalg.softmax], may-create: [linalg on tensors, tensor, math.exp]}
+    - has: [linalg.softmax on buffers]
+      may-create: [bufferization.to_tensor on tensors, bufferization.materialize_in_destination on tensors]
+    - {has: [linalg.pack, linalg.unpack], may-create: [linalg.generic on tensors, tensor, scf.if]}
+    - {has: [math.isinf, math.isnormal], may-create: [math.absf]}
+one-shot-bufferize:
+  kind: lowering
+  needs: [tensors]
+  removes: [tensor, bufferization.alloc_tensor, bufferization.materialize_in_destination,
+            bufferization.dealloc_tensor, arith.constant on tensors, ml_program]
+  bufferizes: [linalg, scf, vector, arith.select]
+  keeps: [linalg.pack, linalg.unpack]
+  may-create: [memref, memref.alloc, memref.copy]
+  rarely-creates: [arith, bufferization.clone, memref.cast, memref.dealloc]
+  cases:
+    - option: bufferize-function-boundaries=true
+      bufferizes: [func, cf]
+      may-remove: [bufferization.to_tensor, bufferization.to_buffer]
+    - option: bufferize-function-boundaries=false
+      has: [func on tensors]
+      may-create: [bufferization.to_buffer on tensors, bufferization.to_tensor on tensors]
+    - has: [tensor.extract_slice, tensor.insert_slice, tensor.parallel_insert_slice, tensor.pad, tensor.concat]
+      may-create: [memref.subview]
+    - {has: [tensor.expand_shape], may-create: [memref.expand_shape]}
+    - {has: [tensor.collapse_shape], may-create: [memref.collapse_shape]}
+    - {has: [tensor.reshape], may-create: [memref.reshape]}
+    - {has: [tensor.generate, tensor.pad, tensor.splat], may-create: [linalg.map on buffers]}
+    - {has: [tensor.pad, tensor.concat], rarely-creates: [affine.apply]}
+    - {option: dialect-filter, unknown: true}
+    - {option: test-analysis-only=true, unknown: true}
+  options:
+    analysis-heuristic: {choices: [bottom-up, top-down, bottom-up-from-terminators, fuzzer]}
+    buffer-alignment: {power-of-two: true, special: {0: no alignment}}
+    dialect-filter: {names: dialect}

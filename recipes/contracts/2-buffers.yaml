@@ -1,0 +1,98 @@
+# Passes on buffers: deallocation, placement, and the lowering of memref ops.
+
+deallocate:
+  kind: cleanup
+  role: deallocation
+  needs: [buffers]
+  waits-for: [tensors]
+  may-remove: [memref, bufferization.clone]
+  may-create: [memref.dealloc]
+  rarely-creates: [memref, arith, scf.if, cf, func]
+  advice: deallocation frees buffers, and tensors have none yet
+  cases:
+    - {option: strategy=ownership, rejects: [cf.<loop>], may-create: [scf.if, arith]}
+buffer-deallocation-pipeline:
+  kind: cleanup
+  role: deallocation
+  once: true
+  simplifies: true
+  needs: [buffers]
+  waits-for: [tensors]
+  rejects: [cf.<loop>]
+  removes: [memref.realloc]
+  may-create: [memref.dealloc]
+  rarely-creates: [memref, arith, scf, func, cf, bufferization.clone]
+  advice: upstream's deallocation needs buffers and structured loops; `deallocate` also takes loops of branches
+  cases:
+    - {has: [memref.realloc], may-create: [memref.subview, scf.if, arith]}
+ownership-based-buffer-deallocation:
+  kind: cleanup
+  role: deallocation
+  once: true
+  needs: [buffers]
+  waits-for: [tensors]
+  rejects: [cf.<loop>]
+  may-create: [bufferization.dealloc on buffers, memref, arith]
+  rarely-creates: [scf.if, cf, bufferization.clone]
+  advice: upstream's deallocation needs buffers and structured loops; `deallocate` also takes loops of branches
+buffer-deallocation-simplification: {kind: cleanup, needs: [bufferization.dealloc], simplifies: true, rarely-creates: [arith, memref]}
+bufferization-lower-deallocations:
+  removes: [bufferization.dealloc]
+  may-create: [memref.dealloc, scf.if, arith]
+  rarely-creates: [memref, scf, func]
+convert-bufferization-to-memref:
+  removes: [bufferization.clone, bufferization.dealloc]
+  may-create: [memref, memref.copy, arith]
+  cases:
+    - {has: [bufferization.dealloc], may-create: [scf.if], rarely-creates: [scf, func]}
+optimize-allocation-liveness: {needs: [memref.dealloc]}
+buffer-hoisting: {needs: [memref.alloc, memref.alloca], idempotent: true}
+buffer-loop-hoisting: {needs: [memref.alloc, memref.alloca], idempotent: true}
+promote-buffers-to-stack:
+  needs: [memref.alloc]
+  idempotent: true
+  may-remove: [memref.alloc]
+  may-create: [memref.alloca]
+buffer-results-to-out-params: {needs: [buffers], may-remove: [memref], rarely-creates: [memref, arith]}
+drop-equivalent-buffer-results: {kind: cleanup, needs: [buffers], may-remove: [func], rarely-creates: [memref.cast, func]}
+
+expand-realloc:
+  removes: [memref.realloc]
+  may-create: [memref, memref.alloc, memref.copy, memref.subview, scf.if, arith]
+expand-strided-copies:
+  kind: lowering
+  needs: [memref.copy]
+  may-remove: [memref.copy]
+  may-create: [linalg.generic on buffers]
+expand-strided-metadata:
+  function-local: true
+  removes: [memref.subview, memref.expand_shape, memref.collapse_shape]
+  may-remove: [memref.extract_strided_metadata]
+  may-create: [memref, affine.apply]
+  rarely-creates: [arith, affine.min]
+memref-expand:
+  kind: lowering
+  needs: [memref.reshape, memref.atomic_rmw]
+  may-remove: [memref.reshape, memref.atomic_rmw]
+  may-create: [memref, arith]
+fold-memref-alias-ops:
+  kind: cleanup
+  needs: [memref.subview, memref.expand_shape, memref.collapse_shape]
+  may-remove: [memref.subview, memref.expand_shape, memref.collapse_shape]
+  may-create: [affine.apply]
+  rarely-creates: [affine, arith]
+flatten-memref: {kind: cleanup, needs: [buffers], may-remove: [memref], may-create: [memref, affine.apply], rarely-creates: [arith]}
+normalize-memrefs:
+  kind: lowering
+  needs: [memref]
+  may-remove: [memref.<non-strided-layout>]
+  rarely-creates: [affine.apply, arith]
+memref-emulate-wide-int:
+  unknown: true
+  options: {widest-int-supported: {power-of-two: true, min: 2}}
+mem2reg: {kind: cleanup, simplifies: true, rarely-creates: [arith, ub, llvm]}
+sroa: {kind: cleanup, simplifies: true, rarely-creates: [arith]}
+generate-runtime-verification:
+  kind: cleanup
+  may-create: [cf.assert, arith]
+  rarely-creates: [memref, tensor, affine, scf, index]

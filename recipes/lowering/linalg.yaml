@@ -1,0 +1,20 @@
+# What `lower-to: linalg` picks from. A step runs if the IR holds something that
+# its contract needs.
+description: Everything on tensors becomes linalg, tensor and scf ops that can be bufferized.
+
+pipeline:
+  - inline-flow-dispatches
+
+  - stage: tosa
+    when: {has: tosa}
+    steps:
+      - tosa-to-scf
+      - tosa-optional-decompositions
+      - tosa-make-broadcastable
+      - tosa-to-linalg-named
+      - tosa-to-linalg
+      - tosa-to-arith: {include-apply-rescale: true}
+      - tosa-to-tensor
+
+  - decompose-composite-ops
+  - convert-elementwise-to-linalg
