@@ -16,5 +16,8 @@ pipeline:
       - tosa-to-arith: {include-apply-rescale: true}
       - tosa-to-tensor
 
+  - pass: batch
+    when: {has: enzyme.batch}
+
   - decompose-composite-ops
   - convert-elementwise-to-linalg
