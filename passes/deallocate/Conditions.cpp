@@ -80,23 +80,6 @@ static Truth evaluate(const Condition &condition) {
   }
 }
 
-/// The only operand of `merge` but itself, if it is visible from the merge.
-static Condition *soleIncoming(Condition &merge) {
-  Condition *sole = nullptr;
-  for (Condition *operand : merge.operands) {
-    Condition *incoming = operand->simplest();
-    if (incoming == &merge)
-      continue;
-    if (sole && sole != incoming)
-      return nullptr;
-    sole = incoming;
-  }
-  bool visible = sole && sole->point.block &&
-                 sole->point.block->getParent()->isAncestor(
-                     merge.point.block->getParent());
-  return visible ? sole : nullptr;
-}
-
 /// An operand that the dynamic `condition` always equals, or null.
 static Condition *equalOperand(Condition &condition) {
   ArrayRef<Condition *> operands = condition.operands;
@@ -118,8 +101,6 @@ static Condition *equalOperand(Condition &condition) {
       return operands[0];
     return operands[1]->simplest() == operands[2]->simplest() ? operands[1]
                                                               : nullptr;
-  case Condition::Merge:
-    return soleIncoming(condition);
   case Condition::Provided:
     return operands[1];
   case Condition::Presumed:
@@ -127,6 +108,42 @@ static Condition *equalOperand(Condition &condition) {
   default:
     return nullptr;
   }
+}
+
+/// Replaces each merge that only ever gets one condition. `merges` are in the
+/// order of their nodes. Each round assumes that loops change nothing but the
+/// merges known to vary, and then checks that.
+static void removeRedundantMerges(ArrayRef<Condition *> merges) {
+  DenseMap<Condition *, Condition *> equal;
+  auto soleIncoming = [&](Condition *merge) -> Condition * {
+    Condition *sole = nullptr;
+    for (Condition *operand : merge->operands) {
+      Condition *incoming = operand->simplest();
+      if (incoming->kind == Condition::Merge)
+        incoming = equal.lookup(incoming);
+      if (sole && incoming && sole != incoming)
+        return merge;
+      sole = sole ? sole : incoming;
+    }
+    bool visible = sole && sole->point.block &&
+                   sole->point.block->getParent()->isAncestor(
+                       merge->point.block->getParent());
+    return visible ? sole : merge;
+  };
+
+  DenseSet<Condition *> varying;
+  for (bool wrong = true; std::exchange(wrong, false);) {
+    equal.clear();
+    for (Condition *merge : merges)
+      equal.insert(
+          {merge, varying.contains(merge) ? merge : soleIncoming(merge)});
+    for (Condition *merge : merges)
+      if (equal[merge] != merge && equal[merge] != soleIncoming(merge))
+        wrong |= varying.insert(merge).second;
+  }
+  for (Condition *merge : merges)
+    if (equal[merge] != merge)
+      merge->replacement = equal[merge];
 }
 
 void Conditions::solve() {
@@ -144,21 +161,15 @@ void Conditions::solve() {
       llvm::append_range(worklist, condition.users);
   }
 
+  SmallVector<Condition *> merges;
   for (Condition &condition : all)
     if (condition.truth != Truth::Dynamic && condition.kind != Condition::Fixed)
       condition.replacement = fixed(condition.truth == Truth::True);
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (Condition &condition : all) {
-      if (condition.replacement)
-        continue;
-      Condition *equal = equalOperand(condition);
-      if (equal && equal->simplest() != &condition) {
-        condition.replacement = equal;
-        changed = true;
-      }
-    }
-  }
+    else if (condition.kind == Condition::Merge)
+      merges.push_back(&condition);
+    else
+      condition.replacement = equalOperand(condition);
+  removeRedundantMerges(merges);
 }
 
 } // namespace pipeline_run::deallocate

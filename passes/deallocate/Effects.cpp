@@ -52,7 +52,6 @@ void Effects::join(const Effects &other) {
                           (mine.isView && mine.operands == theirs.operands));
     mine.traits |= theirs.traits;
     mine.fresh = deallocate::join(mine.fresh, theirs.fresh);
-    mine.freshOrOperand &= theirs.freshOrOperand;
     unite(mine.operands, theirs.operands);
     unite(mine.siblings, theirs.siblings);
   }

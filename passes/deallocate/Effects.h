@@ -44,13 +44,14 @@ inline bool mayHold(Truth truth) {
 /// A set of things that a memref may turn out to be.
 using Traits = unsigned;
 enum Trait : Traits {
-  Managed = 1,   ///< A heap buffer that this pass frees.
-  Manual = 2,    ///< A heap buffer that the program frees.
-  Argument = 4,  ///< An argument of the enclosing function.
-  Foreign = 8,   ///< On the stack, global, or loaded from memory.
-  Constant = 16, ///< A constant global.
-  Viewed = 32,   ///< A view, rather than what the allocation returned.
-  Shifted = 64,  ///< Its aligned pointer is not that of the allocation.
+  Managed = 1,    ///< A heap buffer that this pass frees.
+  Manual = 2,     ///< A heap buffer that the program frees.
+  Argument = 4,   ///< An argument of the enclosing function.
+  Foreign = 8,    ///< On the stack, global, or loaded from memory.
+  Constant = 16,  ///< A constant global.
+  Viewed = 32,    ///< A view, rather than what the allocation returned.
+  Shifted = 64,   ///< Its aligned pointer is not that of the allocation.
+  Released = 128, ///< A callee may have freed it, or let it escape.
   AnyOrigin = Managed | Manual | Argument | Foreign | Constant,
 };
 
@@ -78,8 +79,6 @@ struct ResultEffect {
   llvm::SmallVector<unsigned, 2> operands, siblings;
   /// It is always the buffer of its only entry in `operands`.
   bool isView = false;
-  /// When it is not fresh, it is one of `operands`.
-  bool freshOrOperand = true;
 
   bool operator==(const ResultEffect &) const = default;
 };

@@ -220,6 +220,9 @@ private:
     case Condition::Or:
       return arith::OrIOp::create(builder, loc, operands());
     case Condition::Select:
+      if (condition.operands[1]->truth == Truth::False &&
+          condition.operands[2]->truth == Truth::True)
+        return negate(builder, operand(0));
       return arith::SelectOp::create(builder, loc, operands());
     case Condition::Merge:
       return mergeFlags(plan, condition, builder.getI1Type());

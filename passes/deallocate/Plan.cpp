@@ -126,7 +126,9 @@ private:
       result = conditions.either(
           result, conditions.both(owned(source), sameBuffer(&root, source)));
     }
-    if (premises.empty() || !effect.freshOrOperand)
+    // What is always a fresh buffer or an owned operand is always owned.
+    if (premises.empty() ||
+        effect.traits & (Manual | Foreign | Constant | Released))
       return result;
     premises.insert(premises.begin(), result);
     return conditions.make(Condition::Presumed, premises);
@@ -194,10 +196,11 @@ private:
 
   /// Whether `holder` refers to the buffer of `root`, given that it is owned.
   Condition *holds(Root *holder, Root *root) {
+    Condition *same = sameBuffer(holder, root);
     // The address of a freed buffer may have been given to a new one.
-    return conditions.make(root->web->releases ? Condition::And
-                                               : Condition::Provided,
-                           {owned(holder), sameBuffer(holder, root)});
+    bool mayBeStale = same->kind == Condition::SameBuffer;
+    return conditions.make(mayBeStale ? Condition::And : Condition::Provided,
+                           {owned(holder), same});
   }
 
   /// Whether every buffer that `root` may be is held by a root that lives on,
@@ -243,8 +246,8 @@ private:
       ResultEffect &result = effects.results[index];
       result.traits = roots.traitsOf(value) & ~Argument;
       result.isView = root->argument.has_value();
-      result.freshOrOperand = !(result.traits & AnyOrigin & ~Managed) &&
-                              !root->web->releases && !root->web->lostAt;
+      if (root->web->releases || root->web->lostAt)
+        result.traits |= Released;
       for (Root *other : withAliases(root))
         if (other->argument)
           result.operands.push_back(*other->argument);
