@@ -31,6 +31,12 @@ struct CommandInfo {
 
 static constexpr CommandInfo commands[] = {
     {"run", "Run a recipe (the default command)", makeRunCommand},
+    {"exec", "Run a recipe, compile the result and call a function",
+     makeExecCommand},
+    {"test", "Run the tests in recipe files, or in folders of them",
+     makeTestCommand},
+    {"bisect", "Name the first step that changes a function's results",
+     makeBisectCommand},
 };
 
 static const CommandInfo *findCommand(StringRef name) {

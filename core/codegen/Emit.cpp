@@ -18,8 +18,8 @@ namespace pipeline_run {
 namespace {
 
 /// Turns LLVM's errors into MLIR's; by default LLVM would end the process.
-struct DiagnosticForwarder : llvm::DiagnosticHandler {
-  explicit DiagnosticForwarder(Location location) : location(location) {}
+struct LLVMDiagnosticHandler : llvm::DiagnosticHandler {
+  explicit LLVMDiagnosticHandler(Location location) : location(location) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
     std::string text;
@@ -86,7 +86,7 @@ std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module,
   if (failed(checkLowered(module)))
     return nullptr;
   context.setDiagnosticHandler(
-      std::make_unique<DiagnosticForwarder>(module.getLoc()));
+      std::make_unique<LLVMDiagnosticHandler>(module.getLoc()));
 
   // The translator takes alignments and sizes from these attributes.
   DictionaryAttr attributes = module->getAttrDictionary();

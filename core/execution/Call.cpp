@@ -1,11 +1,11 @@
 #include "core/execution/Call.h"
 
 #include "core/execution/Runtime.h"
+#include "core/support/Clock.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
-#include <chrono>
 #include <cstring>
 
 using namespace mlir;
@@ -14,11 +14,9 @@ namespace pipeline_run {
 namespace {
 
 double measureMs(function_ref<void()> work) {
-  auto start = std::chrono::steady_clock::now();
+  double start = nowMs();
   work();
-  std::chrono::duration<double, std::milli> elapsed =
-      std::chrono::steady_clock::now() - start;
-  return elapsed.count();
+  return nowMs() - start;
 }
 
 template <typename T>
@@ -84,7 +82,7 @@ public:
       Array now = frame.readArgument(i);
       bool wasWritten = now.bytes != given.bytes;
       if (wasWritten)
-        writtenArguments.push_back(i);
+        writtenPositions.push_back(i);
       sendAll<char>(channel,
                     wasWritten ? ArrayRef(now.bytes) : ArrayRef<char>());
     }
@@ -96,7 +94,7 @@ public:
     Frame::Function function = code.start();
     std::vector<double> times;
     while (times.size() < count) {
-      for (unsigned position : writtenArguments)
+      for (unsigned position : writtenPositions)
         frame.restoreArgument(position);
       times.push_back(measureMs([&] { frame.call(function); }));
       freeResults();
@@ -129,7 +127,7 @@ private:
   Frame frame;
   CheckedHeap heap;
   std::mutex failing;
-  SmallVector<unsigned> writtenArguments;
+  SmallVector<unsigned> writtenPositions;
   /// Each a result, and an index into its buffers.
   SmallVector<std::pair<unsigned, unsigned>> ownedResults;
 };
@@ -150,10 +148,13 @@ CallResult receive(const ChildResult &child, FunctionType signature,
     result.bytes = inbox.take<char>();
     call.results.push_back(std::move(result));
   }
-  for (auto [i, given] : llvm::enumerate(arguments))
-    if (std::vector<char> bytes = inbox.take<char>(); !bytes.empty())
-      call.writtenArguments.try_emplace(i, given.elementType, given.shape)
-          .first->second.bytes = std::move(bytes);
+  call.arguments = arguments;
+  for (auto [position, argument] : llvm::enumerate(call.arguments)) {
+    if (std::vector<char> bytes = inbox.take<char>(); !bytes.empty()) {
+      argument.bytes = std::move(bytes);
+      call.writtenPositions.push_back(position);
+    }
+  }
   call.timesMs = inbox.take<double>();
   llvm::sort(call.timesMs);
   return call;

@@ -4,8 +4,7 @@
 #include "core/execution/Child.h"
 #include "core/execution/Heap.h"
 #include "core/execution/Jit.h"
-
-#include <map>
+#include "core/support/ExitStatus.h"
 
 namespace pipeline_run {
 
@@ -23,13 +22,20 @@ struct CallResult {
   std::string problem;
 
   std::vector<Array> results;
-  /// The arguments that the call changed, by position.
-  std::map<unsigned, Array> writtenArguments;
+  /// What each argument holds after the call, and those that it changed.
+  std::vector<Array> arguments;
+  llvm::SmallVector<unsigned> writtenPositions;
   HeapUse heap;
   /// The time of one compilation to machine code.
   double compileMs = 0;
   /// Of each repeated call, or else of the checked one. Sorted.
   std::vector<double> timesMs;
+
+  ExitStatus getExitStatus() const {
+    return status == Status::Returned  ? ExitStatus::Done
+           : status == Status::Crashed ? ExitStatus::Crashed
+                                       : ExitStatus::Failed;
+  }
 };
 
 /// Compiles `function` and calls it in a child process, on the checked heap.

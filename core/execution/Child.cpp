@@ -1,12 +1,14 @@
 #include "core/execution/Child.h"
 
+#include "core/support/Clock.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <array>
-#include <chrono>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <list>
@@ -23,8 +25,6 @@ using namespace llvm;
 
 namespace pipeline_run {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// A message is its size, then its bytes. This size says that the job returned.
 constexpr uint64_t endOfMessages = UINT64_MAX;
@@ -124,8 +124,7 @@ public:
 
   /// Infinite without a timeout.
   double getSecondsLeft() const {
-    std::chrono::duration<double> elapsed = Clock::now() - start;
-    return timeout.value_or(HUGE_VAL) - elapsed.count();
+    return timeout.value_or(HUGE_VAL) - (nowMs() - startMs) / 1000;
   }
 
   bool hasHungUp() const {
@@ -144,7 +143,7 @@ public:
     if (process > 0)
       sys::RetryAfterSignal(-1, waitpid, process, &status, 0);
 
-    ChildResult result{accident, {}, std::move(output.data)};
+    ChildResult result{accident, {}, std::move(output.data), nowMs() - startMs};
     if (splitMessages(result.messages))
       result.accident.clear();
     else if (accident.empty() && WIFSIGNALED(status))
@@ -174,7 +173,7 @@ private:
   }
 
   std::optional<double> timeout;
-  Clock::time_point start = Clock::now();
+  double startMs = nowMs();
   pid_t process = -1;
   Inflow messages{SIZE_MAX};
   Inflow output{outputLimit};

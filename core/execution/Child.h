@@ -38,6 +38,7 @@ struct ChildResult {
   std::vector<std::string> messages;
   /// The first mebibyte of captured output.
   std::string output;
+  double wallMs = 0;
 };
 
 /// Runs jobs 0 to `count - 1`, each in a fork of this process, at most

@@ -20,8 +20,8 @@ constexpr StringLiteral adapterName = "pipeline_run.call";
 constexpr StringLiteral checkedPrefix = "pipeline_run.checked.";
 
 Location locate(const LoweredFunction &function, StringRef symbol) {
-  Operation *op = SymbolTable::lookupSymbolIn(*function.module, symbol);
-  return (op ? op : *function.module)->getLoc();
+  Operation *op = SymbolTable::lookupSymbolIn(function.module, symbol);
+  return op ? op->getLoc() : function.module->getLoc();
 }
 
 /// Calls `visit` with each scalar or pointer in `type`, and its position there.
@@ -198,7 +198,7 @@ std::unique_ptr<llvm::Module> buildModule(const LoweredFunction &function,
                                           llvm::TargetMachine &machine,
                                           llvm::LLVMContext &context) {
   std::unique_ptr<llvm::Module> module =
-      translateToLLVM(*function.module, machine, context);
+      translateToLLVM(function.module, machine, context);
   if (!module)
     return nullptr;
   llvm::Function *entry = module->getFunction(function.name);
@@ -235,9 +235,6 @@ FailureOr<JitFunction> JitFunction::compile(const LoweredFunction &function,
                                             const JitOptions &options,
                                             Heap heap) {
   Location nowhere = UnknownLoc::get(function.signature.getContext());
-  if (!isHostCompatible(options.target))
-    return emitError(nowhere)
-           << "this machine cannot run code for " << options.target.triple;
   auto machine = createTargetMachine(options.target, CodeUse::Jit);
   if (!machine)
     return emitError(nowhere) << toString(machine.takeError());
@@ -281,7 +278,7 @@ FailureOr<JitFunction> JitFunction::compile(const LoweredFunction &function,
   };
   JitFunction compiled;
   if (llvm::Error error =
-          ExecutionEngine::create(*function.module, engineOptions,
+          ExecutionEngine::create(function.module, engineOptions,
                                   std::move(*machine))
               .moveInto(compiled.engine))
     return report(std::move(error));

@@ -14,13 +14,14 @@ namespace pipeline_run {
 
 /// A function of a module that is in the LLVM dialect.
 struct LoweredFunction {
-  mlir::OwningOpRef<mlir::ModuleOp> module;
+  mlir::ModuleOp module;
   std::string name;
   /// The type that it last had as a `func.func`.
   mlir::FunctionType signature;
 };
 
 struct JitOptions {
+  /// Must be one that this machine can run.
   Target target;
   std::vector<std::string> sharedLibraries;
 };

@@ -1,0 +1,85 @@
+#include "cli/CallFlags.h"
+
+#include "core/support/Text.h"
+
+namespace pipeline_run {
+
+/// `flag` before each value that is not empty.
+static std::string spellFlag(StringRef flag, ArrayRef<std::string> values) {
+  std::string text;
+  for (const std::string &value : values)
+    if (!value.empty())
+      text += " " + flag.str() + " " + shellQuote(value);
+  return text;
+}
+
+void JitFlags::declare(CLI::App &app) {
+  app.add_option("--shared-libs", sharedLibraries,
+                 "Libraries for the compiled code to call")
+      ->type_name("LIB,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+std::optional<Environment> JitFlags::resolve(Tool &tool,
+                                             const PlanOptions &options) const {
+  if (!isHostCompatible(options.target)) {
+    tool.diagnostics
+        .error("this machine cannot run code for " + options.target.triple)
+        .note("leave out --triple");
+    return std::nullopt;
+  }
+  return Environment{tool.registry,     tool.diagnostics,
+                     options,           tool.program,
+                     tool.runOptions(), {{options.target, sharedLibraries}}};
+}
+
+std::string JitFlags::repeat(const Tool &tool, const PlanFlags &plan) const {
+  bool hasDefaultLevel = plan.optLevel == PlanFlags().optLevel;
+  return spellFlag("--set", plan.settings) +
+         spellFlag("-I", plan.includeFolders) +
+         spellFlag("--triple", plan.triple) + spellFlag("--cpu", plan.cpu) +
+         spellFlag("-O", hasDefaultLevel ? "" : std::to_string(plan.optLevel)) +
+         spellFlag("--shared-libs", sharedLibraries) +
+         (tool.diagnostics.strict ? " --strict" : "") + tool.flagsToRepeat();
+}
+
+void CallCommand::declare(CLI::App &app) {
+  recipe.declare(app, /*needsInput=*/true);
+  app.add_option("--entry", entry, "The function to call (default: main)")
+      ->type_name("NAME");
+  // As a list option, CLI11 would take "[1, 2]" apart.
+  app.add_option_function<std::string>(
+         "--arg",
+         [this](const std::string &text) { arguments.push_back(text); },
+         "One for each argument: a number, nested lists, an MLIR literal, a "
+         ".npy file, or random[:SEED[:SHAPE]]")
+      ->type_name("VALUE")
+      ->trigger_on_parse();
+  jit.declare(app);
+}
+
+ExitStatus CallCommand::run(Tool &tool) {
+  std::optional<Plan> plan = recipe.loadPlan(tool);
+  if (!plan)
+    return recipe.failure;
+  std::optional<Environment> environment = jit.resolve(tool, recipe.options);
+  if (!environment)
+    return ExitStatus::Misuse;
+  std::unique_ptr<Program> program = recipe.loadInput(tool);
+  if (!program)
+    return recipe.failure;
+
+  CallRequest request{entry};
+  for (const std::string &text : arguments)
+    request.arguments.push_back({text});
+  return call(tool, *plan, *program, request, *environment);
+}
+
+std::string CallCommand::repeat(const Tool &tool) const {
+  return shellQuote(recipe.recipe) + " " + shellQuote(recipe.input) +
+         spellFlag("--entry", entry) + spellFlag("--arg", arguments) +
+         jit.repeat(tool, recipe);
+}
+
+} // namespace pipeline_run

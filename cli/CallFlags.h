@@ -1,0 +1,43 @@
+#ifndef PIPELINE_RUN_CLI_CALLFLAGS_H
+#define PIPELINE_RUN_CLI_CALLFLAGS_H
+
+#include "cli/Command.h"
+#include "core/execution/Exec.h"
+
+namespace pipeline_run {
+
+/// What every command that executes code takes.
+struct JitFlags {
+  std::vector<std::string> sharedLibraries;
+
+  void declare(CLI::App &app);
+  /// Nothing after an error, which is a misuse.
+  std::optional<Environment> resolve(Tool &tool,
+                                     const PlanOptions &options) const;
+  /// These flags, `plan`'s and `tool`'s, each with a space before it.
+  std::string repeat(const Tool &tool, const PlanFlags &plan) const;
+};
+
+/// A command that runs a recipe in order to call one function.
+class CallCommand : public Command {
+public:
+  void declare(CLI::App &app) override;
+  ExitStatus run(Tool &tool) override;
+
+protected:
+  virtual ExitStatus call(Tool &tool, const Plan &plan, Program &program,
+                          const CallRequest &request,
+                          Environment environment) = 0;
+  /// The same recipe, input and call, for another command.
+  std::string repeat(const Tool &tool) const;
+
+private:
+  RecipeFlags recipe;
+  JitFlags jit;
+  std::string entry = "main";
+  std::vector<std::string> arguments;
+};
+
+} // namespace pipeline_run
+
+#endif

@@ -1,0 +1,56 @@
+#include "cli/CallFlags.h"
+
+namespace pipeline_run {
+namespace {
+
+class ExecCommand : public CallCommand {
+  void declare(CLI::App &app) override {
+    CallCommand::declare(app);
+    app.add_option("--repeat", repeatCount,
+                   "Time this many more calls, without heap checks")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100'000'000).description(""));
+    app.add_option("--save", saveFolder, "Write the results here as .npy files")
+        ->type_name("DIR");
+    output.declare(app);
+  }
+
+  ExitStatus call(Tool &tool, const Plan &plan, Program &program,
+                  const CallRequest &request,
+                  Environment environment) override {
+    environment.callOptions.repeat = repeatCount;
+    if (output.isJson())
+      environment.callOptions.child.output = ChildOptions::Output::AllToStderr;
+    std::string advice =
+        "to find the step that causes it, if one does, run: pipeline-run "
+        "bisect " +
+        repeat(tool);
+
+    CallResult result;
+    ExitStatus status =
+        execute(plan, program, request, environment, advice, result);
+    if (status != ExitStatus::Done)
+      return status;
+    if (!saveFolder.empty() &&
+        failed(saveResults(result, saveFolder, tool.diagnostics)))
+      return ExitStatus::Failed;
+    status = output.write(tool, [&](raw_ostream &os) {
+      (output.isJson() ? printJSON : printResults)(result, os);
+    });
+    if (!output.isJson() && !tool.diagnostics.quiet)
+      printTimes(result, llvm::errs());
+    return status;
+  }
+
+  OutputFlags output;
+  unsigned repeatCount = 0;
+  std::string saveFolder;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeExecCommand() {
+  return std::make_unique<ExecCommand>();
+}
+
+} // namespace pipeline_run

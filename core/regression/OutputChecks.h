@@ -1,0 +1,29 @@
+#ifndef PIPELINE_RUN_CORE_REGRESSION_OUTPUTCHECKS_H
+#define PIPELINE_RUN_CORE_REGRESSION_OUTPUTCHECKS_H
+
+#include "core/regression/TestCase.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+// The expectations about a recipe's output. Each reports an error, at its place
+// in the recipe, unless it holds.
+
+namespace pipeline_run {
+
+void checkOpCounts(ArrayRef<OpCountExpectation> expectations,
+                   mlir::ModuleOp output, Diagnostics &diagnostics);
+
+/// FileCheck prints its own account of a mismatch to standard error.
+void checkPatterns(const Placed<std::string> &path, StringRef output,
+                   Diagnostics &diagnostics);
+
+void checkGolden(const Placed<std::string> &path, StringRef output,
+                 Diagnostics &diagnostics);
+
+/// Whether the file at `path` holds `output`, whatever its line ends and
+/// trailing blank lines.
+bool isGoldenCurrent(StringRef path, StringRef output);
+
+} // namespace pipeline_run
+
+#endif
