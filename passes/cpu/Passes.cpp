@@ -18,6 +18,7 @@ namespace pipeline_run::cpu {
 #define GEN_PASS_DECL
 #define GEN_PASS_DEF_CPUEXPANDMATHPASS
 #define GEN_PASS_DEF_CPUFUSEPASS
+#define GEN_PASS_DEF_CPUREUSEBUFFERSPASS
 #define GEN_PASS_DEF_CPUTILECONTRACTIONSPASS
 #define GEN_PASS_DEF_CPUVECTORIZEPASS
 #define GEN_PASS_REGISTRATION
@@ -52,6 +53,11 @@ static LogicalResult checkThreads(Operation *op, unsigned threads) {
 namespace {
 struct CpuFusePass : impl::CpuFusePassBase<CpuFusePass> {
   void runOnOperation() override { fuse(getOperation()); }
+};
+
+struct CpuReuseBuffersPass
+    : impl::CpuReuseBuffersPassBase<CpuReuseBuffersPass> {
+  void runOnOperation() override { reuseBuffers(getOperation()); }
 };
 
 struct CpuTileContractionsPass

@@ -30,6 +30,18 @@ def CpuFusePass : Pass<"cpu-fuse", "::mlir::func::FuncOp"> {
                            "::mlir::tensor::TensorDialect"];
 }
 
+def CpuReuseBuffersPass : Pass<"cpu-reuse-buffers", "::mlir::func::FuncOp"> {
+  let summary = "Allocate a loop's temporary buffers once for all its trips";
+  let description = [{
+    Moves out of an `scf.for` or `scf.while` each buffer that one trip both
+    allocates and frees, if its size is the same for all trips. Buffers of one
+    type whose lives don't overlap become one.
+
+    It belongs after deallocation. Unlike `buffer-loop-hoisting`, it is safe
+    where a buffer is freed by hand or stored in memory.
+  }];
+}
+
 def CpuTileContractionsPass : Pass<"cpu-tile-contractions", "::mlir::ModuleOp"> {
   let summary = "Lower contractions and convolutions on buffers to a tiled, packed kernel";
   let description = [{

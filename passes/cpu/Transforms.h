@@ -23,6 +23,7 @@ struct Machine {
 };
 
 void fuse(mlir::func::FuncOp function);
+void reuseBuffers(mlir::func::FuncOp function);
 void tileContractions(mlir::ModuleOp module, const Machine &machine);
 void vectorize(mlir::func::FuncOp function, const Machine &machine);
 void expandMath(mlir::func::FuncOp function, const Machine &machine);

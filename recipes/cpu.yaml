@@ -1,0 +1,54 @@
+name: cpu
+description: Any supported input to the LLVM dialect, optimized for this machine.
+
+params:
+  strategy:
+    description: How buffers are freed
+    default: liveness
+    choices: [liveness, ownership, arena]
+  threads:
+    description: How many threads share a large op. Above 1, the code needs OpenMP
+    default: 1
+
+target: llvm
+
+pipeline:
+  - stage: fusion
+    steps:
+      # Bufferization would otherwise write into the caller's tensors.
+      - prepare-exports
+      - lower-to: linalg
+      # Ops fuse only within a function.
+      - inline
+      # Equal slices and equal ops must be one value to count as shared.
+      - cse
+      - rematerialize: {policy: speed}
+      - canonicalize
+      - cse
+      # Last, because CSE would undo its private destinations.
+      - cpu-fuse
+
+  - stage: bufferization
+    steps:
+      - include: bufferize
+      - canonicalize
+
+  # Before code generation, which hides from which buffer an access comes.
+  - stage: deallocation
+    steps:
+      - deallocate: {strategy: $strategy}
+      - cpu-reuse-buffers
+
+  - stage: code-generation
+    steps:
+      - cpu-tile-contractions: {features: "${target.features}", threads: $threads}
+      - cpu-vectorize: {features: "${target.features}", threads: $threads}
+      # On scalars too, so that a value is the same wherever it is recomputed.
+      - cpu-expand-math: {features: "${target.features}"}
+      - canonicalize
+      - cse
+
+  # Whatever the steps above declined becomes plain loops.
+  - stage: lowering
+    steps:
+      - lower-to: llvm
