@@ -5,6 +5,7 @@
 #include "passes/batch/LaneLoop.h"
 #include "passes/support/Remarks.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
@@ -94,13 +95,35 @@ static Value joinAxes(ImplicitLocOpBuilder &b, Value value, int64_t axes) {
   return tensor::CollapseShapeOp::create(b, value, groups);
 }
 
-/// The reverse: splits the lanes of `stack` into `axes`, to give `type`.
+/// The elements of the row-major `stack`, with these `sizes` and this `type`.
+static Value reshape(ImplicitLocOpBuilder &b, Value stack,
+                     ArrayRef<OpFoldResult> sizes, Type type) {
+  Values values = llvm::map_to_vector(
+      sizes, [&](OpFoldResult size) { return asValue(b, size); });
+  if (isa<TensorType>(type))
+    return tensor::ReshapeOp::create(b, type, stack,
+                                     tensor::FromElementsOp::create(b, values));
+  Values strides = {createIndex(b, 1)};
+  for (Value size : llvm::reverse(llvm::drop_begin(values)))
+    strides.insert(strides.begin(),
+                   b.createOrFold<arith::MulIOp>(strides.front(), size));
+  return memref::ReinterpretCastOp::create(b, cast<MemRefType>(type), stack,
+                                           b.getIndexAttr(0), sizes,
+                                           getAsOpFoldResult(strides));
+}
+
+/// The reverse of `joinAxes`: splits the lanes of `stack` into `axes`, to give
+/// `type`.
 static Value splitAxes(ImplicitLocOpBuilder &b, Value stack, Sizes axes,
                        Type type) {
   if (axes.size() == 1)
     return stack;
   auto groups = groupAxes(axes.size(), cast<ShapedType>(type).getRank());
+  // `expand-strided-metadata` crashes on a group with two dynamic sizes.
+  bool canExpand = llvm::count_if(axes, llvm::IsaPred<Value>) < 2;
   llvm::append_range(axes, getLaneSizes(b, stack));
+  if (!canExpand)
+    return reshape(b, stack, axes, type);
   if (isa<MemRefType>(type))
     return memref::ExpandShapeOp::create(b, type, stack, groups, axes);
   return tensor::ExpandShapeOp::create(b, type, stack, groups, axes);

@@ -83,11 +83,8 @@ Value LaneGeneric::lookup(Value original) {
 void LaneGeneric::clone(Operation &op) {
   for (Value input : getInputs(&op))
     lookup(input);
-  body.clone(op, mapping)->walk([](linalg::IndexOp index) {
-    // The body has no parent yet, so any that is found is an inner op.
-    if (!index->getParentOfType<linalg::LinalgOp>())
-      index.setDim(index.getDim() + 1);
-  });
+  if (auto index = dyn_cast<linalg::IndexOp>(body.clone(op, mapping)))
+    index.setDim(index.getDim() + 1);
 }
 
 Values LaneGeneric::cloneBlock(Block &original) {

@@ -268,9 +268,8 @@ static Values batchDivergentFor(scf::ForOp loop, Batcher &batcher) {
                             *enter(loop.getRegion(), lanes, batcher));
     return scatterLanes(b, parts, state, lanes);
   };
-  Values results = createLoop(
-      b, mostTrips, lookupAllBatched(loop.getInitArgs(), batcher), step);
-  return results;
+  return createLoop(b, mostTrips, lookupAllBatched(loop.getInitArgs(), batcher),
+                    step);
 }
 
 /// Runs the "before" region for all lanes. Then, while the condition holds in
@@ -341,8 +340,15 @@ static void inferDivergence(Operation *op, Variations &variations) {
       inferChoice(result, {argument, yielded}, variations);
   } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
     raiseAll(loop.getAfterArguments());
-    for (Value result : op->getResults())
-      variations.raise(result, Variation::UnknownShape);
+    for (auto [result, argument, forwarded] :
+         llvm::zip_equal(op->getResults(), loop.getAfterArguments(),
+                         loop.getConditionOp().getArgs())) {
+      Value next = forwarded;
+      if (auto state = dyn_cast<BlockArgument>(next);
+          state && state.getOwner() == loop.getBeforeBody())
+        next = loop.getYieldOp().getOperand(state.getArgNumber());
+      inferChoice(result, {argument, next}, variations);
+    }
   } else {
     for (OpResult result : op->getResults())
       inferChoice(result, getYieldedValues(result), variations);
