@@ -30,6 +30,8 @@ struct Tool {
 class Command {
 public:
   virtual ~Command() = default;
+  /// Removes the arguments that aren't to be parsed as flags.
+  virtual void takeOwnArguments(std::vector<std::string> &arguments) {}
   /// Adds the command's arguments and flags.
   virtual void declare(CLI::App &app) = 0;
   virtual ExitStatus run(Tool &tool) = 0;

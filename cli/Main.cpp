@@ -31,12 +31,23 @@ struct CommandInfo {
 
 static constexpr CommandInfo commands[] = {
     {"run", "Run a recipe (the default command)", makeRunCommand},
+    {"check", "Validate a recipe and check its dependencies; run nothing",
+     makeCheckCommand},
+    {"explain", "Print the numbered, fully expanded plan", makeExplainCommand},
     {"exec", "Run a recipe, compile the result and call a function",
      makeExecCommand},
     {"test", "Run the tests in recipe files, or in folders of them",
      makeTestCommand},
     {"bisect", "Name the first step that changes a function's results",
      makeBisectCommand},
+    {"list", "List the passes and built-in recipes", makeListCommand},
+    {"describe", "Show a pass's or recipe's options and contract",
+     makeDescribeCommand},
+    {"schema", "Print the JSON Schema of recipes", makeSchemaCommand},
+    {"import",
+     "Make a recipe from pipeline text, an mlir-opt command or a reproducer",
+     makeImportCommand},
+    {"new", "Write a commented starter recipe", makeNewCommand},
 };
 
 static const CommandInfo *findCommand(StringRef name) {
@@ -216,12 +227,13 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
     }
   }
 
+  std::unique_ptr<Command> command = info ? info->make() : makeRunCommand();
+  command->takeOwnArguments(arguments);
   if (failed(applyMLIRFlags(arguments, tool)))
     return ExitStatus::Misuse;
 
   CLI::App app(info ? info->summary.str() : describeCommands(),
                info ? "pipeline-run " + info->name.str() : "pipeline-run");
-  std::unique_ptr<Command> command = info ? info->make() : makeRunCommand();
   command->declare(app);
   declareCommonFlags(app, tool);
   if (std::optional<ExitStatus> status =

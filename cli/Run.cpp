@@ -1,5 +1,6 @@
 #include "cli/Command.h"
 
+#include "core/check/Checker.h"
 #include "core/codegen/Emit.h"
 #include "core/report/Depfile.h"
 #include "core/report/Observers.h"
@@ -209,6 +210,12 @@ private:
     report.parse += parsing.elapsed();
     if (failed(parsed))
       return ExitStatus::Failed;
+
+    // An input that expects its own diagnostics is meant to reach the passes.
+    if (verifyLevel.empty() &&
+        failed(checkPlan(plan, &program, tool.registry, tool.diagnostics,
+                         {options.steps})))
+      return ExitStatus::Misuse;
 
     Stopwatch running;
     ExitStatus status =

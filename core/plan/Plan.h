@@ -52,6 +52,9 @@ struct Step {
   /// Outermost first.
   std::vector<std::shared_ptr<const Scope>> scopes;
 
+  /// Whether it is one of the steps that a `lower-to` picks from.
+  bool isPicked = false;
+
   const PassEntry *pass = nullptr;
   std::vector<OptionValue> options;
   /// The options as MLIR's parser takes them.

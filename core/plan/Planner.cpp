@@ -215,7 +215,8 @@ private:
   Step newStep(Step::Kind kind, StringRef name,
                const StepSyntax &syntax) const {
     if (owner)
-      return {kind, owner->number, name.str(), owner->place, scopes};
+      return {kind,         owner->number, name.str(),
+              owner->place, scopes,        /*isPicked=*/true};
     return {kind, unsigned(plan.steps.size() + 1), name.str(), syntax.place,
             scopes};
   }

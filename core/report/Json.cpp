@@ -17,6 +17,25 @@ llvm::json::Array pipeline_run::toJson(ArrayRef<std::string> strings) {
   return llvm::json::Array(llvm::map_range(strings, validUTF8));
 }
 
+llvm::json::Value pipeline_run::toJson(const Node &node) {
+  if (node.isList())
+    return llvm::json::Array(llvm::map_range(
+        node.items, [](const Node &item) { return toJson(item); }));
+  if (node.isMap()) {
+    llvm::json::Object object;
+    for (const Node::Entry &entry : node.entries)
+      object[entry.key] = toJson(entry.value);
+    return object;
+  }
+  if (node.isNull())
+    return nullptr;
+  if (!node.quoted && (node.text == "true" || node.text == "false"))
+    return node.text == "true";
+  if (!node.quoted && node.asInteger())
+    return *node.asInteger();
+  return validUTF8(node.text);
+}
+
 static void writeDiagnostic(const Diagnostic &diagnostic, OStream &json) {
   json.object([&] {
     json.attribute("severity", toString(diagnostic.severity));

@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_REPORT_JSON_H
 #define PIPELINE_RUN_CORE_REPORT_JSON_H
 
-#include "core/support/Diagnostics.h"
+#include "core/recipe/Node.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -13,6 +13,8 @@ void writeDiagnostics(ArrayRef<Diagnostic> diagnostics,
 
 /// An array of strings, made valid UTF-8.
 llvm::json::Array toJson(ArrayRef<std::string> strings);
+/// A YAML value, with its unquoted booleans and integers typed.
+llvm::json::Value toJson(const Node &node);
 
 } // namespace pipeline_run
 

@@ -12,7 +12,6 @@
 #include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 #include <spdlog/spdlog.h>
 
@@ -86,7 +85,8 @@ private:
     SmallVector<const Scope *> path = step.scopesOf(Scope::Kind::Anchor);
     path.truncate(llvm::find(path, &anchor) - path.begin() + 1);
     // An outer anchor that matches nothing has had its own warning.
-    if (findAnchored(program.module(), path).empty() &&
+    if (!anchor.place.isBuiltIn() &&
+        findAnchored(program.module(), path).empty() &&
         !findAnchored(program.module(), ArrayRef(path).drop_back()).empty())
       diagnostics.warning(anchor.place, unmatchedAnchorMessage(anchor.name))
           .note("an anchor matches direct children only; without one, a pass "
@@ -110,7 +110,7 @@ private:
     // Some passes report an error and carry on; their output can't be trusted.
     bool ok = succeeded(execute(step, runs)) &&
               diagnostics.errorCount() == errorsBefore;
-    Execution execution{step, stopwatch.elapsed(), runs, ok, isPicking};
+    Execution execution{step, stopwatch.elapsed(), runs, ok};
     if (!ok && !crashed &&
         (step.kind == Step::Kind::Pass || step.kind == Step::Kind::Transform))
       reportFailure(step);
@@ -160,7 +160,7 @@ private:
   LogicalResult lower(const Step &step) {
     constexpr unsigned maxRounds = 4;
     const Plan &lowering = *step.lowering;
-    llvm::SaveAndRestore picking(isPicking, true);
+
     for (unsigned round = 0; round < maxRounds; ++round) {
       std::map<OpKind, size_t> before = program.inventory().counts;
       if (failed(runGroups(lowering.steps, 0)))
@@ -194,8 +194,7 @@ private:
   PassRunner passes;
   Leftovers leftovers;
   bool checksTarget = false;
-  /// Inside a `lower-to`.
-  bool isPicking = false;
+
   bool crashed = false;
 };
 } // namespace

@@ -9,7 +9,8 @@
 
 namespace pipeline_run {
 
-/// One execution of a step. A step in a fixpoint has several.
+/// One execution of a step. A step in a fixpoint has several. The passes that a
+/// `lower-to` picks are reported before the `lower-to` itself.
 struct Execution {
   const Step &step;
   Interval time;
@@ -17,9 +18,6 @@ struct Execution {
   unsigned runs;
   /// If not, the module may be invalid.
   bool succeeded;
-  /// Whether it is one of the passes that a `lower-to` picked. These are
-  /// reported before the `lower-to` itself.
-  bool isPicked;
 };
 
 /// Sees a run, on its thread, while no pass is working.

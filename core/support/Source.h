@@ -41,6 +41,9 @@ struct Place {
   size_t offset = 0;
 
   explicit operator bool() const { return source != nullptr; }
+  bool isBuiltIn() const {
+    return source && source->origin() == Source::Origin::BuiltIn;
+  }
   unsigned line() const { return source->lineOf(offset); }
   /// The byte column, from 1.
   unsigned column() const;

@@ -124,7 +124,8 @@ convert-to-llvm:
   rarely-creates: [builtin.unrealized_conversion_cast]
   cases:
     - {option: filter-dialects, unknown: true}
-  options: {filter-dialects: {names: dialect}}
+  # It has no index-bitwidth, and so always takes the default.
+  options: {filter-dialects: {names: dialect}, index-bitwidth: {agrees-on: 64}}
 reconcile-unrealized-casts:
   function-local: true
   kind: lowering

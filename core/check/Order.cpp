@@ -1,0 +1,226 @@
+#include "core/check/Findings.h"
+#include "core/check/Remedies.h"
+#include "core/support/Text.h"
+
+using namespace pipeline_run;
+
+static bool haveSameAnchors(const Step &a, const Step &b) {
+  return a.namesOf(Scope::Kind::Anchor) == b.namesOf(Scope::Kind::Anchor);
+}
+
+static bool hasRoleOf(const Step *other, const Step &step) {
+  if (step.contract->role.empty())
+    return other->name == step.name;
+  return other->contract && other->contract->role == step.contract->role;
+}
+
+static void checkRejected(const Step &step, const Findings &findings) {
+  const auto &offending = findings.forecast.of(step).offending;
+  if (offending.empty())
+    return;
+  const auto &[worst, fact] =
+      *llvm::max_element(offending, [](const auto &a, const auto &b) {
+        return a.second.presence < b.second.presence;
+      });
+  std::vector<OpKind> kinds;
+  for (const auto &[kind, other] : offending)
+    if (other.origin == fact.origin)
+      kinds.push_back(kind);
+
+  auto finding = findings.report(
+      fact.presence, step,
+      Findings::describeOrigin(fact.origin, fact.presence, kinds) + ", which " +
+          step.label() + " cannot handle");
+  finding.note(step.contract->advice);
+  auto lowersIt = [&](const Step *later) {
+    return later->contract &&
+           llvm::any_of(later->contract->effects, [&](const Effects &effects) {
+             return optionsSelect(*later, effects) && getsRidOf(effects, worst);
+           });
+  };
+  ArrayRef<const Step *> later = findings.after(step);
+  if (fact.origin)
+    finding.note("run it before " + fact.origin->label(), fact.origin->place);
+  if (fact.origin && worst.isFeature())
+    return;
+  if (const auto *lowering = llvm::find_if(later, lowersIt);
+      lowering != later.end() && !worst.isFeature())
+    finding.note("its prerequisite comes later; move it after " +
+                     (*lowering)->label(),
+                 (*lowering)->place);
+  else if (std::optional<Lowering> pass =
+               worst.isFeature() ? std::nullopt
+                                 : findLowering(worst, findings.registry))
+    finding.note("add `" + pass->str() + "` before step " + Twine(step.number));
+}
+
+static void checkAwaited(const Step &step, const Findings &findings) {
+  const StepForecast &expected = findings.forecast.of(step);
+  const OpPatterns &awaited = step.contract->waitsFor;
+  if (expected.awaited == Presence::Absent)
+    return;
+  // The first step that removes them after the last one that could make up for
+  // this.
+  const Step *remover = nullptr;
+  for (const Step *later : findings.after(step)) {
+    const StepForecast &its = findings.forecast.of(*later);
+    if (hasRoleOf(later, step))
+      return;
+    bool removes = llvm::any_of(its.changes.removed, [&](const OpKind &kind) {
+      return covers(awaited, kind);
+    });
+    bool provides = llvm::any_of(its.changes.created, [&](const OpKind &kind) {
+      return covers(step.contract->needs, kind);
+    });
+    if (!remover && removes && provides && its.work >= Presence::Possible &&
+        !later->isPicked)
+      remover = later;
+  }
+  std::string what = listInWords(toStrings(awaited), "and");
+  if (remover) {
+    findings
+        .report(std::min(expected.awaited, findings.forecast.of(*remover).runs),
+                step,
+                step.label() + " runs on " + what + ", before " +
+                    remover->label() + " has removed them")
+        .note(step.contract->advice)
+        .note("it must follow " + remover->label() +
+                  "; move it after that step",
+              remover->place);
+  } else if (expected.awaited >= Presence::Possible &&
+             expected.work == Presence::Absent) {
+    std::optional<Lowering> pass =
+        findLowering({"tensor", Form::Tensor}, findings.registry);
+    findings
+        .report(Presence::Possible, step,
+                step.label() + " runs on " + what + ", and so does nothing")
+        .note(step.contract->advice)
+        .note(pass && covers(awaited, {"tensor", Form::Tensor})
+                  ? "add `" + pass->str() + "` before it"
+                  : "");
+  }
+}
+
+static void checkOnce(const Step &step, const Findings &findings) {
+  std::string job =
+      step.contract->role.empty() ? "'" + step.name + "'" : step.contract->role;
+  const Forecast &forecast = findings.forecast;
+  for (const Scope *fixpoint : step.scopesOf(Scope::Kind::Fixpoint)) {
+    if (fixpoint->maxRounds > 1) {
+      findings
+          .report(forecast.of(step).runs, step,
+                  job + " may run only once, but " + step.label() +
+                      " stands in a fixpoint")
+          .note("move it out of this fixpoint", fixpoint->place);
+      return;
+    }
+  }
+  for (const Step *earlier : findings.before(step)) {
+    Presence first = forecast.of(*earlier).runs,
+             second = forecast.of(step).runs;
+    bool mayOverlap = haveSameAnchors(*earlier, step) ||
+                      earlier->scopesOf(Scope::Kind::Anchor).empty() ||
+                      step.scopesOf(Scope::Kind::Anchor).empty();
+    // Two conditions may exclude each other, and an idle step did nothing.
+    if (!hasRoleOf(earlier, step) || !mayOverlap ||
+        std::max(first, second) != Presence::Certain ||
+        forecast.of(*earlier).work < Presence::Possible)
+      continue;
+    findings
+        .report(std::min(first, second), step,
+                job + " may run only once, and " + earlier->label() +
+                    " has done it before " + step.label())
+        .note("remove one of the two; the first is here", earlier->place);
+    return;
+  }
+}
+
+static void checkRepeated(const Step &previous, const Step &step,
+                          const Findings &findings) {
+  auto separates = [](const std::shared_ptr<const Scope> &scope) {
+    return scope->kind != Scope::Kind::Anchor;
+  };
+  if (step.contract->idempotent && !step.isPicked &&
+      previous.number + 1 == step.number &&
+      previous.summary() == step.summary() && haveSameAnchors(previous, step) &&
+      llvm::equal(llvm::make_filter_range(previous.scopes, separates),
+                  llvm::make_filter_range(step.scopes, separates)))
+    findings
+        .report(Presence::Possible, step,
+                step.label() + " is redundant: step " + Twine(previous.number) +
+                    " has just done the same")
+        .note("remove it");
+}
+
+static void checkAgreement(const Findings &findings) {
+  const Forecast &forecast = findings.forecast;
+  struct Choice {
+    const Step *step;
+    std::string value;
+    bool isSet;
+  };
+  // Host and device code, under different anchors, may differ.
+  std::map<std::pair<std::string, bool>, std::vector<Choice>> choices;
+  for (const Step *step : forecast.passes) {
+    if (!step->contract || forecast.of(*step).work < Presence::Possible)
+      continue;
+    for (const auto &[name, rule] : step->contract->options) {
+      const OptionValue *option = step->findOption(name);
+      bool isSet =
+          option && !option->values.empty() && option->values.front() != "0";
+      if (rule.agreesOn && (isSet || !forecast.hasDataLayout))
+        choices[{name, llvm::is_contained(step->namesOf(Scope::Kind::Anchor),
+                                          "gpu.module")}]
+            .push_back(
+                {step, isSet ? option->values.front() : *rule.agreesOn, isSet});
+    }
+  }
+
+  bool matters = forecast.output.presenceOf(OpPattern::parse(
+                     "builtin.<convertible-type>")) != Presence::Absent;
+  for (const auto &[key, made] : choices) {
+    auto set = llvm::find_if(made, [&](const Choice &a) {
+      return a.isSet && llvm::any_of(made, [&](const Choice &b) {
+               return a.value != b.value;
+             });
+    });
+    if (set == made.end())
+      continue;
+    const std::string &name = key.first;
+    auto differing = llvm::make_filter_range(
+        made, [&](const Choice &other) { return other.value != set->value; });
+    const Choice &other = *differing.begin();
+    Presence certainty =
+        std::min({forecast.of(*set->step).runs, forecast.of(*other.step).runs,
+                  forecast.knowsInput && matters ? Presence::Certain
+                                                 : Presence::Possible});
+    auto finding = findings.report(
+        certainty, *set->step,
+        name + " must agree across passes, but " + set->step->label() +
+            " has " + set->value + " and " + other.step->label() + " has " +
+            other.value);
+    std::vector<std::string> labels;
+    for (const Choice &choice : differing)
+      labels.push_back(choice.step->label());
+    finding.note("set " + name + "=" + set->value + " on " +
+                     listInWords(labels, "and") +
+                     " too, or leave it unset everywhere",
+                 other.step->place);
+  }
+}
+
+void pipeline_run::checkOrder(const Findings &findings) {
+  const Step *previous = nullptr;
+  for (const Step *step : findings.forecast.passes) {
+    if (step->contract && !step->isPicked) {
+      checkRejected(*step, findings);
+      checkAwaited(*step, findings);
+      if (step->contract->once)
+        checkOnce(*step, findings);
+      if (previous)
+        checkRepeated(*previous, *step, findings);
+    }
+    previous = step;
+  }
+  checkAgreement(findings);
+}
