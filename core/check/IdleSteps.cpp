@@ -133,18 +133,24 @@ static void reportUnmatched(const Scope &anchor, const Step &step,
                          " here; remove these steps, or choose another anchor");
 }
 
-void pipeline_run::checkIdleSteps(const Findings &findings) {
+static bool mayIdle(const Step &step) {
   // A built-in recipe serves every input, so some of its steps are always idle.
+  if (step.isPicked || step.place.isBuiltIn())
+    return true;
+  return step.contract &&
+         (step.contract->kind != Contract::Kind::Optimization ||
+          llvm::any_of(step.contract->effects, [&](const Effects &effects) {
+            return effects.mayIdle && optionsSelect(step, effects);
+          }));
+}
+
+void pipeline_run::checkIdleSteps(const Findings &findings) {
   for (const auto &[anchor, outcome] : findings.forecast.anchors)
     if (auto [step, mayMatch] = outcome;
         !mayMatch && !anchor->place.isBuiltIn())
       reportUnmatched(*anchor, *step, findings);
 
-  for (const Step *step : findings.forecast.passes) {
-    bool isOptimization =
-        !step->contract || step->contract->kind == Contract::Kind::Optimization;
-    if (isOptimization && !step->isPicked && !step->place.isBuiltIn() &&
-        findings.forecast.of(*step).work == Presence::Absent)
+  for (const Step *step : findings.forecast.passes)
+    if (findings.forecast.of(*step).work == Presence::Absent && !mayIdle(*step))
       reportIdle(*step, findings);
-  }
 }

@@ -45,7 +45,7 @@ static Diagnosis diagnose(const OpKind &kind, const Step *origin,
   for (const Step *step : llvm::reverse(forecast.passes)) {
     const Effects *effects = findLoweringEffects(*step, kind);
     if (effects && !optionsSelect(*step, *effects))
-      return {", which " + step->label() + " leaves as it is set",
+      return {", which " + step->label() + " leaves with its present options",
               "set " + effects->option +
                   (effects->optionValue == "true"
                        ? ""

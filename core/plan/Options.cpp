@@ -161,7 +161,7 @@ private:
       legal.push_back(*number < min ? "at least " + std::to_string(min)
                                     : "at most " + std::to_string(max));
     auto error = mustBe(value, listInWords(legal, "or"));
-    if (number && !rule.powerOfTwo)
+    if (number && !rule.powerOfTwo && (!isSigned || rule.max))
       error.note(Twine(isSigned ? "its" : "it is unsigned; its") +
                  " range is " + Twine(min) + " to " + Twine(max));
     if (StringRef(value.text).contains(','))

@@ -15,6 +15,7 @@ static constexpr std::pair<StringRef, StringRef> keysWithHelp[] = {
     {"may-create", "Ops that it may create"},
     {"rarely-creates", "Ops that it creates too seldom to warn about"},
     {"scalarizes", "What it removes lives on as scalar ops of the same names"},
+    {"may-idle", "Having nothing to work on is worth no warning"},
     {"unknown", "What the pass does to the ops is not described"},
 
     {"kind", "optimization, lowering or cleanup; only an idle optimization "
@@ -34,7 +35,7 @@ static constexpr std::pair<StringRef, StringRef> keysWithHelp[] = {
     {"advice", "Text shown with findings about the pass"},
     {"retired", "For a name that is not registered: what became of it"},
     {"unneeded", "For a name that is not registered: why the step is skipped"}};
-static constexpr size_t effectKeyCount = 10;
+static constexpr size_t effectKeyCount = 11;
 
 ArrayRef<std::pair<StringRef, StringRef>> pipeline_run::contractKeys() {
   return keysWithHelp;
@@ -123,6 +124,7 @@ static Effects readEffects(const Fields &fields) {
                   fields.patterns("may-create"),
                   fields.patterns("rarely-creates"),
                   fields.flag("scalarizes"),
+                  fields.flag("may-idle"),
                   fields.flag("unknown")};
   // Whoever rejects the tensor dialect can't handle other ops on tensors
   // either.

@@ -27,6 +27,8 @@ struct Effects {
   OpPatterns creates, mayCreate, rarelyCreates;
   /// What it removes lives on as scalar ops of the same names.
   bool scalarizes = false;
+  /// Having nothing to work on is worth no warning here.
+  bool mayIdle = false;
   /// The contract doesn't say what the pass does here.
   bool unknown = false;
 };

@@ -3,6 +3,11 @@
 using namespace pipeline_run;
 
 std::string OpKind::str() const {
+  if (isFeature()) {
+    std::string words = StringRef(name).split('<').second.drop_back().str();
+    std::ranges::replace(words, '-', ' ');
+    return (dialect() + " " + words + "s").str();
+  }
   bool isObvious = dialect() == "tensor" || dialect() == "tosa";
   return form == Form::Tensor && !isObvious ? name + " on tensors" : name;
 }

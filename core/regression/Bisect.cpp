@@ -14,8 +14,9 @@ namespace {
 
 std::string describe(const Execution &execution) {
   return execution.step.label() +
-         (execution.isPicked ? ", picked by lower-to"
-                             : " at " + execution.step.place.fileAndLine());
+         (execution.step.isPicked
+              ? ", picked by lower-to"
+              : " at " + execution.step.place.fileAndLine());
 }
 
 std::string printWhole(Program &program) {

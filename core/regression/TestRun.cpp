@@ -24,7 +24,7 @@ public:
   }
 
   LogicalResult afterStep(const Execution &execution, Program &) override {
-    if (!execution.isPicked)
+    if (!execution.step.isPicked)
       times[&execution.step] += execution.time;
     return success();
   }

@@ -9,7 +9,7 @@ using namespace pipeline_run;
 using namespace std::chrono_literals;
 
 LogicalResult Dumper::afterStep(const Execution &execution, Program &program) {
-  if (execution.isPicked || !execution.succeeded ||
+  if (execution.step.isPicked || !execution.succeeded ||
       program.fingerprint() == before)
     return success();
   std::string name = std::to_string(execution.step.number);

@@ -51,10 +51,10 @@ void Recorder::beforeStep(const Step &, Program &program) {
 LogicalResult Recorder::afterStep(const Execution &execution,
                                   Program &program) {
   size_t index = execution.step.number - records.front().step->number;
-  StepRecord &record = execution.isPicked
+  StepRecord &record = execution.step.isPicked
                            ? records[index].picks.emplace_back(&execution.step)
                            : records[index];
-  Size before = execution.isPicked ? beforeLastPick : beforeLastStep;
+  Size before = execution.step.isPicked ? beforeLastPick : beforeLastStep;
   Size after = beforeLastPick = execution.succeeded ? measure(program) : before;
 
   if (record.executions.empty())

@@ -94,13 +94,13 @@ private:
   }
 
   LogicalResult runStep(const Step &step) {
-    if (isPicking && step.contract && !step.contract->needs.empty() &&
+    if (step.isPicked && step.contract && !step.contract->needs.empty() &&
         !program.inventory().has(step.contract->needs))
       return success();
     // A `lower-to` within a lowering is no step of its own.
-    if (isPicking && step.kind == Step::Kind::LowerTo)
+    if (step.isPicked && step.kind == Step::Kind::LowerTo)
       return lower(step);
-    if (!isPicking)
+    if (!step.isPicked)
       for (RunObserver *observer : options.observers)
         observer->beforeStep(step, program);
     spdlog::debug("step {}: {}", step.number, step.summary());
@@ -178,10 +178,10 @@ private:
     if (program.sawExpectedError())
       return;
     auto error = diagnostics.error(step.place, step.label() + " failed");
-    if (isPicking)
+    if (step.isPicked)
       error.note("'lower-to' picked this pass");
     step.noteIncludes(error);
-    if (!isPicking && step.number > 1)
+    if (!step.isPicked && step.number > 1)
       error.note("--to " + Twine(step.number - 1) +
                  " prints the IR that it was given");
   }

@@ -152,7 +152,7 @@ one-shot-bufferize:
       may-remove: [bufferization.to_tensor, bufferization.to_buffer]
     - option: bufferize-function-boundaries=false
       has: [func on tensors]
-      may-create: [bufferization.to_buffer on tensors, bufferization.to_tensor on tensors]
+      rarely-creates: [bufferization.to_buffer on tensors, bufferization.to_tensor on tensors]
     - has: [tensor.extract_slice, tensor.insert_slice, tensor.parallel_insert_slice, tensor.pad, tensor.concat]
       may-create: [memref.subview]
     - {has: [tensor.expand_shape], may-create: [memref.expand_shape]}

@@ -61,6 +61,9 @@ affine-loop-unroll:
   needs: [affine.for]
   may-remove: [affine]
   rarely-creates: [affine, arith]
+  cases:
+    # Without a factor, it is a catch-all for whatever affine loops there may be.
+    - {option: unroll-factor=null, may-idle: true}
   options: {unroll-factor: {min: 1, special: {-1: full}}}
 affine-loop-unroll-jam:
   needs: [affine.for]
