@@ -1,0 +1,100 @@
+#ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_DERIVATIVE_H
+#define PIPELINE_RUN_PASSES_DIFFERENTIATE_DERIVATIVE_H
+
+#include "passes/differentiate/Activity.h"
+
+#include <map>
+
+namespace pipeline_run::differentiate {
+
+constexpr llvm::StringLiteral passName = "differentiate";
+
+enum class Direction { Forward, Reverse };
+
+/// How many states a loop keeps in order to replay its trips in reverse mode.
+struct Checkpoints {
+  enum Kind { None, SquareRoot, Count } kind = None;
+  int64_t count = 0;
+};
+
+struct Settings {
+  bool strongZero = false;
+  Checkpoints checkpoints;
+};
+
+/// A derivative of `function`, and how it is to be called.
+///
+/// Forwards, each active argument is followed by its tangent, and so is each
+/// active result. In reverse, each active memref is followed by its shadow and
+/// the seeds come last; the gradients of the other active arguments follow the
+/// results.
+struct Request {
+  mlir::func::FuncOp function;
+  Direction direction = Direction::Forward;
+  Signature signature;
+  /// Which of the function's own results are returned.
+  std::vector<bool> keptResults;
+  /// Seeds with 1 instead of taking seeds as arguments.
+  bool unitSeed = false;
+  int64_t width = 1;
+  Settings settings;
+  /// The op that asks for it, if any.
+  std::optional<mlir::Location> origin;
+};
+
+/// Builds the derivative of width 1 for one request, and the derivatives of the
+/// functions that it calls.
+class Differentiator {
+public:
+  Differentiator(const Request &request, Program &program)
+      : request(request), program(program) {}
+
+  /// Adds the derivative as a private function.
+  mlir::FailureOr<mlir::func::FuncOp> run(const llvm::Twine &name);
+
+  const Settings &settings() const { return request.settings; }
+
+  /// What `call` has to call instead. Forwards, that is the derivative of its
+  /// callee. In reverse, it is the callee with shadows and with a tape.
+  mlir::StringAttr derivedCallee(mlir::func::CallOp call,
+                                 const Signature &signature);
+
+  /// The function that unwinds the tape of `taping`. It takes the cotangents of
+  /// the active results and arguments, and returns the latter updated.
+  mlir::func::FuncOp unwinderOf(mlir::StringAttr taping) const {
+    return unwinders.lookup(taping);
+  }
+
+private:
+  mlir::func::FuncOp copy(mlir::func::FuncOp function, const llvm::Twine &name);
+  std::unique_ptr<ActivityAnalysis> prepare(mlir::func::FuncOp function,
+                                            const Signature &signature);
+  mlir::LogicalResult checkRules(mlir::func::FuncOp function,
+                                 const ActivityAnalysis &activity);
+
+  void buildForward(mlir::func::FuncOp function, const Signature &signature,
+                    const std::vector<bool> &keptResults);
+  void buildCombined(mlir::func::FuncOp function);
+  void buildSplit(mlir::func::FuncOp function, const llvm::Twine &name,
+                  const Signature &signature);
+
+  const Request &request;
+  Program &program;
+  bool hasFailed = false;
+  /// The calls that lead to the function being built, outermost first.
+  llvm::SmallVector<mlir::Location> callers;
+  std::map<std::pair<mlir::Operation *, Signature>, mlir::StringAttr> callees;
+  llvm::DenseMap<mlir::StringAttr, mlir::func::FuncOp> unwinders;
+  /// The derivative, and then the functions that were made for it.
+  llvm::SmallVector<mlir::func::FuncOp> created;
+};
+
+/// Adds the derivative that `request` describes, of any width, as a private
+/// function.
+mlir::FailureOr<mlir::func::FuncOp> createDerivative(const Request &request,
+                                                     const llvm::Twine &name,
+                                                     Program &program);
+
+} // namespace pipeline_run::differentiate
+
+#endif // PIPELINE_RUN_PASSES_DIFFERENTIATE_DERIVATIVE_H

@@ -1,0 +1,303 @@
+#include "passes/Registration.h"
+#include "passes/batch/Batching.h"
+#include "passes/differentiate/Emit.h"
+#include "passes/differentiate/Requests.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Pass/Pass.h"
+
+using namespace mlir;
+using namespace pipeline_run::differentiate;
+
+namespace pipeline_run {
+enum class DerivativeMode { Gradient, Reverse, Forward };
+
+#define GEN_PASS_DECL
+#define GEN_PASS_DEF_DIFFERENTIATEPASS
+#define GEN_PASS_DEF_ENZYMEPASS
+#define GEN_PASS_DEF_ENZYMEWRAPPASS
+#define GEN_PASS_REGISTRATION
+#include "passes/differentiate/Passes.h.inc"
+
+static FailureOr<func::FuncOp> findFunction(ModuleOp module, StringRef name) {
+  if (auto function = module.lookupSymbol<func::FuncOp>(name))
+    return function;
+  InFlightDiagnostic error = emitError(module.getLoc())
+                             << "there is no function '" << name
+                             << "' to differentiate";
+  func::FuncOp nearest;
+  for (auto other : module.getOps<func::FuncOp>())
+    if (!nearest || other.getName().edit_distance(name) <
+                        nearest.getName().edit_distance(name))
+      nearest = other;
+  if (nearest)
+    error.attachNote(nearest.getLoc())
+        << "the nearest name is '" << nearest.getName() << "'";
+  return error;
+}
+
+static LogicalResult checkNameIsFree(ModuleOp module, StringRef name,
+                                     StringRef option) {
+  Operation *holder = module.lookupSymbol(name);
+  if (!holder)
+    return success();
+  return emitError(holder->getLoc())
+         << "the name '" << name << "' is taken; give the derivative another "
+         << "with the option '" << option << "'";
+}
+
+static bool isRealScalar(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return isa<FloatType>(
+      tensor && tensor.getRank() == 0 ? tensor.getElementType() : type);
+}
+
+namespace {
+template <typename Base>
+struct DerivativePass : Base {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    batch::insertDependentDialects(registry);
+    registry
+        .insert<affine::AffineDialect, arith::ArithDialect,
+                bufferization::BufferizationDialect, cf::ControlFlowDialect,
+                complex::ComplexDialect, func::FuncDialect,
+                linalg::LinalgDialect, math::MathDialect, memref::MemRefDialect,
+                scf::SCFDialect, tensor::TensorDialect, ub::UBDialect>();
+  }
+};
+
+struct DifferentiatePass
+    : DerivativePass<impl::DifferentiatePassBase<DifferentiatePass>> {
+  using DerivativePass::DerivativePass;
+
+  void runOnOperation() override {
+    FailureOr<Settings> settings = readSettings();
+    if (failed(settings))
+      return signalPassFailure();
+    RequestServer server(getOperation(), *settings);
+    if (failed(server.replaceDerivativeOps()))
+      return signalPassFailure();
+    if (function.empty())
+      return server.eraseBarriers();
+    if (failed(addPublicDerivative(server, *settings)))
+      return signalPassFailure();
+    server.disguiseBarriers();
+  }
+
+  InFlightDiagnostic optionError() {
+    return emitError(getOperation().getLoc());
+  }
+
+  FailureOr<Settings> readSettings() {
+    Settings settings{strongZero};
+    int64_t count = 0;
+    if (checkpoint == "sqrt")
+      settings.checkpoints = {Checkpoints::SquareRoot};
+    else if (llvm::to_integer(checkpoint, count) && count > 0)
+      settings.checkpoints = {Checkpoints::Count, count};
+    else if (checkpoint != "none")
+      return optionError() << "'checkpoint' must be 'none', 'sqrt' or a "
+                           << "positive number, not '" << checkpoint << "'";
+    if (width < 1)
+      return optionError() << "'width' must be at least 1";
+    if (function.empty() && (!wrt.empty() || !derivativeName.empty() ||
+                             width != 1 || mode != DerivativeMode::Gradient))
+      return optionError() << "'mode', 'wrt', 'name' and 'width' describe the "
+                              "derivative of 'function', which is not set";
+    return settings;
+  }
+
+  FailureOr<std::vector<bool>> readActiveArguments(func::FuncOp primal) {
+    std::vector<bool> active;
+    for (Type type : primal.getArgumentTypes())
+      active.push_back(wrt.empty() && holdsFloats(type));
+    for (int64_t position : wrt) {
+      if (position < 0 || position >= primal.getNumArguments())
+        return emitError(primal.getLoc())
+               << "'wrt' names argument " << position << ", but '" << function
+               << "' has " << primal.getNumArguments() << ", counted from 0";
+      if (active[position])
+        return emitError(primal.getLoc())
+               << "'wrt' names argument " << position << " twice";
+      active[position] = true;
+    }
+    if (!llvm::is_contained(active, true))
+      return emitError(primal.getLoc())
+             << "'" << function << "' has no argument that holds floats";
+    return active;
+  }
+
+  LogicalResult checkHasGradient(func::FuncOp primal) {
+    if (primal.getNumResults() != 1 ||
+        !isRealScalar(primal.getResultTypes()[0]))
+      return emitError(primal.getLoc())
+             << "a gradient needs one real scalar result, but '" << function
+             << "' returns (" << primal.getResultTypes()
+             << "); use mode 'reverse' or 'forward'";
+    if (width != 1)
+      return emitError(primal.getLoc())
+             << "a gradient has one direction; for a 'width' above 1, use mode "
+                "'reverse' or 'forward'";
+    return success();
+  }
+
+  /// Puts the gradients, which come last, in the order of `wrt`.
+  void orderGradients(func::FuncOp derivative, func::FuncOp primal) {
+    auto positions = llvm::filter_to_vector(*wrt, [&](int64_t position) {
+      return !isReference(primal.getArgumentTypes()[position]);
+    });
+    Operation *end = derivative.front().getTerminator();
+    SmallVector<Value> ascending(
+        end->getOperands().take_back(positions.size()));
+    unsigned next = end->getNumOperands() - positions.size();
+    for (int64_t position : positions)
+      end->setOperand(next++,
+                      ascending[llvm::count_if(positions, [&](int64_t other) {
+                        return other < position;
+                      })]);
+    derivative.setType(FunctionType::get(
+        &getContext(), derivative.getArgumentTypes(), end->getOperandTypes()));
+  }
+
+  LogicalResult addPublicDerivative(RequestServer &server, Settings settings) {
+    FailureOr<func::FuncOp> primal = findFunction(getOperation(), function);
+    if (failed(primal))
+      return failure();
+    bool isGradient = mode == DerivativeMode::Gradient;
+    bool isForward = mode == DerivativeMode::Forward;
+    std::string name = derivativeName;
+    if (name.empty())
+      name = (isGradient ? "grad_" : isForward ? "jvp_" : "vjp_") + function;
+    FailureOr<std::vector<bool>> arguments = readActiveArguments(*primal);
+    if (failed(arguments) ||
+        (isGradient && failed(checkHasGradient(*primal))) ||
+        failed(checkNameIsFree(getOperation(), name, "name")))
+      return failure();
+
+    Request request{
+        *primal,          isForward ? Direction::Forward : Direction::Reverse,
+        {*arguments, {}}, std::vector<bool>(primal->getNumResults(), true),
+        isGradient,       width,
+        settings};
+    for (Type type : primal->getResultTypes())
+      request.signature.results.push_back(holdsFloats(type));
+    FailureOr<func::FuncOp> derivative = server.serve(request, name);
+    if (failed(derivative))
+      return failure();
+    derivative->setPublic();
+    if (!isForward)
+      orderGradients(*derivative, *primal);
+    return success();
+  }
+};
+
+struct EnzymePass : DerivativePass<impl::EnzymePassBase<EnzymePass>> {
+  void runOnOperation() override {
+    RequestServer server(getOperation(), Settings());
+    if (failed(server.replaceDerivativeOps()))
+      return signalPassFailure();
+    server.eraseBarriers();
+  }
+};
+
+struct EnzymeWrapPass
+    : DerivativePass<impl::EnzymeWrapPassBase<EnzymeWrapPass>> {
+  using DerivativePass::DerivativePass;
+
+  void runOnOperation() override {
+    if (failed(wrap()))
+      signalPassFailure();
+  }
+
+  /// Reads `names`, which has an activity for each of `types`.
+  FailureOr<SmallVector<enzyme::Activity>>
+  readActivities(func::FuncOp primal, StringRef option,
+                 ArrayRef<std::string> names, TypeRange types) {
+    if (names.size() != types.size())
+      return emitError(primal.getLoc())
+             << "'" << option << "' lists " << names.size()
+             << " activities, but '" << infn << "' needs " << types.size();
+    SmallVector<enzyme::Activity> activities;
+    for (auto [name, type] : llvm::zip(names, types)) {
+      std::optional<enzyme::Activity> activity =
+          enzyme::symbolizeActivity(name);
+      if (!activity)
+        return emitError(primal.getLoc())
+               << "'" << name << "' in '" << option << "' is no activity; use "
+               << "'enzyme_active', 'enzyme_dup' or 'enzyme_const'";
+      bool needsDup = mode == Direction::Forward || isReference(type);
+      if (needsDup ? enzyme::isActive(*activity)
+                   : option == "argTys" && enzyme::isDuplicated(*activity))
+        return emitError(primal.getLoc())
+               << "in this mode, a value of type " << type << " must be '"
+               << (needsDup ? "enzyme_dup" : "enzyme_active") << "', not '"
+               << name << "'";
+      activities.push_back(*activity);
+    }
+    return activities;
+  }
+
+  LogicalResult wrap() {
+    ModuleOp module = getOperation();
+    FailureOr<func::FuncOp> primal = findFunction(module, infn);
+    if (failed(primal))
+      return failure();
+    auto arguments =
+        readActivities(*primal, "argTys", argTys, primal->getArgumentTypes());
+    auto results =
+        readActivities(*primal, "retTys", retTys, primal->getResultTypes());
+    if (failed(arguments) || failed(results) ||
+        (!outfn.empty() && failed(checkNameIsFree(module, outfn, "outfn"))))
+      return failure();
+
+    Request request =
+        requestFromActivities(*primal, mode, *arguments, *results);
+    for (auto [index, activity] : llvm::enumerate(*results))
+      request.keptResults[index] = activity == enzyme::Activity::Dup;
+    RequestServer server(module, Settings());
+    auto derivative = server.serve(request, outfn.empty() ? infn : outfn);
+    if (failed(derivative))
+      return failure();
+    derivative->setPublic();
+    if (outfn.empty() && failed(replacePrimal(server, *primal, *derivative)))
+      return failure();
+    server.disguiseBarriers();
+    return success();
+  }
+
+  /// Gives the primal's name to its derivative. If the primal is still called,
+  /// it stays as a private function.
+  LogicalResult replacePrimal(RequestServer &server, func::FuncOp primal,
+                              func::FuncOp derivative) {
+    SymbolTable &symbols =
+        server.program.symbols.getSymbolTable(getOperation());
+    derivative.setVisibility(primal.getVisibility());
+    primal.setPrivate();
+    if (SymbolTable::symbolKnownUseEmpty(primal, getOperation()))
+      server.program.erase(primal);
+    else if (failed(symbols.renameToUnique(primal, {&symbols})))
+      return failure();
+    return symbols.rename(derivative, infn);
+  }
+};
+} // namespace
+
+void registerDifferentiate(DialectRegistry &) {
+  registerDifferentiatePass();
+  if (!PassInfo::lookup("enzyme"))
+    registerEnzymePass();
+  if (!PassInfo::lookup("enzyme-wrap"))
+    registerEnzymeWrapPass();
+}
+
+} // namespace pipeline_run

@@ -1,3 +1,0 @@
-#include "passes/Registration.h"
-
-void pipeline_run::registerDifferentiate(mlir::DialectRegistry &) {}

@@ -1,0 +1,65 @@
+#ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_STRUCTURED_H
+#define PIPELINE_RUN_PASSES_DIFFERENTIATE_STRUCTURED_H
+
+#include "passes/differentiate/Kernel.h"
+#include "passes/differentiate/ReverseSweep.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace pipeline_run::differentiate {
+
+/// How the points of a structured op's iteration space make up an output.
+enum class OutputKind {
+  /// It has no derivative.
+  Inactive,
+  /// Each point computes an element of its own.
+  Pointwise,
+  /// The points add terms to the init.
+  Sum,
+  /// The points compete with the init for the maximum or minimum.
+  Extremum
+};
+
+/// The kind of each output, if the adjoint of `op` can be structured as well.
+/// If it can't, the order of the points matters, and `op` has to be
+/// differentiated as a nest of loops.
+std::optional<llvm::SmallVector<OutputKind>>
+classifyOutputs(mlir::linalg::LinalgOp op, const ActivityAnalysis &activity);
+
+/// The inputs that `op` multiplies, if all it does is add that product to its
+/// only output. A plain sum has one factor.
+llvm::SmallVector<mlir::OpOperand *> factorsOf(mlir::linalg::LinalgOp op);
+
+/// Emits the adjoint of an op that `classifyOutputs` accepts.
+void undoStructured(ReverseSweep &sweep, mlir::linalg::LinalgOp op);
+
+// Convolution and pooling read their input through sliding windows. Adding the
+// cotangents back through the same subscripts is always right, but collides
+// with itself. These give the cotangent of such an input as a parallel op.
+
+/// For a convolution of stride 1: another convolution, with the flipped filter.
+/// Returns null, having emitted nothing, for any other op.
+mlir::Value transposeConvolution(ReverseSweep &sweep, mlir::linalg::LinalgOp op,
+                                 mlir::OpOperand &input, mlir::Value cotangent);
+
+/// Windows that lie edge to edge, as the axes of a tensor of higher rank.
+class Tiling {
+public:
+  static std::optional<Tiling> match(mlir::linalg::LinalgOp op,
+                                     mlir::OpOperand &input);
+
+  /// Turns a tensor with the axes of `map` into one of the input's shape.
+  mlir::Value untile(Emitter &b, mlir::Value tiled,
+                     llvm::ArrayRef<mlir::OpFoldResult> inputSizes) const;
+
+  /// The input's map, with two subscripts for each windowed axis.
+  mlir::AffineMap map;
+
+private:
+  llvm::SmallVector<mlir::ReassociationIndices> axes;
+  mlir::RankedTensorType inputType;
+};
+
+} // namespace pipeline_run::differentiate
+
+#endif // PIPELINE_RUN_PASSES_DIFFERENTIATE_STRUCTURED_H
