@@ -31,6 +31,8 @@ pipeline:
   - stage: bufferization
     steps:
       - include: bufferize
+      # Drops the copies of slices that were updated in place.
+      - cse
       - canonicalize
 
   # Before code generation, which hides from which buffer an access comes.

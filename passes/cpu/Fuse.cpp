@@ -4,7 +4,7 @@
 #include "passes/rematerialize/Legality.h"
 #include "passes/support/Remarks.h"
 
-#include "mlir/Dialect/Linalg/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -48,6 +48,44 @@ static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
       rewriter.eraseOp(producer);
     return readThroughRearrangements(rewriter, fused);
   }
+}
+
+/// If `op` transposes what only it uses of a contraction, has the contraction
+/// write its result that way.
+static void absorbTranspose(RewriterBase &rewriter, LinalgOp op) {
+  if (!isRearrangement(op))
+    return;
+  OpOperand *input = op.getDpsInputOperand(0);
+  AffineMap read = op.getMatchingIndexingMap(input);
+  auto producer = input->get().getDefiningOp<LinalgOp>();
+  if (!read.isPermutation() || !producer || !producer->hasOneUse() ||
+      producer->getBlock() != op->getBlock() ||
+      !rematerialize::isContraction(producer) ||
+      rematerialize::findObstacle(producer))
+    return;
+  auto fill = producer.getDpsInits()[0].getDefiningOp<linalg::FillOp>();
+  if (!fill)
+    return;
+  rewriter.setInsertionPoint(producer);
+  auto generic = dyn_cast<linalg::GenericOp>(*producer);
+  if (!generic)
+    generic = *linalg::generalizeNamedOp(rewriter, producer);
+
+  OpOperand *output = op.getDpsInitOperand(0);
+  SmallVector<AffineMap> maps = generic.getIndexingMapsArray();
+  maps.back() = op.getMatchingIndexingMap(output)
+                    .compose(inversePermutation(read))
+                    .compose(maps.back());
+  rewriter.moveOpBefore(generic, op);
+  rewriter.setInsertionPoint(generic);
+  auto start = linalg::FillOp::create(rewriter, fill.getLoc(), fill.getInputs(),
+                                      output->get());
+  generic.getOutputsMutable().assign(start.getResult(0));
+  generic.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
+  generic.getResult(0).setType(output->get().getType());
+  rewriter.replaceOp(op, generic);
+  if (fill->use_empty())
+    rewriter.eraseOp(fill);
 }
 
 /// Whether `op` vectorizes along any loop, and so can share another op's.
@@ -170,33 +208,12 @@ static void mergeSiblings(RewriterBase &rewriter, Block &block) {
         op = second;
 }
 
-/// Rebuilds, right before `op`, each destination that is only filled or empty.
-/// One that is shared would be copied, and one made early would go cold.
-static void privatizeDestinations(RewriterBase &rewriter, LinalgOp op) {
-  rewriter.setInsertionPoint(op);
-  for (OpOperand &init : op.getDpsInitsMutable()) {
-    auto fill = init.get().getDefiningOp<linalg::FillOp>();
-    Value blank = fill ? fill.getOutputs()[0] : init.get();
-    auto empty = blank.getDefiningOp<tensor::EmptyOp>();
-    if (!empty)
-      continue;
-    IRMapping copies;
-    rewriter.clone(*empty, copies);
-    if (fill)
-      rewriter.clone(*fill, copies);
-    init.set(copies.lookup(init.get()));
-    if (fill && fill->use_empty())
-      rewriter.eraseOp(fill);
-    if (empty->use_empty())
-      rewriter.eraseOp(empty);
-  }
-}
-
 void fuse(func::FuncOp function) {
   IRRewriter rewriter(function.getContext());
   function.walk([&](LinalgOp op) { readThroughRearrangements(rewriter, op); });
+  function.walk([&](LinalgOp op) { absorbTranspose(rewriter, op); });
   function.walk([&](Block *block) { mergeSiblings(rewriter, *block); });
-  function.walk([&](LinalgOp op) { privatizeDestinations(rewriter, op); });
+  chooseDestinations(function);
 }
 
 } // namespace pipeline_run::cpu

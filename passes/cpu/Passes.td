@@ -17,10 +17,11 @@ defvar kernelDialects = ["::mlir::arith::ArithDialect",
 def CpuFusePass : Pass<"cpu-fuse", "::mlir::func::FuncOp"> {
   let summary = "Arrange linalg ops on tensors so that they pass over memory fewer times";
   let description = [{
-    Makes a contraction read through the transposes and broadcasts that feed it.
+    Makes a contraction read through the transposes and broadcasts that feed it,
+    and write through the transpose that follows it.
     Merges ops that run over the same elements into one op with several results.
-    Gives each op that starts from a `linalg.fill` a fill of its own, so that
-    bufferization has nothing to copy.
+    Chooses destinations that leave bufferization little to allocate or copy: an
+    op overwrites an input that dies with it, or else has a fresh tensor of its own.
 
     It belongs after `rematerialize`, and right before bufferization.
   }];

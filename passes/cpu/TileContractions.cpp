@@ -1,4 +1,5 @@
 #include "passes/cpu/ContractionKernel.h"
+#include "passes/rematerialize/Legality.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
@@ -24,21 +25,12 @@ struct Contraction {
 
 /// Whether the body is `out + a * b` in a type that the kernel handles.
 static bool sumsProducts(LinalgOp op) {
-  Block &body = *op.getBlock();
-  if (op.getNumDpsInputs() != 2 || body.getNumArguments() != 3 ||
-      op.getNumDpsInits() != 1 ||
-      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
+  if (rematerialize::getFactors(op).empty() ||
+      !llvm::hasNItems(*op.getBlock(), 3))
     return false;
-  Type element = body.getArgument(Result).getType();
-  if (!element.isF32() && !element.isF64() && !element.isInteger(32) &&
-      !element.isInteger(64))
-    return false;
-  return llvm::hasNItems(body, 3) &&
-         linalg::detail::isContractionBody(
-             body, [](Operation *multiply, Operation *add) {
-               return isa<arith::MulFOp, arith::MulIOp>(multiply) &&
-                      isa<arith::AddFOp, arith::AddIOp>(add);
-             });
+  Type element = getElementTypeOrSelf(op.getDpsInits()[0]);
+  return element.isF32() || element.isF64() || element.isInteger(32) ||
+         element.isInteger(64);
 }
 
 static void sortInMemoryOrder(Loops &loops, Side side) {

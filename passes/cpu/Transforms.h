@@ -23,6 +23,8 @@ struct Machine {
 };
 
 void fuse(mlir::func::FuncOp function);
+/// The last part of `fuse`.
+void chooseDestinations(mlir::func::FuncOp function);
 void reuseBuffers(mlir::func::FuncOp function);
 void tileContractions(mlir::ModuleOp module, const Machine &machine);
 void vectorize(mlir::func::FuncOp function, const Machine &machine);

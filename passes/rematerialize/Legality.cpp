@@ -63,6 +63,35 @@ Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
   return std::nullopt;
 }
 
+SmallVector<OpOperand *, 2> getFactors(LinalgOp op) {
+  if (op.getNumDpsInits() != 1 || isa<linalg::MapOp>(op))
+    return {};
+  Operation *add =
+      op.getBlock()->getTerminator()->getOperand(0).getDefiningOp();
+  Value sum = op.getMatchingBlockArgument(op.getDpsInitOperand(0));
+  if (!isa_and_present<arith::AddFOp, arith::AddIOp, complex::AddOp>(add) ||
+      !llvm::is_contained(add->getOperands(), sum))
+    return {};
+  Operation *multiply =
+      add->getOperand(add->getOperand(0) == sum).getDefiningOp();
+  if (!isa_and_present<arith::MulFOp, arith::MulIOp, complex::MulOp>(multiply))
+    return {};
+
+  SmallVector<OpOperand *, 2> factors;
+  for (Value factor : multiply->getOperands()) {
+    if (auto cast = factor.getDefiningOp<CastOpInterface>())
+      factor = cast->getOperand(0);
+    auto element = dyn_cast<BlockArgument>(factor);
+    if (!element || element.getOwner() != op.getBlock() || element == sum)
+      return {};
+    factors.push_back(op.getMatchingOpOperand(element));
+  }
+  if (factors[0] == factors[1] || op.isScalar(factors[0]) ||
+      op.isScalar(factors[1]))
+    return {};
+  return factors;
+}
+
 bool isContraction(LinalgOp op) {
   if (op.getNumReductionLoops() == 0 || op.getNumDpsInputs() < 2 ||
       isa<linalg::ReduceOp>(op))
@@ -70,19 +99,9 @@ bool isContraction(LinalgOp op) {
   // The second input of a pooling op only gives the shape of its window.
   if (!isa<linalg::GenericOp>(op))
     return op.payloadUsesValueFromOperand(op.getDpsInputOperand(1));
-
-  auto isReused = [&](OpOperand *input) {
-    return !op.getMatchingIndexingMap(input).isPermutation();
-  };
-  return op.getNumDpsInputs() == 2 && op.getNumDpsInits() == 1 &&
-         llvm::any_of(op.getDpsInputOperands(), isReused) &&
-         linalg::detail::isContractionBody(
-             *op.getBlock(), [](Operation *multiply, Operation *add) {
-               return isa<arith::MulFOp, arith::MulIOp, arith::AndIOp,
-                          complex::MulOp>(multiply) &&
-                      isa<arith::AddFOp, arith::AddIOp, arith::OrIOp,
-                          complex::AddOp>(add);
-             });
+  return llvm::any_of(getFactors(op), [&](OpOperand *factor) {
+    return !op.getMatchingIndexingMap(factor).isPermutation();
+  });
 }
 
 } // namespace pipeline_run::rematerialize

@@ -21,6 +21,10 @@ Obstacle findProducerObstacle(mlir::linalg::LinalgOp producer);
 Obstacle findConsumerObstacle(mlir::Operation *user,
                               mlir::linalg::LinalgOp producer);
 
+/// The inputs `a` and `b` if `op` yields `out + a * b`, casts aside. Otherwise
+/// empty.
+llvm::SmallVector<mlir::OpOperand *, 2> getFactors(mlir::linalg::LinalgOp op);
+
 /// Whether `op` sums products of elements that it reads many times each, as
 /// matrix products, convolutions and their adjoints do.
 bool isContraction(mlir::linalg::LinalgOp op);

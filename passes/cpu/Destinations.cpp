@@ -1,0 +1,110 @@
+// Bufferization puts each result in the buffer of its destination operand, and
+// copies where that would destroy a value. So destinations decide how much
+// memory a program touches.
+
+#include "passes/cpu/Transforms.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using linalg::LinalgOp;
+
+namespace pipeline_run::cpu {
+
+/// Whether nothing needs `tensor` once `op` has read it as `input`, not even
+/// under another name.
+static bool diesAt(Value tensor, OpOperand &input) {
+  Operation *op = input.getOwner();
+  return tensor.getParentBlock() == op->getBlock() &&
+         llvm::all_of(tensor.getUses(), [&](OpOperand &use) {
+           auto user = dyn_cast<LinalgOp>(use.getOwner());
+           return &use == &input ||
+                  (user && user->getBlock() == op->getBlock() &&
+                   user->isBeforeInBlock(op) && user.isDpsInput(&use));
+         });
+}
+
+/// Whether `result` replaces `input` in the tensor that it is a slice of.
+static bool updatesSlice(Value result, OpOperand &input) {
+  auto slice = input.get().getDefiningOp<tensor::ExtractSliceOp>();
+  if (!slice || !result.hasOneUse())
+    return false;
+  auto update = dyn_cast<tensor::InsertSliceOp>(*result.user_begin());
+  return update && update.getDest() == slice.getSource() &&
+         update.isSameAs(slice, std::equal_to<OpFoldResult>()) &&
+         llvm::hasNItems(slice.getSource().getUses(), 2);
+}
+
+/// Whether `result` is what `input` will be on the next trip of a loop.
+static bool updatesCarriedValue(Value result, OpOperand &input) {
+  auto loop = dyn_cast<scf::ForOp>(input.getOwner()->getParentOp());
+  auto carried = dyn_cast<BlockArgument>(input.get());
+  OpOperand *yielded =
+      loop && carried ? loop.getTiedLoopYieldedValue(carried) : nullptr;
+  return yielded && yielded->get() == result;
+}
+
+/// Whether `result` leaves its block or becomes part of another tensor. Its
+/// buffer then has a part to play, which an input's could spoil.
+static bool isHandedOn(Value result) {
+  return llvm::any_of(result.getUsers(),
+                      llvm::IsaPred<scf::YieldOp, tensor::InsertSliceOp>);
+}
+
+/// Makes `init` an input that dies here, if one has the same elements.
+static void overwriteDyingInput(linalg::GenericOp op, OpOperand &init) {
+  AffineMap map = op.getMatchingIndexingMap(&init);
+  if (!map.isPermutation() || op.payloadUsesValueFromOperand(&init) ||
+      !init.get().getDefiningOp<tensor::EmptyOp>())
+    return;
+  Value result = op.getTiedOpResult(&init);
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    Value tensor = input->get();
+    if (tensor.getType() != result.getType() ||
+        op.getMatchingIndexingMap(input) != map || !diesAt(tensor, *input))
+      continue;
+    if (updatesSlice(result, *input) || updatesCarriedValue(result, *input) ||
+        (tensor.getDefiningOp<LinalgOp>() && !isHandedOn(result))) {
+      op.getMatchingBlockArgument(input).replaceAllUsesWith(
+          op.getMatchingBlockArgument(&init));
+      init.set(tensor);
+      return;
+    }
+  }
+}
+
+/// Rebuilds right before its op a destination that is only filled or empty. One
+/// that is shared would be copied, and one made early would go cold.
+static void privatize(OpOperand &init) {
+  auto fill = init.get().getDefiningOp<linalg::FillOp>();
+  Value blank = fill ? fill.getOutputs()[0] : init.get();
+  auto empty = blank.getDefiningOp<tensor::EmptyOp>();
+  if (!empty)
+    return;
+  OpBuilder builder(init.getOwner());
+  IRMapping copies;
+  builder.clone(*empty, copies);
+  if (fill)
+    builder.clone(*fill, copies);
+  init.set(copies.lookup(init.get()));
+  if (fill && fill->use_empty())
+    fill.erase();
+  if (empty->use_empty())
+    empty.erase();
+}
+
+void chooseDestinations(func::FuncOp function) {
+  function.walk([](linalg::GenericOp op) {
+    for (OpOperand &init : op.getDpsInitsMutable())
+      overwriteDyingInput(op, init);
+  });
+  function.walk([](DestinationStyleOpInterface op) {
+    for (OpOperand &init : op.getDpsInitsMutable())
+      privatize(init);
+  });
+}
+
+} // namespace pipeline_run::cpu
