@@ -162,7 +162,7 @@ Value readElement(Emitter &b, Value array, ValueRange at) {
 void record(Emitter &b, Value value, Value tape, ValueRange at) {
   auto store = memref::StoreOp::create(b, value, tape, at);
   if (isReference(value))
-    markManual(store);
+    store->setAttr(borrowedMark, b.getUnitAttr());
 }
 
 Value copyToBuffer(Emitter &b, Value array) {
@@ -188,6 +188,14 @@ void copyInto(Emitter &b, Value array, Value buffer) {
   }
   bufferization::MaterializeInDestinationOp::create(
       b, Type(), array, buffer, /*restrict=*/false, /*writable=*/true);
+}
+
+void addInto(Emitter &b, Value terms, Value sums) {
+  AffineMap identity =
+      b.getMultiDimIdentityMap(cast<MemRefType>(sums.getType()).getRank());
+  Kernel kernel(b);
+  kernel.addTo(sums, identity, kernel.read(terms, identity));
+  kernel.finish();
 }
 
 ZeroBuffer zeroBufferLike(Emitter &b, Value buffer) {

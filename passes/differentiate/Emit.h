@@ -71,6 +71,9 @@ mlir::Value clear(Emitter &b, mlir::Value array);
 
 mlir::Value readElement(Emitter &b, mlir::Value array, mlir::ValueRange at);
 
+/// Tells `deallocate` that a store does not capture the buffer that it stores.
+constexpr llvm::StringLiteral borrowedMark = "pipeline_run.borrowed";
+
 /// Stores `value` to a tape. A buffer is only lent to it: whoever made the
 /// buffer keeps it alive until the derivative returns, and frees it.
 void record(Emitter &b, mlir::Value value, mlir::Value tape,
@@ -84,6 +87,9 @@ mlir::Value copyToTensor(Emitter &b, mlir::Value buffer);
 
 /// Overwrites `buffer` with the contents of `array`.
 void copyInto(Emitter &b, mlir::Value array, mlir::Value buffer);
+
+/// Adds the elements of the buffer `terms` to those of the buffer `sums`.
+void addInto(Emitter &b, mlir::Value terms, mlir::Value sums);
 
 /// A buffer of zeros with the type and layout of another.
 struct ZeroBuffer {

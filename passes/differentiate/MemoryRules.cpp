@@ -2,7 +2,6 @@
 // reverse it holds the cotangent of what the buffer held at the point that the
 // sweep has reached: reads add to it, and writes take from it and leave zero.
 
-#include "passes/differentiate/Kernel.h"
 #include "passes/differentiate/ReverseSweep.h"
 #include "passes/differentiate/Rules.h"
 
@@ -54,6 +53,14 @@ static void undoLoad(ReverseSweep &sweep, memref::LoadOp op) {
   memref::StoreOp::create(b, sum, shadow, op.getIndices());
 }
 
+/// Integers too may overwrite floats, through another view.
+static void mirrorStore(ForwardSweep &sweep, memref::StoreOp op) {
+  Value tangent = sweep.tangentOf(op.getValue());
+  auto twin = cast<memref::StoreOp>(sweep.builder.clone(*op));
+  twin.getValueMutable().set(tangent);
+  twin.getMemrefMutable().set(sweep.tangentOf(op.getMemRef()));
+}
+
 static void undoStore(ReverseSweep &sweep, memref::StoreOp op) {
   if (isReference(op.getValue()))
     return;
@@ -71,11 +78,7 @@ static void undoToTensor(ReverseSweep &sweep, bufferization::ToTensorOp op) {
   Emitter &b = sweep.builder;
   Value shadow = sweep.shadowOf(op.getBuffer());
   Value term = copyToBuffer(b, d);
-  AffineMap identity =
-      b.getMultiDimIdentityMap(cast<ShapedType>(d.getType()).getRank());
-  Kernel kernel(b);
-  kernel.addTo(shadow, identity, kernel.read(term, identity));
-  kernel.finish();
+  addInto(b, term, shadow);
   release(b, term);
 }
 
@@ -103,7 +106,7 @@ void addMemoryRules(RuleTable &table) {
             memref::TransposeOp, memref::ViewOp>(
       {repeatOnTangents, [](ReverseSweep &, Operation *) {}});
   table.add<memref::LoadOp>(repeatOnTangents, undoLoad);
-  table.add<memref::StoreOp>(repeatOnTangents, undoStore);
+  table.add<memref::StoreOp>(mirrorStore, undoStore);
   table.add<bufferization::ToTensorOp>(repeatOnTangents, undoToTensor);
   table.add<bufferization::MaterializeInDestinationOp>(repeatOnTangents,
                                                        undoMaterialize);

@@ -379,19 +379,31 @@ void StructuredAdjoint::undoBody(ArrayRef<Target> group) {
         tiling->untile(b, tiled, sweep.primalSizes(first.primal)));
   }
 
+  // Shadows may turn out to be the same buffer, so one op adds to one at most.
+  bool isStaged = storage == Storage::Buffer && group.size() > 1;
   SmallVector<Value> reached;
-  for (auto [target, term] : llvm::zip(group, terms))
-    if (term) {
+  for (auto [target, term] : llvm::zip(group, terms)) {
+    if (!term)
+      continue;
+    reached.push_back(target.primal);
+    if (isStaged && isReference(target.primal))
+      kernel.assign(
+          scratch(newArray(b, storage, sweep.primalSizes(target.primal),
+                           term.getType())),
+          target.map, term);
+    else
       addTerm(kernel, target, term);
-      reached.push_back(target.primal);
-    }
+  }
   if (reached.empty())
     return;
-  for (auto [primal, sum] : llvm::zip(reached, kernel.finish(extents)))
-    if (!isReference(primal))
-      sweep.accumulate(primal, isa<TensorType>(primal.getType())
-                                   ? sum
-                                   : readElement(b, sum, {}));
+  for (auto [primal, sum] : llvm::zip(reached, kernel.finish(extents))) {
+    if (isa<TensorType>(primal.getType()))
+      sweep.accumulate(primal, sum);
+    else if (!isReference(primal))
+      sweep.accumulate(primal, readElement(b, sum, {}));
+    else if (isStaged)
+      addInto(b, sum, sweep.shadowOf(primal));
+  }
 }
 
 /// Passes the cotangent of a reduction on to its init.

@@ -23,10 +23,16 @@ Trips::Trips(scf::ForOp loop) : loop(loop) {
   Value lower = loop.getLowerBound(), upper = loop.getUpperBound();
   Emitter b(loop.getLoc(), loop);
   // A step that isn't constant may be zero where the loop is never reached.
+  auto isKnownBefore = [&](scf::ForOp outer) {
+    return loop.getConstantStep() &&
+           llvm::all_of(ValueRange{lower, upper, loop.getStep()},
+                        [&](Value bound) {
+                          return bound.getParentRegion()->isProperAncestor(
+                              &outer.getRegion());
+                        });
+  };
   for (auto outer = dyn_cast<scf::ForOp>(loop->getParentOp());
-       outer && loop.getConstantStep() &&
-       llvm::all_of(ValueRange{lower, upper, loop.getStep()},
-                    [&](Value v) { return outer.isDefinedOutsideOfLoop(v); });
+       outer && isKnownBefore(outer);
        outer = dyn_cast<scf::ForOp>(outer->getParentOp()))
     b.setInsertionPoint(outer);
 

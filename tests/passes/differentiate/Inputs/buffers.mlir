@@ -206,3 +206,29 @@ func.func @with_tensors(%m: memref<3xf64>, %t: tensor<3xf64>) -> tensor<3xf64> {
   bufferization.materialize_in_destination %p in writable %m : (tensor<3xf64>, memref<3xf64>) -> ()
   return %p : tensor<3xf64>
 }
+
+// Not inlined, so only at run time are its arguments known to be the same.
+func.func private @blend(%a: memref<3xf64>, %b: memref<3xf64>, %c: memref<3xf64>) attributes {no_inline} {
+  linalg.generic {indexing_maps = [#i, #i, #i], iterator_types = ["parallel"]}
+      ins(%a, %b : memref<3xf64>, memref<3xf64>) outs(%c : memref<3xf64>) {
+  ^bb0(%x: f64, %y: f64, %z: f64):
+    %0 = math.sin %x : f64
+    %1 = math.cos %y : f64
+    %2 = math.fma %0, %1, %z : f64
+    %3 = arith.mulf %2, %x : f64
+    %4 = math.exp %3 : f64
+    linalg.yield %4 : f64
+  }
+  return
+}
+
+func.func @passed_twice(%a: memref<3xf64>, %b: memref<3xf64>) {
+  call @blend(%a, %a, %b) : (memref<3xf64>, memref<3xf64>, memref<3xf64>) -> ()
+  call @blend(%a, %b, %a) : (memref<3xf64>, memref<3xf64>, memref<3xf64>) -> ()
+  return
+}
+
+func.func @softmax(%a: memref<2x3xf64>, %b: memref<2x3xf64>) {
+  linalg.softmax dimension(1) ins(%a : memref<2x3xf64>) outs(%b : memref<2x3xf64>)
+  return
+}
