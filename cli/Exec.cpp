@@ -12,12 +12,19 @@ class ExecCommand : public CallCommand {
         ->check(CLI::Range(1, 100'000'000).description(""));
     app.add_option("--save", saveFolder, "Write the results here as .npy files")
         ->type_name("DIR");
+    app.add_option("--to", lastStep,
+                   "Stop the recipe after this stage or step number")
+        ->type_name("STEP");
     output.declare(app);
   }
 
   ExitStatus call(Tool &tool, const Plan &plan, Program &program,
                   const CallRequest &request,
                   Environment environment) override {
+    environment.runOptions.steps =
+        selectSteps(plan, "", lastStep, tool.diagnostics);
+    if (!environment.runOptions.steps)
+      return ExitStatus::Misuse;
     environment.callOptions.repeat = repeatCount;
     if (output.isJson())
       environment.callOptions.child.output = ChildOptions::Output::AllToStderr;
@@ -44,7 +51,7 @@ class ExecCommand : public CallCommand {
 
   OutputFlags output;
   unsigned repeatCount = 0;
-  std::string saveFolder;
+  std::string saveFolder, lastStep;
 };
 
 } // namespace

@@ -57,6 +57,24 @@ LogicalResult checkLowered(ModuleOp module) {
   return failure(result.wasInterrupted());
 }
 
+/// MLIR lowers `index` to 64 bits unless it is told otherwise.
+void warnOfWrongIndexWidth(const llvm::Module &module, Location location) {
+  unsigned width = module.getDataLayout().getPointerSizeInBits();
+  for (StringRef name : {"malloc", "aligned_alloc"}) {
+    const llvm::Function *allocate = module.getFunction(name);
+    if (!allocate || allocate->arg_empty() ||
+        allocate->getArg(0)->getType()->isIntegerTy(width))
+      continue;
+    emitWarning(location)
+            .append("the calls to '", name, "' will not work on ",
+                    module.getTargetTriple().str(), ", whose sizes have ",
+                    width, " bits")
+            .attachNote()
+        << "give the module the attribute dlti.dl_spec = #dlti.dl_spec<index = "
+        << width << "> before it is lowered";
+  }
+}
+
 /// Translates and optimizes `module`, then hands it to `write`.
 LogicalResult compile(
     ModuleOp module, const Target &target,
@@ -69,6 +87,7 @@ LogicalResult compile(
       translateToLLVM(module, **machine, context);
   if (!translated)
     return failure();
+  warnOfWrongIndexWidth(*translated, module.getLoc());
   optimize(*translated, **machine);
   return success(succeeded(write(*translated, **machine)) &&
                  !context.getDiagHandlerPtr()->HasErrors);

@@ -1,5 +1,6 @@
 #include "core/execution/Entry.h"
 
+#include "core/check/Checker.h"
 #include "core/support/Text.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -17,6 +18,9 @@ std::unique_ptr<Program> Environment::parse(StringRef ir,
 
 ExitStatus Environment::run(const Plan &plan, Program &program,
                             ArrayRef<RunObserver *> observers) const {
+  if (failed(
+          checkPlan(plan, &program, registry, diagnostics, {runOptions.steps})))
+    return ExitStatus::Misuse;
   RunOptions options = runOptions;
   llvm::append_range(options.observers, observers);
   return runPlan(plan, program, options, registry, diagnostics);
@@ -39,7 +43,12 @@ Environment::finishLowering(Program &program, Frees frees,
   std::optional<Plan> plan =
       buildPlan(frees == Frees::Add ? withFrees : withoutFrees, options,
                 registry, diagnostics);
-  return plan ? run(*plan, program, observers) : ExitStatus::Failed;
+  if (!plan)
+    return ExitStatus::Failed;
+  RunOptions whole = runOptions;
+  whole.steps.reset();
+  whole.observers.assign(observers);
+  return runPlan(*plan, program, whole, registry, diagnostics);
 }
 
 LogicalResult Entry::afterStep(const Execution &execution, Program &program) {

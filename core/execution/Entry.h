@@ -19,6 +19,7 @@ struct Environment {
 
   /// Null after an error.
   std::unique_ptr<Program> parse(StringRef ir, StringRef name) const;
+  /// Checks the plan against the program, and runs it.
   ExitStatus run(const Plan &plan, Program &program,
                  ArrayRef<RunObserver *> observers) const;
 

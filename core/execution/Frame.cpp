@@ -93,10 +93,12 @@ SmallVector<WordKind> getWordKinds(ArrayRef<Type> types) {
     if (!shaped) {
       kinds.append(isa<ComplexType>(type) ? 2 : 1, WordKind::Number);
     } else if (!shaped.hasRank()) {
-      kinds.append({WordKind::Number, WordKind::Pointer});
+      kinds.append({WordKind::FullIndex, WordKind::Pointer});
     } else {
       kinds.append(2, WordKind::Pointer);
-      kinds.append(1 + 2 * shaped.getRank(), WordKind::Number);
+      kinds.append(1 + 2 * shaped.getRank(), shaped.getElementType().isIndex()
+                                                 ? WordKind::FullIndex
+                                                 : WordKind::Number);
     }
   }
   return kinds;

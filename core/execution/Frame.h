@@ -9,7 +9,13 @@ namespace pipeline_run {
 
 /// Arguments and results cross into compiled code as rows of 64-bit words: one
 /// for each scalar or pointer in MLIR's default calling convention.
-enum class WordKind { Number, Pointer };
+enum class WordKind {
+  Number,
+  Pointer,
+  /// A number that shows how wide the indices in memory are. They must be 64
+  /// bits wide.
+  FullIndex,
+};
 
 /// The words that values of `types` take.
 llvm::SmallVector<WordKind> getWordKinds(llvm::ArrayRef<mlir::Type> types);

@@ -5,11 +5,11 @@
 
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/IR/SymbolTable.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
 
 using namespace mlir;
 
@@ -42,17 +42,22 @@ void forEachLeaf(llvm::Type *type,
   }
 }
 
+bool isWord(llvm::Type *leaf, WordKind kind) {
+  if (kind == WordKind::Number)
+    return (leaf->isIntegerTy() || leaf->isFloatingPointTy()) &&
+           leaf->getScalarSizeInBits() <= 64;
+  return kind == WordKind::Pointer ? leaf->isPointerTy()
+                                   : leaf->isIntegerTy(64);
+}
+
 /// Whether the lowered types are the words that a frame holds for `types`.
 bool matchesFrame(ArrayRef<llvm::Type *> lowered, ArrayRef<Type> types) {
-  SmallVector<WordKind> kinds;
-  bool fitsWords = true;
+  SmallVector<llvm::Type *> leaves;
   for (llvm::Type *type : lowered)
     forEachLeaf(type, [&](llvm::Type *leaf, ArrayRef<unsigned>) {
-      kinds.push_back(leaf->isPointerTy() ? WordKind::Pointer
-                                          : WordKind::Number);
-      fitsWords &= !leaf->isVectorTy() && leaf->getScalarSizeInBits() <= 64;
+      leaves.push_back(leaf);
     });
-  return fitsWords && kinds == getWordKinds(types);
+  return llvm::all_of_zip(leaves, getWordKinds(types), isWord);
 }
 
 /// With bare pointers, each buffer is one parameter or result.
@@ -78,12 +83,17 @@ LogicalResult checkConvention(const LoweredFunction &function,
                              << "cannot call @" << function.name << ": ";
   if (!isDefined)
     return error << "the lowered module does not define it";
-  if (!usesBarePointers(*entry, signature))
-    return error << "its lowered form does not match its last type as a "
-                    "func.func, "
-                 << signature;
-  error << "it uses the bare-pointer calling convention, which passes no sizes";
-  error.attachNote() << "lower it without 'use-bare-ptr-memref-call-conv'";
+  if (usesBarePointers(*entry, signature))
+    error.append("it uses the bare-pointer calling convention, which passes no "
+                 "sizes")
+            .attachNote()
+        << "lower it without 'use-bare-ptr-memref-call-conv'";
+  else
+    error.append(
+             "its lowered form does not match its last type as a func.func, ",
+             signature)
+            .attachNote()
+        << "lower it with the default calling convention and 64-bit indices";
   return error;
 }
 
@@ -129,8 +139,8 @@ void addAdapter(llvm::Function &entry) {
   builder.CreateRetVoid();
 }
 
-/// Lets the optimizer drop whatever `entry` does not reach.
-void hideAllBut(llvm::Function &entry) {
+/// Drops whatever `entry` does not reach.
+void keepOnly(llvm::Function &entry) {
   llvm::Module &module = *entry.getParent();
   // They would run in this process, outside the call.
   if (llvm::GlobalVariable *destructors =
@@ -142,6 +152,8 @@ void hideAllBut(llvm::Function &entry) {
   // A name of its own keeps it from standing in for a library's function.
   entry.setName("pipeline_run.entry." + entry.getName());
   entry.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  llvm::ModuleAnalysisManager analyses;
+  llvm::GlobalDCEPass().run(module, analyses);
 }
 
 /// Under other names, LLVM no longer knows what the allocators do.
@@ -204,7 +216,7 @@ std::unique_ptr<llvm::Module> buildModule(const LoweredFunction &function,
   llvm::Function *entry = module->getFunction(function.name);
   if (failed(checkConvention(function, entry)))
     return nullptr;
-  hideAllBut(*entry);
+  keepOnly(*entry);
   addAdapter(*entry);
   if (heap == JitFunction::Heap::Checked)
     redirectToCheckedHeap(*module);

@@ -112,7 +112,7 @@ private:
   }
 
   Verdict judge(const TestCase &test, const ChildResult &child) {
-    std::map<char, StringRef> latest;
+    std::map<char, StringRef> latest{{Activity, "at its start"}};
     for (StringRef message : child.messages)
       latest[message.front()] = message.drop_front();
     Verdict verdict{&test, latest.contains(Passed), child.output, child.wallMs};
@@ -125,9 +125,9 @@ private:
       explanation << '\n';
     Diagnostics own(explanation);
     if (!child.accident.empty())
-      own.error(test.place, StringRef("the test " + child.accident + " " +
-                                      latest[Activity].str())
-                                .rtrim());
+      own.error(test.place,
+                "the test " + child.accident + " " + latest[Activity])
+          .note(suggestPlainRun(test));
     else if (verdict.passed && latest.contains(Golden))
       updateGolden(*test.goldenPath, latest[Golden], own);
     verdict.passed &= own.errorCount() == 0;
@@ -138,6 +138,19 @@ private:
                   << (test.name.starts_with('-') ? '=' : ' ')
                   << shellQuote(test.name) << options.flagsToRepeat << '\n';
     return verdict;
+  }
+
+  /// A plain run leaves a reproducer when a pass crashes.
+  std::string suggestPlainRun(const TestCase &test) const {
+    if (test.inputPath.empty())
+      return "";
+    std::string command = "to run the steps alone: pipeline-run " +
+                          shellQuote(test.recipePath) + " " +
+                          shellQuote(test.inputPath);
+    for (const Node::Entry &setting : test.with.entries)
+      command +=
+          " --set " + shellQuote(setting.key + "=" + setting.value.str());
+    return command + environment.runOptions.reproducerFlags;
   }
 
   void updateGolden(const Placed<std::string> &path, StringRef output,

@@ -17,6 +17,17 @@ HANG = """func.func @main() {
 ^again:
   cf.br ^again
 }"""
+# Upstream's optimize-allocation-liveness crashes on a handle that outlives its free.
+STALE_HANDLE = """func.func @main(%c: i1, %other: memref<f32>) -> f32 {
+  cf.cond_br %c, ^scratch, ^exit(%other : memref<f32>)
+^scratch:
+  %cell = memref.alloc() : memref<f32>
+  memref.dealloc %cell : memref<f32>
+  cf.br ^exit(%cell : memref<f32>)
+^exit(%handle: memref<f32>):
+  %x = memref.load %handle[] : memref<f32>
+  return %x : f32
+}"""
 ABORT = """func.func @main(%c: i1) {
   cf.assert %c, "<\\01 & gone>"
   return
@@ -82,6 +93,24 @@ def test_isolation_and_junit():
     assert [suite.get(key) for key in ("name", "tests", "failures")] == ["mixed.yaml", "3", "2"]
     assert [case.get("name") for case in suite] == ["hangs", "aborts", '"quoted" <name>']
     assert "<? & gone>" in suite[1].find("failure").text and len(suite[2]) == 0
+
+
+def test_pass_crash():
+    Path("stale.mlir").write_text(STALE_HANDLE)
+    write("crash.yaml", [{"name": "crashes", "input": "stale.mlir", "expect": {"error": "crash"}},
+                         passing("survives")], ["optimize-allocation-liveness"])
+    output = run(1, "crash.yaml")
+    assert verdicts(output) == ["FAIL crash.yaml: crashes", "PASS crash.yaml: survives"]
+    assert "in step 1 (optimize-allocation-liveness) at crash.yaml:1" in output
+    assert "alone: pipeline-run crash.yaml stale.mlir" in output
+
+
+def test_private_entry():
+    """Calling it needs it public, but the output is still that of the input as written."""
+    write("private.yaml", [{"name": "p", "ir": EMPTY.replace("@", "private @"),
+                            "expect": {"ops": {"func": 0}, "run": {"results": []}}}],
+          ["symbol-dce"])
+    run(0, "private.yaml")
 
 
 def test_interruption_leaves_nothing():

@@ -22,7 +22,7 @@ constexpr llvm::StringLiteral constantSum = R"(
     llvm.return %two : i32
   })";
 
-/// The output, or else the error.
+/// The last diagnostic, or else the output.
 template <typename Emit>
 std::string emitWith(Emit emit, StringRef ir, StringRef triple,
                      unsigned level) {
@@ -36,7 +36,8 @@ std::string emitWith(Emit emit, StringRef ir, StringRef triple,
   llvm::SmallString<0> output;
   llvm::raw_svector_ostream os(output);
   Target target = cantFail(resolveTarget(triple, "", level));
-  return succeeded(emit(*module, target, os)) ? output.str().str() : error;
+  bool emitted = succeeded(emit(*module, target, os));
+  return emitted && error.empty() ? output.str().str() : error;
 }
 
 bool has(StringRef text, StringRef part) { return text.contains(part); }
@@ -83,6 +84,12 @@ TEST_CASE("an object file is for the chosen architecture") {
   CHECK(getElfMachine("aarch64-linux-gnu") == 183);
   CHECK(getElfMachine("riscv64-linux-gnu") == 243);
   CHECK(emitWith(emitObject, constantSum, "wasm32", 3).substr(1, 3) == "asm");
+}
+
+TEST_CASE("64-bit sizes on a 32-bit target get a warning") {
+  CHECK(has(
+      emitWith(emitLLVMIR, "llvm.func @malloc(i64) -> !llvm.ptr", "wasm32", 0),
+      "whose sizes have 32 bits"));
 }
 #endif
 
