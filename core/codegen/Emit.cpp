@@ -70,8 +70,8 @@ void warnOfWrongIndexWidth(const llvm::Module &module, Location location) {
                     module.getTargetTriple().str(), ", whose sizes have ",
                     width, " bits")
             .attachNote()
-        << "give the module the attribute dlti.dl_spec = #dlti.dl_spec<index = "
-        << width << "> before it is lowered";
+        << "lower to LLVM with the option index-bitwidth=" << width
+        << " on each pass that has it";
   }
 }
 
