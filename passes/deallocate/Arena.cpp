@@ -1,4 +1,4 @@
-#include "passes/deallocate/Strategies.h"
+#include "passes/deallocate/Rewrites.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -145,12 +145,12 @@ static bool isInLoop(const Node &node, const FlowGraph &graph) {
   });
 }
 
-static void pack(Plan &plan) {
+static bool pack(Plan &plan) {
   llvm::MapVector<const Root *, Tenant> found = findTenants(plan);
   if (found.empty() ||
       (found.size() == 1 &&
        !isInLoop(*found.front().first->step->node, plan.graph)))
-    return;
+    return false;
   SmallVector<Tenant> tenants = llvm::to_vector(llvm::make_second_range(found));
   int64_t size = assignOffsets(tenants);
   uint64_t alignment = 0;
@@ -184,11 +184,14 @@ static void pack(Plan &plan) {
                                                 tenant.allocation.getType(),
                                                 arena, offset, ValueRange());
   }
+  return true;
 }
 
-void packIntoArenas(Program &program) {
+bool packIntoArenas(Program &program) {
+  bool packed = false;
   for (Function &function : program.functions)
-    pack(*function.plan);
+    packed |= pack(*function.plan);
+  return packed;
 }
 
 } // namespace pipeline_run::deallocate

@@ -1,6 +1,7 @@
 #include "passes/Registration.h"
 #include "passes/deallocate/Declarations.h"
-#include "passes/deallocate/Strategies.h"
+#include "passes/deallocate/Ownership.h"
+#include "passes/deallocate/Rewrites.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -13,6 +14,10 @@
 using namespace mlir;
 
 namespace pipeline_run::deallocate {
+
+enum class Strategy { Liveness, Ownership, Arena };
+enum class UnknownOps { Conservative, Error };
+
 #define GEN_PASS_DECL
 #define GEN_PASS_DEF_DEALLOCATEPASS
 #define GEN_PASS_REGISTRATION
@@ -52,6 +57,10 @@ struct DeallocatePass : impl::DeallocatePassBase<DeallocatePass> {
       if (failed(checkFitForOwnership(*program, *declarations)) ||
           failed(program->diagnose()))
         return failure();
+      copyRepeatedResults(*program);
+      // Upstream's own assertion misses a buffer from an outer region or a
+      // caller.
+      insertAssertions(*program);
       program.reset();
       return deallocateByOwnership(
           module, *declarations,
@@ -61,10 +70,9 @@ struct DeallocatePass : impl::DeallocatePassBase<DeallocatePass> {
     if (failed(program->diagnose()))
       return failure();
     insertFrees(*program);
-    if (strategy == Strategy::Arena) {
-      packIntoArenas(program.emplace(module, *declarations));
+    if (strategy == Strategy::Arena &&
+        packIntoArenas(program.emplace(module, *declarations)))
       insertFrees(program.emplace(module, *declarations));
-    }
     return success();
   }
 };

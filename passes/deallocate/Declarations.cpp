@@ -82,6 +82,8 @@ const Declaration *Declarations::find(Operation *op) const {
 }
 
 LogicalResult Declarations::verifyAgainst(Operation *root) const {
+  if (byName.empty())
+    return success();
   bool valid = true;
   root->walk([&](Operation *op) {
     const Declaration *declaration = find(op);

@@ -23,6 +23,15 @@ bool touchesBuffers(Operation *op) {
   });
 }
 
+bool holdsBuffers(Region &region) {
+  return region
+      .walk([](Operation *op) {
+        return touchesBuffers(op) ? WalkResult::interrupt()
+                                  : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 bool isMarkedManual(Operation *op) {
   return op->getDiscardableAttr(
              bufferization::BufferizationDialect::kManualDeallocation) !=
@@ -115,13 +124,19 @@ static void describeDeclared(Operation *op, const Declaration &declaration,
   }
 }
 
+static bool isCastBetweenBuffers(Operation *op) {
+  return isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
+         op->getNumResults() == 1 && isBuffer(op->getOperand(0)) &&
+         isBuffer(op->getResult(0));
+}
+
 /// Describes the upstream ops whose interfaces leave out what matters here.
 static bool describeByName(Operation *op, Effects &effects) {
   if (isa<arith::SelectOp>(op)) {
     effects.results[0] = {.fresh = Truth::False, .operands = {1, 2}};
   } else if (isa<memref::CastOp>(op)) {
     effects.results[0] = viewOf(0, 0);
-  } else if (isa<memref::ViewOp>(op)) {
+  } else if (isa<memref::ViewOp>(op) || isCastBetweenBuffers(op)) {
     effects.results[0] = viewOf(0, Viewed | Shifted);
   } else if (isa<memref::TransposeOp, memref::DistinctObjectsOp>(op)) {
     for (auto [index, effect] : llvm::enumerate(effects.results))
@@ -140,6 +155,10 @@ static bool describeByName(Operation *op, Effects &effects) {
   }
   return true;
 }
+
+/// On a store of a memref, promises that the copy is not used once the memref
+/// has gone out of scope.
+static constexpr StringLiteral borrowedMark = "pipeline_run.borrowed";
 
 /// Whether `op` saves the buffer `operand` itself, rather than its contents.
 static bool stores(Value operand,
@@ -179,7 +198,9 @@ static void describeByInterfaces(Operation *op, Effects &effects) {
       continue;
     if (find(MemoryEffects::Free::get(), operand))
       effect = {.freed = Truth::True, .manual = isMarkedManual(op)};
-    effect.captured = stores(operand, instances);
+    if (stores(operand, instances))
+      (op->getDiscardableAttr(borrowedMark) ? effect.pinned : effect.captured) =
+          true;
     if (view && view.getViewSource() == operand)
       viewed = index;
   }

@@ -17,6 +17,9 @@ inline bool isBuffer(mlir::Value value) {
 /// Whether `op` has a buffer among its operands, results or block arguments.
 bool touchesBuffers(mlir::Operation *op);
 
+/// Whether any op in `region` touches buffers.
+bool holdsBuffers(mlir::Region &region);
+
 /// Whether `op` carries `bufferization.manual_deallocation`.
 bool isMarkedManual(mlir::Operation *op);
 

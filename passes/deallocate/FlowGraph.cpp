@@ -3,6 +3,7 @@
 #include "passes/deallocate/Declarations.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -33,6 +34,7 @@ bool isReturn(Operation *op) {
   auto function = dyn_cast<FunctionOpInterface>(op->getParentOp());
   return function && op->hasTrait<OpTrait::IsTerminator>() &&
          op->getNumSuccessors() == 0 &&
+         (op->hasTrait<OpTrait::ReturnLike>() || op->getNumOperands() != 0) &&
          llvm::equal(op->getOperandTypes(), function.getResultTypes());
 }
 
@@ -74,21 +76,27 @@ private:
   /// Records the ops that touch buffers or hold ops that do.
   bool findRelevantOps(Operation *op) {
     bool found = touchesBuffers(op);
+    if (found && (op->getDiscardableAttr(settledMark) ||
+                  isa<bufferization::DeallocOp>(op))) {
+      llvm::append_range(graph.settled, buffersAmong(op->getOperands()));
+      if (isBookkeeping(op))
+        return false;
+    }
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (Operation &nested : block)
-          if (!isa<FunctionOpInterface>(nested) && !isBookkeeping(&nested))
+          if (nested.getNumRegions() == 0 || !isa<FunctionOpInterface>(nested))
             found |= findRelevantOps(&nested);
     if (found)
       relevant.insert(op);
     return found;
   }
 
-  /// Whether an earlier run added `op` to free buffers under a condition.
+  /// Whether the marked `op` was added to free buffers under a condition.
   /// Without such ops the function looks as it did to that run.
   static bool isBookkeeping(Operation *op) {
     return isa<memref::DeallocOp, memref::ExtractAlignedPointerAsIndexOp>(op) &&
-           op->getDiscardableAttr(settledMark) && !isMarkedManual(op);
+           !isMarkedManual(op);
   }
 
   Step &addStep(Node &node, Operation *op, Point next, Effects effects = {}) {
@@ -340,9 +348,13 @@ static Block *splitEdge(BlockOperand &edge) {
 
 Scaffolding::Scaffolding(FunctionOpInterface function) {
   IRRewriter rewriter(function.getContext());
-  (void)eraseUnreachableBlocks(rewriter, function->getRegions());
+
   SmallVector<BlockOperand *> edges;
-  function->walk([&](Operation *op) {
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (llvm::any_of(op->getRegions(), [](Region &region) {
+          return llvm::hasNItemsOrMore(region, 2);
+        }))
+      (void)eraseUnreachableBlocks(rewriter, op->getRegions());
     if (isa<scf::IfOp, affine::AffineIfOp>(op) && op->getRegion(1).empty()) {
       elseBlocks.push_back(rewriter.createBlock(&op->getRegion(1)));
       rewriter.clone(op->getRegion(0).front().back());

@@ -91,6 +91,9 @@ public:
   /// In an order where only the edges that close a loop lead backwards.
   std::deque<Node> nodes;
 
+  /// The operands of the ops by which an earlier run has settled a web.
+  llvm::SmallVector<mlir::Value> settled;
+
 private:
   friend class GraphBuilder;
   std::deque<Step> steps;

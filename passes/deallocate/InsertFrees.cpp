@@ -1,9 +1,9 @@
 #include "passes/deallocate/Channels.h"
-#include "passes/deallocate/Strategies.h"
+#include "passes/deallocate/Copy.h"
+#include "passes/deallocate/Rewrites.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -20,79 +20,28 @@ static Value alignedPointer(OpBuilder &builder, Value buffer) {
   return pointer;
 }
 
-/// Allocates a buffer with the strides and offset of `source`.
-static Value allocateStrided(OpBuilder &builder, Location loc, Value source) {
-  auto type = cast<MemRefType>(source.getType());
-  auto layout = memref::ExtractStridedMetadataOp::create(builder, loc, source);
-  Value one = arith::ConstantIndexOp::create(builder, loc, 1);
-  Value length = arith::AddIOp::create(builder, loc, layout.getOffset(), one);
-  for (auto [size, stride] :
-       llvm::zip_equal(layout.getSizes(), layout.getStrides())) {
-    Value atLeastOne = arith::MaxSIOp::create(builder, loc, size, one);
-    Value last = arith::SubIOp::create(builder, loc, atLeastOne, one);
-    Value reach = arith::MulIOp::create(builder, loc, last, stride);
-    length = arith::AddIOp::create(builder, loc, length, reach);
-  }
-  auto flatType = MemRefType::get(ShapedType::kDynamic, type.getElementType(),
-                                  AffineMap(), type.getMemorySpace());
-  Value flat = memref::AllocOp::create(builder, loc, flatType, length);
-  return memref::ReinterpretCastOp::create(
-      builder, loc, type, flat, layout.getConstifiedMixedOffset(),
-      layout.getConstifiedMixedSizes(), layout.getConstifiedMixedStrides());
-}
-
-/// Makes a fresh copy of `source`, of the same type. It avoids
-/// `bufferization.clone` where it can: canonicalization removes clones.
-static Value copyBuffer(OpBuilder &builder, Location loc, Value source,
-                        bool settled) {
-  auto finish = [&](Operation *copy) {
-    if (settled)
-      markSettled(copy);
-  };
-  auto type = dyn_cast<MemRefType>(source.getType());
-  if (!type ||
-      (!type.isStrided() && type.getLayout().getAffineMap().getNumSymbols())) {
-    auto clone = bufferization::CloneOp::create(builder, loc, source);
-    finish(clone);
-    return clone;
-  }
-
-  MemRefType plain = type;
-  if (type.isStrided())
-    plain = MemRefType::Builder(type).setLayout({});
-  Value copy;
-  if (plain == type || memref::CastOp::areCastCompatible(Type(plain), type)) {
-    SmallVector<Value> sizes;
-    for (int64_t dim : llvm::seq(type.getRank()))
-      if (type.isDynamicDim(dim))
-        sizes.push_back(memref::DimOp::create(builder, loc, source, dim));
-    copy = memref::AllocOp::create(builder, loc, plain, sizes);
-  } else {
-    copy = allocateStrided(builder, loc, source);
-  }
-  finish(memref::CopyOp::create(builder, loc, source, copy));
-  if (copy.getType() != type)
-    copy = memref::CastOp::create(builder, loc, type, copy);
-  return copy;
-}
-
 namespace {
 class FreeInserter {
 public:
   explicit FreeInserter(Program &program) : program(program) {}
 
-  void run() {
+  void addAssertions() {
     for (Function &function : program.functions)
-      carryOut(function);
-    channels.finish();
+      for (const Plan::ManualFree &free : function.plan->decisions.manualFrees)
+        if (mayHold(free.wrong->truth) && !free.root->web->settled)
+          assertNotOwned(*function.plan, free);
   }
 
+  void addFrees() {
+    for (Function &function : program.functions)
+      addFrees(function);
+  }
+
+  void finish() { channels.finish(); }
+
 private:
-  void carryOut(Function &function) {
+  void addFrees(Function &function) {
     Plan &plan = *function.plan;
-    for (const Plan::ManualFree &free : plan.decisions.manualFrees)
-      if (mayHold(free.wrong->truth) && !free.root->web->settled)
-        assertNotOwned(plan, free);
     if (function.boundary != Boundary::Internal)
       for (const Plan::Exit &exit : plan.decisions.exits)
         makeResultsFresh(function, exit);
@@ -152,8 +101,7 @@ private:
                     "result " + Twine(index) +
                         " is copied when it is not a fresh buffer");
       if (unique->truth == Truth::False) {
-        exit.op->setOperand(
-            index, copyBuffer(builder, loc, buffer, /*settled=*/false));
+        exit.op->setOperand(index, copyBuffer(builder, loc, buffer));
         continue;
       }
       conditional.insert(web);
@@ -339,6 +287,17 @@ private:
 };
 } // namespace
 
-void insertFrees(Program &program) { FreeInserter(program).run(); }
+void insertFrees(Program &program) {
+  FreeInserter inserter(program);
+  inserter.addAssertions();
+  inserter.addFrees();
+  inserter.finish();
+}
+
+void insertAssertions(Program &program) {
+  FreeInserter inserter(program);
+  inserter.addAssertions();
+  inserter.finish();
+}
 
 } // namespace pipeline_run::deallocate

@@ -130,7 +130,7 @@ void Lifetimes::findDeaths(ArrayRef<StepUses> uses) {
 
 /// Renames `aliases` along `edge`, and returns whether its target learns more.
 bool Lifetimes::carry(const Aliases &aliases, const Edge &edge) {
-  DenseMap<const Root *, SmallVector<Root *, 2>> renamed;
+  llvm::SmallDenseMap<const Root *, SmallVector<Root *, 2>> renamed;
   for (auto [input, operand] : llvm::zip_equal(edge.to->inputs, edge.operands))
     if (roots.isRoot(input))
       renamed[roots.of(operand)].push_back(roots.of(input));

@@ -24,7 +24,7 @@ public:
 
 private:
   friend class Lifetimes;
-  llvm::DenseMap<const Root *, llvm::SmallVector<Root *, 2>> partners;
+  llvm::SmallDenseMap<const Root *, llvm::SmallVector<Root *, 2>> partners;
 };
 
 class Lifetimes {

@@ -1,5 +1,7 @@
+#include "passes/deallocate/Ownership.h"
+
+#include "passes/deallocate/Copy.h"
 #include "passes/deallocate/Declarations.h"
-#include "passes/deallocate/Strategies.h"
 
 #include "mlir/Dialect/Bufferization/IR/BufferDeallocationOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -13,161 +15,6 @@
 using namespace mlir;
 
 namespace pipeline_run::deallocate {
-
-/// Whether upstream would refuse `op`, or not know what is declared about it.
-static bool needsStandIn(Operation *op, const Declarations &declarations) {
-  if (declarations.find(op))
-    return true;
-  if (isa<CallOpInterface, FunctionOpInterface>(op))
-    return false;
-  bool knownEffects = isa<MemoryEffectOpInterface>(op) ||
-                      op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
-  bool knownRegions = isa<RegionBranchOpInterface>(op) ||
-                      op->getNumRegions() == 0 ||
-                      (op->getNumRegions() == 1 && op->getNumResults() == 0);
-  return !knownEffects || !knownRegions;
-}
-
-//===----------------------------------------------------------------------===//
-// Patterns that upstream breaks
-//===----------------------------------------------------------------------===//
-
-namespace {
-class FitnessCheck {
-public:
-  FitnessCheck(const Program &program, const Declarations &declarations)
-      : program(program), declarations(declarations) {}
-
-  LogicalResult run() {
-    for (const Function &function : program.functions)
-      check(*function.plan);
-    return success(refused.empty());
-  }
-
-private:
-  void check(const Plan &plan) {
-    for (const auto &[escape, when] : plan.decisions.leaks)
-      if (mayHold(when->truth))
-        refuse(escape.op, "would free a buffer that escapes here");
-    for (const Root &root : plan.roots.all) {
-      auto type = dyn_cast<MemRefType>(root.value.getType());
-      if (root.traits & Managed && type && !type.isStrided())
-        refuse(root.block()->getParentOp(), root.value.getLoc(),
-               "cannot free a buffer whose layout is not strided");
-      if (root.traits & Managed && root.traits & Shifted)
-        refuse(root.block()->getParentOp(), root.value.getLoc(),
-               "loses track of a buffer when a view that moves its pointer is "
-               "merged with another buffer");
-    }
-    for (const Node &node : plan.graph.nodes) {
-      for (Edge *edge : node.successors)
-        if (edge->to->index <= node.index && edge->branch &&
-            edge->branch->getNumSuccessors() != 0)
-          refuse(edge->branch, "cannot handle a loop made of branches");
-      for (Step *step : node.steps)
-        if (step->op)
-          check(plan, *step);
-    }
-  }
-
-  void check(const Plan &plan, const Step &step) {
-    Operation *op = step.op;
-    forEachOperand(step, [&](OpOperand &, const OperandEffect &effect) {
-      if (mayHold(effect.freed) && !effect.manual &&
-          !isa<memref::ReallocOp>(op))
-        refuse(op, "cannot handle a free that is already in the input");
-    });
-    if (isa<memref::ReallocOp>(op) &&
-        plan.roots.traitsOf(op->getResult(0)) & Manual)
-      refuse(op, "cannot resize a buffer under manual deallocation");
-    for (const Loan &loan : plan.uses[step.index].loans)
-      if (loan.root->traits & Managed && !staysInItsBlock(*loan.root, step))
-        refuse(op, "may free a buffer while a reference made here is in use");
-    if (program.calleeOf(op))
-      forEachResult(step, [&](Value, const ResultEffect &effect) {
-        if (wouldNoticeCopy(plan, step, effect))
-          refuse(op, "would return a copy from this call, in place of a buffer "
-                     "that is also known by another name");
-      });
-    if (step.node->resumes == op && needsStandIn(op, declarations) &&
-        !hasPlainRegions(op))
-      refuse(op, "cannot follow buffers through the regions of this op");
-  }
-
-  /// Upstream frees at the end of a block, or where a block has the last use.
-  static bool staysInItsBlock(const Root &root, const Step &step) {
-    Block *block = step.op->getBlock();
-    if (root.block()->getParent()->hasOneBlock())
-      return true;
-    return block->hasNoSuccessors();
-  }
-
-  /// Whether the caller can tell a result from a copy of it.
-  static bool wouldNoticeCopy(const Plan &plan, const Step &step,
-                              const ResultEffect &effect) {
-    if (effect.traits & Foreign || !effect.siblings.empty() ||
-        (effect.traits & Manual))
-      return true;
-    return llvm::any_of(effect.operands, [&](unsigned index) {
-      Root *root = plan.roots.of(step.op->getOperand(index));
-      if (root->traits == Constant)
-        return false;
-      // The buffer must be the function's own, and have no other later use.
-      return (root->traits & AnyOrigin) != Managed ||
-             llvm::any_of(root->web->roots, [&](Root *other) {
-               return other->step->index < step.index &&
-                      isUsedAfter(other->value, step.op);
-             });
-    });
-  }
-
-  /// Whether `buffer`, or a view of it made before `call`, may be used later.
-  static bool isUsedAfter(Value buffer, Operation *call) {
-    return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
-      if (user == call)
-        return buffer.getParentBlock() != call->getBlock();
-      Operation *peer = call->getBlock()->findAncestorOpInBlock(*user);
-      if (!peer)
-        return buffer.getParentBlock() != call->getBlock();
-      return call->isBeforeInBlock(peer) ||
-             (isa<ViewLikeOpInterface>(user) && isBuffer(user->getResult(0)) &&
-              isUsedAfter(user->getResult(0), call));
-    });
-  }
-
-  /// Whether no buffer enters or leaves the regions of `op` but by capture.
-  static bool hasPlainRegions(Operation *op) {
-    return llvm::all_of(op->getRegions(), [](Region &region) {
-      return region.empty() ||
-             (region.hasOneBlock() &&
-              llvm::none_of(region.getArguments(), isBuffer) &&
-              (!region.front().mightHaveTerminator() ||
-               !touchesBuffers(&region.front().back())));
-    });
-  }
-
-  void refuse(Operation *op, StringRef why) { refuse(op, op->getLoc(), why); }
-
-  void refuse(Operation *op, Location loc, StringRef why) {
-    if (refused.insert(op).second)
-      (emitError(loc) << "the 'ownership' strategy " << why).attachNote()
-          << "use 'strategy: liveness'";
-  }
-
-  const Program &program;
-  const Declarations &declarations;
-  DenseSet<Operation *> refused;
-};
-} // namespace
-
-LogicalResult checkFitForOwnership(const Program &program,
-                                   const Declarations &declarations) {
-  return FitnessCheck(program, declarations).run();
-}
-
-//===----------------------------------------------------------------------===//
-// Stand-ins
-//===----------------------------------------------------------------------===//
 
 namespace {
 /// Takes the ops that upstream can't handle out of a function for a while.
@@ -197,16 +44,20 @@ public:
   }
 
   void restore(Operation *function) {
-    function->walk([&](Operation *standIn) {
-      auto number = standIn->getAttrOfType<IntegerAttr>(mark);
-      if (!number)
-        return;
-      Hidden &entry = hidden[number.getInt()];
+    // Upstream rebuilds some of them, so they are found by their mark.
+    SmallVector<Operation *> standIns;
+    function->walk([&](Operation *op) {
+      if (op->getDiscardableAttr(mark))
+        standIns.push_back(op);
+    });
+    for (Operation *standIn : standIns) {
+      Hidden &entry =
+          hidden[standIn->getAttrOfType<IntegerAttr>(mark).getInt()];
       if (isa<func::CallOp>(standIn))
         restoreOp(standIn, entry);
       else
         restoreBlock(standIn, entry);
-    });
+    }
   }
 
 private:
@@ -255,15 +106,6 @@ private:
     record(call, std::move(entry));
   }
 
-  static bool holdsBuffers(Region &region) {
-    return region
-        .walk([](Operation *op) {
-          return touchesBuffers(op) ? WalkResult::interrupt()
-                                    : WalkResult::advance();
-        })
-        .wasInterrupted();
-  }
-
   void hideBlock(Block &block, OpBuilder &builder, Location loc) {
     Operation *terminator =
         block.mightHaveTerminator() ? &block.back() : nullptr;
@@ -302,6 +144,23 @@ private:
   std::vector<Hidden> hidden;
 };
 } // namespace
+
+void copyRepeatedResults(Program &program) {
+  for (Function &function : program.functions) {
+    if (function.boundary == Boundary::Internal)
+      continue;
+    const Plan::Decisions &decisions = function.plan->decisions;
+    for (auto [index, result] : llvm::enumerate(decisions.summary.results)) {
+      if (result.siblings.empty())
+        continue;
+      for (const Plan::Exit &exit : decisions.exits) {
+        OpBuilder builder(exit.op);
+        exit.op->setOperand(index, copyBuffer(builder, exit.op->getLoc(),
+                                              exit.op->getOperand(index)));
+      }
+    }
+  }
+}
 
 LogicalResult
 deallocateByOwnership(ModuleOp module, const Declarations &declarations,

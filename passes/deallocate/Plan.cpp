@@ -20,6 +20,7 @@ public:
 
   /// Returns false if it has had to give up a web, and must be run again.
   bool run() {
+    findChangingFlags();
     for (const Node &node : plan.graph.nodes)
       addMerges(node);
     for (const Node &node : plan.graph.nodes)
@@ -32,6 +33,17 @@ public:
   }
 
 private:
+  /// A flag changes only where a buffer is released while a root for it lives
+  /// on.
+  void findChangingFlags() {
+    for (const Node &node : plan.graph.nodes)
+      for (Step *step : node.steps)
+        for (Root *root : plan.uses[step->index].released)
+          if (root->web->roots.size() > 1 ||
+              !llvm::is_contained(plan.lifetimes.dyingAt(*step), root))
+            changing.insert(root->web);
+  }
+
   void addMerges(const Node &node) {
     auto add = [&](Root *root) {
       merges[node.index].emplace_back(root, conditions.merge(node));
@@ -39,9 +51,8 @@ private:
     for (Value input : node.inputs)
       if (roots.isRoot(input))
         add(roots.of(input));
-    // Without releases, a root's flag never changes.
     for (Root *root : plan.lifetimes.liveInto(node))
-      if (root->web->releases)
+      if (changing.contains(root->web))
         add(root);
   }
 
@@ -69,7 +80,20 @@ private:
   }
 
   void visit(const Step &step) {
+    // Other paths go on with the flag that a root had before it died here.
+    SmallVector<std::pair<Root *, Condition *>> unchanged;
+    for (Root *root : plan.uses[step.index].released)
+      if (!changing.contains(root->web))
+        unchanged.emplace_back(root, flagOf(root));
     conditions.point = step.next;
+    apply(step);
+    for (Root *root : plan.lifetimes.dyingAt(step))
+      bury(root, step.next);
+    for (auto [root, flag] : unchanged)
+      flagOf(root) = flag;
+  }
+
+  void apply(const Step &step) {
     // A manual buffer stays manual when it is resized.
     Condition *resized = nullptr;
     if (auto realloc = dyn_cast_if_present<memref::ReallocOp>(step.op))
@@ -98,8 +122,6 @@ private:
                          : ownershipOf(*root, effect);
       aliases.define(root);
     });
-    for (Root *root : plan.lifetimes.dyingAt(step))
-      bury(root, step.next);
   }
 
   Condition *ownershipOf(Root &root, const ResultEffect &effect) {
@@ -246,7 +268,7 @@ private:
       ResultEffect &result = effects.results[index];
       result.traits = roots.traitsOf(value) & ~Argument;
       result.isView = root->argument.has_value();
-      if (root->web->releases || root->web->lostAt)
+      if (changing.contains(root->web) || root->web->lostAt)
         result.traits |= Released;
       for (Root *other : withAliases(root))
         if (other->argument)
@@ -352,6 +374,8 @@ private:
   /// whether it has not been freed.
   std::vector<Condition *> flags;
   Aliases aliases;
+  /// The webs whose flags may differ from one point to another.
+  DenseSet<Web *> changing;
   /// By node: the flags that its edges define.
   std::vector<SmallVector<std::pair<Root *, Condition *>, 1>> merges;
   /// Whether a select has chosen an operand, where the other can't alias it.

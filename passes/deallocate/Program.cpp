@@ -9,16 +9,10 @@ using namespace mlir;
 
 namespace pipeline_run::deallocate {
 
-static bool handlesBuffers(FunctionOpInterface function) {
-  return !function.isExternal() &&
-         (llvm::any_of(function.getResultTypes(),
-                       llvm::IsaPred<BaseMemRefType>) ||
-          function
-              ->walk([](Operation *op) {
-                return touchesBuffers(op) ? WalkResult::interrupt()
-                                          : WalkResult::advance();
-              })
-              .wasInterrupted());
+static bool hasBufferInSignature(FunctionOpInterface function) {
+  return llvm::any_of(llvm::concat<const Type>(function.getArgumentTypes(),
+                                               function.getResultTypes()),
+                      llvm::IsaPred<BaseMemRefType>);
 }
 
 /// Appends `function` to `order` after the functions that it calls.
@@ -40,7 +34,8 @@ static void orderCalleesFirst(Function *function, DenseSet<Function *> &seen,
 Program::Program(Operation *root, const Declarations &declarations)
     : declarations(declarations) {
   root->walk([&](FunctionOpInterface op) {
-    if (!handlesBuffers(op))
+    if (op.isExternal() ||
+        !(hasBufferInSignature(op) || holdsBuffers(op.getFunctionBody())))
       return;
     Function &function = functions.emplace_back();
     function.op = op;
@@ -50,9 +45,11 @@ Program::Program(Operation *root, const Declarations &declarations)
       function.boundary = Boundary::Exported;
     byOp[op] = &function;
   });
-  if (functions.empty())
-    return;
-  findCalls(root);
+  // Otherwise no call passes a buffer, and the walk would be wasted.
+  if (llvm::any_of(functions, [](Function &function) {
+        return hasBufferInSignature(function.op);
+      }))
+    findCalls(root);
 
   SmallVector<Function *> order;
   DenseSet<Function *> seen;
@@ -164,7 +161,7 @@ bool Program::plan(Function &function) {
     // It can tell its callers nothing at run time.
     for (OperandEffect &argument : summary.operands)
       if (argument.freed == Truth::Dynamic) {
-        argument.captured |= !argument.manual;
+        argument.captured = true;
         argument.freed = Truth::False;
       }
     for (ResultEffect &result : summary.results) {
@@ -211,8 +208,11 @@ static SmallVector<Root *> allocationsOf(Root *root) {
 static void warnAboutLeaks(const Plan &plan) {
   DenseSet<Root *> warned;
   auto warn = [&](Root *allocation, Operation *culprit, StringRef reason) {
-    bool freedByInput = llvm::any_of(allocation->value.getUsers(),
-                                     llvm::IsaPred<memref::DeallocOp>);
+    bool freedByInput =
+        llvm::any_of(allocation->value.getUsers(), [&](Operation *user) {
+          return isa<memref::DeallocOp>(user) &&
+                 user->getBlock() == allocation->block();
+        });
     if (allocation->web->settled || freedByInput ||
         !warned.insert(allocation).second)
       return;

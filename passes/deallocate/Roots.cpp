@@ -1,6 +1,5 @@
 #include "passes/deallocate/Roots.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/IntEqClasses.h"
 
@@ -160,10 +159,8 @@ void Roots::weave(const FlowGraph &graph) {
     root.web = &webs[classes[root.index]];
     root.web->roots.push_back(&root);
   }
-  for (auto [value, root] : rootOf)
-    for (Operation *user : value.getUsers())
-      root->web->settled |= user->getDiscardableAttr(settledMark) ||
-                            isa<bufferization::DeallocOp>(user);
+  for (Value buffer : graph.settled)
+    of(buffer)->web->settled = true;
 }
 
 } // namespace pipeline_run::deallocate

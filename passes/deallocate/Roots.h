@@ -14,8 +14,6 @@ struct Root;
 /// Roots that buffers flow between. Those of different webs never alias.
 struct Web {
   llvm::SmallVector<Root *, 1> roots;
-  /// The input frees one of its buffers, or lets one escape.
-  bool releases = false;
   /// An earlier run has dealt with it; see `settledMark`.
   bool settled = false;
   /// If set, an op across which its ownership cannot be tracked.

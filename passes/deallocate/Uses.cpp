@@ -109,7 +109,8 @@ private:
   }
 
   void apply(const OperandEffect &effect, Root *root, const Step &step) {
-    root->web->releases |= mayHold(effect.freed);
+    if (mayHold(effect.freed))
+      uses[step.index].released.push_back(root);
     if (effect.captured)
       escape(root, step, step.op, "may keep it");
     Borrowers borrowers{{root, effect.pinned}, step};
@@ -153,7 +154,7 @@ private:
   }
 
   void escape(Root *root, const Step &step, Operation *op, StringRef reason) {
-    root->web->releases = true;
+    uses[step.index].released.push_back(root);
     uses[step.index].escapes.push_back({root, op, reason});
   }
 
@@ -168,7 +169,10 @@ private:
     }
     if (borrowers.loan.pinned)
       pin(borrowers.loan.root);
-    uses[borrowers.step.index].loans.push_back(borrowers.loan);
+    StepUses &lender = uses[borrowers.step.index];
+    lender.loans.push_back(borrowers.loan);
+    if (!borrowers.loan.returnedAs.empty())
+      lender.released.push_back(borrowers.loan.root);
   }
 
   /// Follows a use of a borrower. Returns why the buffer escapes, if it does.
@@ -281,12 +285,7 @@ private:
 
 std::vector<StepUses> findUses(const FlowGraph &graph, const Roots &roots,
                                DominanceInfo &dominance, bool copiesResults) {
-  std::vector<StepUses> uses =
-      UseFinder(graph, roots, dominance, copiesResults).run();
-  for (StepUses &step : uses)
-    for (Loan &loan : step.loans)
-      loan.root->web->releases |= !loan.returnedAs.empty();
-  return uses;
+  return UseFinder(graph, roots, dominance, copiesResults).run();
 }
 
 } // namespace pipeline_run::deallocate

@@ -29,11 +29,13 @@ struct Loan {
 
 struct StepUses {
   llvm::SmallVector<Root *, 2> roots;
+  /// Those that the step frees or lets escape.
+  llvm::SmallVector<Root *, 0> released;
   llvm::SmallVector<Escape, 0> escapes;
   llvm::SmallVector<Loan, 0> loans;
 };
 
-/// Returns an entry for each step of `graph`, and sets `Web::releases`.
+/// Returns an entry for each step of `graph`.
 /// `copiesResults` says that the function returns no buffer it does not own.
 std::vector<StepUses> findUses(const FlowGraph &graph, const Roots &roots,
                                mlir::DominanceInfo &dominance,

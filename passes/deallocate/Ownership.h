@@ -1,27 +1,26 @@
-#ifndef PIPELINE_RUN_PASSES_DEALLOCATE_STRATEGIES_H
-#define PIPELINE_RUN_PASSES_DEALLOCATE_STRATEGIES_H
+#ifndef PIPELINE_RUN_PASSES_DEALLOCATE_OWNERSHIP_H
+#define PIPELINE_RUN_PASSES_DEALLOCATE_OWNERSHIP_H
 
 #include "passes/deallocate/Program.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
+// The `ownership` strategy: upstream's pipeline, and what it needs around it.
+
 namespace pipeline_run::deallocate {
 
-enum class Strategy { Liveness, Ownership, Arena };
-enum class UnknownOps { Conservative, Error };
-
-/// Carries out the plans of `program`, which are of no use afterwards.
-void insertFrees(Program &program);
-
-/// Replaces the static buffers of each function, whose frees are all in place,
-/// with views of one allocation. That allocation is not yet freed.
-void packIntoArenas(Program &program);
+/// Whether upstream would refuse `op`, or not know what is declared about it.
+bool needsStandIn(mlir::Operation *op, const Declarations &declarations);
 
 /// Fails, with an error at each, if `program` has patterns that upstream's
 /// pipeline refuses or compiles wrongly.
 mlir::LogicalResult checkFitForOwnership(const Program &program,
                                          const Declarations &declarations);
+
+/// Copies each result of a public function that may be an earlier result too.
+/// Upstream would return the one buffer twice, for the caller to free twice.
+void copyRepeatedResults(Program &program);
 
 /// Runs upstream's pipeline through `run`, hiding from it the ops whose effects
 /// it cannot know.
@@ -31,4 +30,4 @@ mlir::LogicalResult deallocateByOwnership(
 
 } // namespace pipeline_run::deallocate
 
-#endif // PIPELINE_RUN_PASSES_DEALLOCATE_STRATEGIES_H
+#endif // PIPELINE_RUN_PASSES_DEALLOCATE_OWNERSHIP_H
