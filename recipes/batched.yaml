@@ -13,10 +13,15 @@ params:
     description: How buffers are freed
     default: liveness
     choices: [liveness, ownership, arena]
+  threads:
+    description: How many threads share a large op. Above 1, the code needs OpenMP
+    default: 1
 
 target: llvm
 
 pipeline:
+  # Ops of tosa, flow and enzyme batch better as what they become.
+  - lower-to: linalg
   - batch: {function: $function, sizes: $sizes, shared: $shared}
-  - include: llvm
-    with: {strategy: $strategy}
+  - include: cpu
+    with: {strategy: $strategy, threads: $threads}

@@ -89,54 +89,101 @@ static void provideBuffer(ImplicitLocOpBuilder &b,
   standIn.erase();
 }
 
-/// Puts `value` into `stack`, which takes its dynamic sizes from lane 0.
-static Value storeOutput(ImplicitLocOpBuilder &b, const LaneOutput &output,
-                         Value value, Value stack, Value lane) {
-  Sizes sizes = getSizes(b, value);
-  Value isFirst = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, lane,
-                                        createIndex(b, 0));
-  stack = sizeStack(b, stack, isFirst, output.laneType, sizes);
-  if (output.checkShape)
-    assertEqualSizes(b, sizes, getLaneSizes(b, stack),
-                     "batch: the shape of a result differs by lane");
-  return insertLane(b, value, stack, lane);
-}
+namespace {
+class LaneLoopBuilder {
+public:
+  LaneLoopBuilder(ImplicitLocOpBuilder &b, ArrayRef<LaneInput> inputs,
+                  ArrayRef<LaneOutput> outputs,
+                  function_ref<Values(ValueRange)> body)
+      : b(b), inputs(inputs), outputs(outputs), body(body) {}
+
+  Values build(OpFoldResult count) {
+    Values stacks = llvm::map_to_vector(outputs, [&](const LaneOutput &output) {
+      return createUnsizedStack(b, count, output.laneType);
+    });
+    bool areSized = llvm::all_of(outputs, [](const LaneOutput &output) {
+      auto type = dyn_cast<ShapedType>(output.laneType);
+      return !type || type.hasStaticShape();
+    });
+    if (areSized) {
+      stacks = createLoop(b, count, stacks, [&](Value lane, ValueRange sofar) {
+        return runLane(lane, sofar);
+      });
+    } else {
+      Value hasLanes = b.createOrFold<arith::CmpIOp>(
+          arith::CmpIPredicate::ne, asValue(b, count), createIndex(b, 0));
+      stacks =
+          createIf(b, hasLanes, stacks, [&] { return buildPeeled(count); });
+    }
+    // Only now is the loop in the function, where its callees can be looked up.
+    for (auto [standIn, last] : standIns) {
+      ImplicitLocOpBuilder atEnd(b.getLoc(), last);
+      provideBuffer(atEnd, standIn);
+    }
+    return stacks;
+  }
+
+private:
+  /// Runs lane 0 ahead of the loop, to learn the dynamic sizes. Resizing within
+  /// the loop would not survive `canonicalize`, which takes the shape that a
+  /// loop starts with to be the shape that it keeps.
+  Values buildPeeled(OpFoldResult count) {
+    Value one = createIndex(b, 1);
+    Values stacks = runLane(createIndex(b, 0), {}, count);
+    Value rest = b.createOrFold<arith::SubIOp>(asValue(b, count), one);
+    return createLoop(b, rest, stacks, [&](Value index, ValueRange sofar) {
+      return runLane(arith::AddIOp::create(b, index, one), sofar);
+    });
+  }
+
+  /// Puts the outputs of `lane` into `stacks`, or given `count`, into new ones.
+  Values runLane(Value lane, ValueRange stacks, OpFoldResult count = {}) {
+    size_t firstStandIn = standIns.size();
+    Values values =
+        body(llvm::map_to_vector(inputs, [&](const LaneInput &input) {
+          return getArgument(input, lane);
+        }));
+    Values updated;
+    for (auto [index, output, value] : llvm::enumerate(outputs, values)) {
+      Sizes sizes = getSizes(b, value);
+      Value stack =
+          count ? createStack(b, count, output.laneType, sizes) : stacks[index];
+      if (output.checkShape && !count)
+        assertEqualSizes(b, sizes, getLaneSizes(b, stack),
+                         "batch: the shape of a result differs by lane");
+      updated.push_back(insertLane(b, value, stack, lane));
+    }
+    // A constant marks the end, as the lane's last op may be a stand-in itself.
+    for (auto &[standIn, last] : llvm::drop_begin(standIns, firstStandIn))
+      last = createIndex(b, 0).getDefiningOp();
+    return updated;
+  }
+
+  Value getArgument(const LaneInput &input, Value lane) {
+    if (input.value.getType() == input.laneType)
+      return input.value;
+    Value argument = extractLane(b, input.value, lane, input.laneType);
+    if (argument.getType() == input.laneType)
+      return argument;
+    auto standIn =
+        UnrealizedConversionCastOp::create(b, input.laneType, argument);
+    standIns.emplace_back(standIn, nullptr);
+    return standIn.getResult(0);
+  }
+
+  ImplicitLocOpBuilder &b;
+  ArrayRef<LaneInput> inputs;
+  ArrayRef<LaneOutput> outputs;
+  function_ref<Values(ValueRange)> body;
+  /// The buffers yet to be provided, each with the last op of its lane.
+  SmallVector<std::pair<UnrealizedConversionCastOp, Operation *>> standIns;
+};
+} // namespace
 
 Values createLaneLoop(ImplicitLocOpBuilder &b, OpFoldResult count,
                       ArrayRef<LaneInput> inputs, ArrayRef<LaneOutput> outputs,
                       function_ref<Values(ValueRange)> body) {
-  Values stacks = llvm::map_to_vector(outputs, [&](const LaneOutput &output) {
-    return createUnsizedStack(b, count, output.laneType);
-  });
-  SmallVector<UnrealizedConversionCastOp> standIns;
-  Values results =
-      createLoop(b, count, stacks, [&](Value lane, ValueRange sofar) {
-        Values arguments;
-        for (auto [value, type] : inputs) {
-          Value argument = value.getType() == type
-                               ? value
-                               : extractLane(b, value, lane, type);
-          if (argument.getType() != type) {
-            standIns.push_back(
-                UnrealizedConversionCastOp::create(b, type, argument));
-            argument = standIns.back().getResult(0);
-          }
-          arguments.push_back(argument);
-        }
-        Values values = body(arguments), updated;
-        for (auto [output, value, stack] :
-             llvm::zip_equal(outputs, values, sofar))
-          updated.push_back(storeOutput(b, output, value, stack, lane));
-        return updated;
-      });
-
-  // Only now is the loop in the function, where its callees can be looked up.
-  for (UnrealizedConversionCastOp standIn : standIns) {
-    ImplicitLocOpBuilder atEnd(b.getLoc(),
-                               standIn->getBlock()->getTerminator());
-    provideBuffer(atEnd, standIn);
-  }
-  return results;
+  return LaneLoopBuilder(b, inputs, outputs, body).build(count);
 }
 
 } // namespace pipeline_run::batch

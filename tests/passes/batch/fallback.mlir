@@ -1,4 +1,5 @@
 // RUN: %compare_lanes %s --fallback
+// RUN: %compare_lanes %s --fallback --recipe cpu
 // RUN: %opt %s --pass-pipeline='builtin.module(batch{function=external sizes=2}, batch{function=graph sizes=2}, batch{function=calls_graph sizes=2}, batch{function=ragged_inside sizes=2}, batch{function=vectors sizes=2})' \
 // RUN:   --remarks-filter=batch 2>&1 >/dev/null | FileCheck %s
 

@@ -6,6 +6,7 @@ Usage: random-programs.py [FIRST_SEED [COUNT]]
 
 import random
 import sys
+from typing import Optional
 
 import lanes
 
@@ -34,7 +35,7 @@ Scope = dict[str, list[str]]
 class Generator:
     """Writes a function that takes and returns one value of each type."""
 
-    def __init__(self, seed: int, callee: str | None) -> None:
+    def __init__(self, seed: int, callee: Optional[str]) -> None:
         self.rng = random.Random(seed)
         self.callee = callee
         self.lines: list[str] = []
@@ -75,10 +76,9 @@ class Generator:
                 self.define(scope, [type],
                             self.rng.choice(OPS[type]).format(V=VECTOR, M=MATRIX, **operands))
 
-    def region(self, scope: Scope, types: list[str], depth: int, extra: str = "") -> None:
+    def region(self, scope: Scope, types: list[str], depth: int) -> None:
         self.block(scope, depth + 1)
-        self.lines.append(f"scf.yield {self.picks(scope, types)}{extra} : "
-                          f"{', '.join(types + [INDEX] * bool(extra))} }}")
+        self.lines.append(f"scf.yield {self.picks(scope, types)} : {', '.join(types)} }}")
 
     def branch(self, scope: Scope, types: list[str], depth: int) -> None:
         type, compare = self.rng.choice([(SCALAR, "cmpf olt"), (INDEX, "cmpi ne")])
@@ -113,7 +113,11 @@ class Generator:
         arguments = ", ".join(f"{self.name(after, type)}: {type}" for type in [*types, INDEX])
         self.lines += [f"}} do {{ ^bb0({arguments}):",
                        f"{following} = arith.addi {after[INDEX][-1]}, %c1 : index"]
-        self.region(after, types, depth, f", {following}")
+        self.block(after, depth + 1)
+        # One-shot bufferization would let the next iteration write into an outer tensor.
+        fresh = [self.define({}, [type], f"arith.negf {self.pick(after, type)} : {type}")
+                 if type != INDEX else self.pick(after, type) for type in types]
+        self.lines.append(f"scf.yield {', '.join(fresh)}, {following} : {carried} }}")
 
     def function(self, header: str, depth: int) -> str:
         scope: Scope = {}
@@ -129,15 +133,13 @@ def nest(scope: Scope) -> Scope:
     return {type: list(names) for type, names in scope.items()}
 
 
-def check(first_seed: int = 0, count: int = 10) -> None:
+def check(first_seed: int = 0, count: int = 25) -> None:
     module = "".join(Generator(-seed, None).function(f"private @callee{seed}", depth=1) +
                      Generator(seed, f"callee{seed}").function(f"@seed{seed}", depth=0)
                      for seed in range(first_seed, first_seed + count))
     rng = random.Random(first_seed)
-    cases = [rng.choice([case for case in lanes.choose_cases(module)
-                         if case.function.name == f"seed{seed}"])
-             for seed in range(first_seed, first_seed + count) for _ in range(2)]
-    lanes.run_cases(module, cases)
+    cases = lanes.choose_cases(module)
+    lanes.run_cases(module, rng.sample(cases, 3 * count))
 
 
 check(*map(int, sys.argv[1:]))

@@ -1,4 +1,5 @@
 // RUN: %compare_lanes %s
+// RUN: %compare_lanes %s --recipe cpu
 
 func.func @extract(%t: tensor<3x2xf64>, %i: index) -> f64 {
   %c1 = arith.constant 1 : index

@@ -273,13 +273,12 @@ class Case:
                                        rtol=1e-5 if "f32" in type.element else 1e-10)
 
 
-def run_cases(module: str, cases: Sequence[Case], first: Sequence[Any] = (),
+def run_cases(module: str, cases: Sequence[Case], recipe: driver.Recipe = "llvm",
               expect_fallback: bool = False) -> None:
-    """Runs the steps `first` and then the `llvm` recipe, and checks each case."""
     program = Program()
     for case in cases:
         case.add_to(program)
-    remarks = program.run(module, [*first, {"include": "llvm"}])
+    remarks = program.run(module, recipe)
     fallbacks = [line for line in remarks.splitlines() if "falls back" in line]
     assert bool(fallbacks) == expect_fallback, "\n".join(fallbacks) or "nothing fell back"
     for case in cases:
@@ -299,7 +298,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("module", type=Path)
     parser.add_argument("--fallback", action="store_true", help="expect loops over the lanes")
-    parser.add_argument("--first", action="append", default=[], help="a step to run first")
+    parser.add_argument("--first", action="append", default=[], help="a pass to run first")
+    parser.add_argument("--recipe", default="llvm", help="the built-in recipe to compile with")
     options = parser.parse_args()
     text = options.module.read_text()
-    run_cases(text, choose_cases(text), options.first, options.fallback)
+    run_cases(text, choose_cases(text), [*options.first, {"include": options.recipe}],
+              options.fallback)
