@@ -40,4 +40,4 @@ private:
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CLI_CALLFLAGS_H

@@ -32,4 +32,4 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_CODEGEN_EMIT_H

@@ -41,4 +41,4 @@ createTargetMachine(const Target &target, CodeUse use);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_CODEGEN_TARGET_H

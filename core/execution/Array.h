@@ -72,4 +72,4 @@ std::string spell(mlir::Type type);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_ARRAY_H

@@ -51,7 +51,9 @@ public:
       : signature(signature), arguments(arguments), channel(channel),
         frame(signature, arguments),
         heap([this](const Twine &misuse) { fail(misuse); },
-             /*allowsForeignBlocks=*/!options.jit.sharedLibraries.empty()) {}
+             options.jit.sharesBlocks()),
+        plainFree(reinterpret_cast<void (*)(void *)>(
+            findPlainAllocator("free", options.jit.sharesBlocks()))) {}
 
   /// Returns the time that the call took.
   double callChecked(const JitFunction &code) {
@@ -118,7 +120,7 @@ private:
     for (unsigned i : llvm::seq(signature.getNumInputs()))
       buffers.erase(frame.getArgumentBuffer(i));
     for (void *buffer : buffers)
-      std::free(buffer);
+      plainFree(buffer);
   }
 
   FunctionType signature;
@@ -126,6 +128,7 @@ private:
   const Channel &channel;
   Frame frame;
   CheckedHeap heap;
+  void (*plainFree)(void *);
   std::mutex failing;
   SmallVector<unsigned> writtenPositions;
   /// Each a result, and an index into its buffers.

@@ -46,4 +46,4 @@ mlir::FailureOr<CallResult> callFunction(const LoweredFunction &function,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_CALL_H

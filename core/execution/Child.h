@@ -58,4 +58,4 @@ ChildResult runInChild(const ChildOptions &options,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_CHILD_H

@@ -18,4 +18,4 @@ std::optional<std::string> findDifference(const Array &expected,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_COMPARE_H

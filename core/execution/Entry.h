@@ -67,4 +67,4 @@ private:
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_ENTRY_H

@@ -36,12 +36,12 @@ ExitStatus execute(const Plan &plan, Program &program,
                    const CallRequest &request, const Environment &environment,
                    StringRef advice, CallResult &result) {
   Entry entry(request.entry);
-  Stopwatch stopwatch;
+
   ExitStatus status = environment.run(plan, program, &entry);
   if (status == ExitStatus::Done)
     status =
         environment.finishLowering(program, Environment::Frees::Add, &entry);
-  double loweringMs = stopwatch.elapsed().wallMs;
+  double loweringMs = nowMs();
   if (status == ExitStatus::Done)
     status = entry.call(program, request.arguments, environment, result);
   if (status != ExitStatus::Done)

@@ -11,8 +11,8 @@ struct CallRequest {
 };
 
 /// Runs `plan`, lowers what it leaves, and calls the entry. The compile time in
-/// `result` covers all of that. A program that goes wrong is an error, with
-/// `advice` as its note.
+/// `result` runs from the start of the command. A program that goes wrong is an
+/// error, with `advice` as its note.
 ExitStatus execute(const Plan &plan, Program &program,
                    const CallRequest &request, const Environment &environment,
                    StringRef advice, CallResult &result);
@@ -28,4 +28,4 @@ LogicalResult saveResults(const CallResult &call, StringRef folder,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_EXEC_H

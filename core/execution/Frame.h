@@ -66,4 +66,4 @@ private:
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_FRAME_H

@@ -198,7 +198,8 @@ SmallVector<StringRef> findUndefined(const llvm::Module &module) {
     if (value.isDeclarationForLinker() && !value.use_empty() &&
         !value.hasExternalWeakLinkage() && !name.starts_with("llvm.") &&
         !name.starts_with(checkedPrefix) &&
-        llvm::none_of(getSupportSymbols(), isNamed) && !findInProcess(name))
+        llvm::none_of(getSupportSymbols(), isNamed) &&
+        llvm::none_of(getCheckedHeapSymbols(), isNamed) && !findInProcess(name))
       undefined.push_back(name);
   }
   return undefined;
@@ -224,7 +225,8 @@ std::unique_ptr<llvm::Module> buildModule(const LoweredFunction &function,
   return module;
 }
 
-llvm::orc::SymbolMap getRuntimeSymbols(llvm::orc::MangleAndInterner intern) {
+llvm::orc::SymbolMap getRuntimeSymbols(llvm::orc::MangleAndInterner intern,
+                                       const JitOptions &options) {
   llvm::orc::SymbolMap map;
   auto add = [&](const Twine &name, void *address) {
     map[intern(name.str())] = {llvm::orc::ExecutorAddr::fromPtr(address),
@@ -232,8 +234,10 @@ llvm::orc::SymbolMap getRuntimeSymbols(llvm::orc::MangleAndInterner intern) {
   };
   for (const RuntimeSymbol &symbol : getSupportSymbols())
     add(symbol.name, symbol.address);
-  for (const RuntimeSymbol &symbol : getCheckedHeapSymbols())
+  for (const RuntimeSymbol &symbol : getCheckedHeapSymbols()) {
     add(checkedPrefix + symbol.name, symbol.address);
+    add(symbol.name, findPlainAllocator(symbol.name, options.sharesBlocks()));
+  }
   return map;
 }
 
@@ -294,7 +298,9 @@ FailureOr<JitFunction> JitFunction::compile(const LoweredFunction &function,
                                   std::move(*machine))
               .moveInto(compiled.engine))
     return report(std::move(error));
-  compiled.engine->registerSymbols(getRuntimeSymbols);
+  compiled.engine->registerSymbols([&](llvm::orc::MangleAndInterner intern) {
+    return getRuntimeSymbols(intern, options);
+  });
   llvm::Expected<void *> address = compiled.engine->lookup(adapterName);
   if (!address)
     return report(address.takeError());

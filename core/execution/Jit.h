@@ -24,6 +24,9 @@ struct JitOptions {
   /// Must be one that this machine can run.
   Target target;
   std::vector<std::string> sharedLibraries;
+
+  /// Whether a library may free what the code allocates, or the reverse.
+  bool sharesBlocks() const { return !sharedLibraries.empty(); }
 };
 
 /// Machine code for one function and all that it reaches.
@@ -53,4 +56,4 @@ private:
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_JIT_H

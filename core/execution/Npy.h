@@ -17,4 +17,4 @@ void writeNpy(const Array &array, llvm::raw_ostream &os);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_NPY_H

@@ -10,6 +10,8 @@
 #include <cmath>
 #include <cstring>
 
+#include <dlfcn.h>
+
 using namespace llvm;
 using llvm::sys::DynamicLibrary;
 
@@ -91,11 +93,15 @@ ArrayRef<RuntimeSymbol> getSupportSymbols() {
   static const RuntimeSymbol symbols[] = {
       symbol("memrefCopy", copyMemRef),
       symbol("__truncsfbf2", truncateFloatToBFloat),
-      symbol("__truncdfbf2", truncateDoubleToBFloat),
-      symbol("_mlir_memref_to_llvm_alloc", std::malloc),
-      symbol("_mlir_memref_to_llvm_aligned_alloc", std::aligned_alloc),
-      symbol("_mlir_memref_to_llvm_free", std::free)};
+      symbol("__truncdfbf2", truncateDoubleToBFloat)};
   return symbols;
+}
+
+void *findPlainAllocator(StringRef name, bool sharesBlocks) {
+  static void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+  name.consume_front("_mlir_memref_to_llvm_");
+  return dlsym(libc && !sharesBlocks ? libc : RTLD_DEFAULT,
+               name == "alloc" ? "malloc" : name.str().c_str());
 }
 
 ArrayRef<RuntimeSymbol> getCheckedHeapSymbols() {

@@ -17,6 +17,11 @@ struct RuntimeSymbol {
 /// What lowered code calls without the user asking, and no system library has.
 llvm::ArrayRef<RuntimeSymbol> getSupportSymbols();
 
+/// The allocation function `name` that unchecked code calls. That is the C
+/// library's, as it would be in the user's own program, even if this one has a
+/// faster one. Only code that `sharesBlocks` with other libraries gets theirs.
+void *findPlainAllocator(llvm::StringRef name, bool sharesBlocks);
+
 /// Stand-ins for the allocation functions, under the names they stand in for.
 /// They use the heap that was last given to `useCheckedHeap`.
 llvm::ArrayRef<RuntimeSymbol> getCheckedHeapSymbols();
@@ -32,4 +37,4 @@ bool findInProcess(llvm::StringRef name);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_RUNTIME_H

@@ -28,4 +28,4 @@ readArguments(llvm::ArrayRef<ValueText> values, llvm::StringRef entry,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_EXECUTION_VALUES_H

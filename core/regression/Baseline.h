@@ -35,4 +35,4 @@ std::vector<std::string> findSlowSteps(ArrayRef<StepTime> before,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_BASELINE_H

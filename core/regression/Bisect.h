@@ -22,4 +22,4 @@ ExitStatus bisect(const Plan &plan, Program &program,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_BISECT_H

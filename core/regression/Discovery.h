@@ -14,4 +14,4 @@ ExitStatus findTests(ArrayRef<std::string> paths, Loader &loader,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_DISCOVERY_H

@@ -24,4 +24,4 @@ llvm::Expected<std::vector<std::string>> expandGlob(StringRef folder,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_GLOB_H

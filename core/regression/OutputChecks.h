@@ -26,4 +26,4 @@ bool isGoldenCurrent(StringRef path, StringRef output);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_OUTPUTCHECKS_H

@@ -39,4 +39,4 @@ private:
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_REFERENCE_H

@@ -33,4 +33,4 @@ ExitStatus runSuite(const SuiteOptions &options, Loader &loader,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_SUITE_H

@@ -68,4 +68,4 @@ readTests(const Node &tests, StringRef recipePath, Diagnostics &diagnostics);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_TESTCASE_H

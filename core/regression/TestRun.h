@@ -29,4 +29,4 @@ TestOutcome runTest(const TestCase &test, const TestOptions &options,
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_TESTRUN_H

@@ -36,4 +36,4 @@ void writeTestReport(ArrayRef<Verdict> verdicts, raw_ostream &os);
 
 } // namespace pipeline_run
 
-#endif
+#endif // PIPELINE_RUN_CORE_REGRESSION_VERDICT_H

@@ -69,9 +69,9 @@ TEST_CASE_METHOD(WatchedHeap, "the heap notices misuse") {
 }
 
 TEST_CASE_METHOD(WatchedHeap, "threads share the heap") {
-  constexpr int perThread = 5000;
+  constexpr uint64_t perThread = 5000;
   auto churn = [this] {
-    for (int i = 0; i < perThread; ++i)
+    for (uint64_t i = 0; i < perThread; ++i)
       heap.free(heap.allocate(16 << 10, 1));
   };
   std::thread other(churn);
