@@ -22,7 +22,8 @@ Value Channels::addResult(Operation *op, Type type) {
       placeholders.addArgument(type, op->getLoc()));
 }
 
-Value Channels::into(const Node &node, Type type, Key key, Sender send) {
+Value Channels::into(const Node &node, Type type, const Key &key,
+                     const Sender &send) {
   if (auto found = received.find({&node, key}); found != received.end())
     return found->second;
   for (auto [index, edge] : llvm::enumerate(node.predecessors))
@@ -44,8 +45,8 @@ Value Channels::into(const Node &node, Type type, Key key, Sender send) {
   return received[{&node, key}];
 }
 
-Value Channels::outOf(Operation *call, Function &callee, Type type, Key key,
-                      Sender send) {
+Value Channels::outOf(Operation *call, Function &callee, Type type,
+                      const Key &key, const Sender &send) {
   if (auto found = received.find({call, key}); found != received.end())
     return found->second;
   for (auto [index, exit] : llvm::enumerate(callee.plan->decisions.exits))

@@ -21,11 +21,12 @@ public:
   using Key = std::vector<const void *>;
 
   /// A value at the start of `node` that each of its edges sends.
-  mlir::Value into(const Node &node, mlir::Type type, Key key, Sender send);
+  mlir::Value into(const Node &node, mlir::Type type, const Key &key,
+                   const Sender &send);
 
   /// A new result of `call` that each exit of `callee` sends.
   mlir::Value outOf(mlir::Operation *call, Function &callee, mlir::Type type,
-                    Key key, Sender send);
+                    const Key &key, const Sender &send);
 
   /// Runs the senders, which may open more channels, and rebuilds the ops that
   /// have gained results.

@@ -233,11 +233,12 @@ private:
       return alignedPointer(builder, root.value);
 
     if (root.input)
-      return channels.into(*root.step->node, builder.getIndexType(),
-                           {root.sources.begin(), root.sources.end()},
-                           [this, &plan, &root](unsigned edge, OpBuilder &) {
-                             return addressOf(plan, root.sources[edge]->value);
-                           });
+      return channels.into(
+          *root.step->node, builder.getIndexType(),
+          Channels::Key(root.sources.begin(), root.sources.end()),
+          [this, &plan, &root](unsigned edge, OpBuilder &) {
+            return addressOf(plan, root.sources[edge]->value);
+          });
     if (isa<ub::PoisonOp>(op))
       return arith::ConstantIndexOp::create(builder, loc, 0);
     if (auto select = dyn_cast<arith::SelectOp>(op)) {

@@ -206,7 +206,7 @@ static SmallVector<Root *> allocationsOf(Root *root) {
 }
 
 static void warnAboutLeaks(const Plan &plan) {
-  DenseSet<Root *> warned;
+  DenseSet<Step *> warned;
   auto warn = [&](Root *allocation, Operation *culprit, StringRef reason) {
     bool freedByInput =
         llvm::any_of(allocation->value.getUsers(), [&](Operation *user) {
@@ -214,7 +214,7 @@ static void warnAboutLeaks(const Plan &plan) {
                  user->getBlock() == allocation->block();
         });
     if (allocation->web->settled || freedByInput ||
-        !warned.insert(allocation).second)
+        !warned.insert(allocation->step).second)
       return;
     InFlightDiagnostic warning = emitWarning(
         allocation->value.getLoc(),

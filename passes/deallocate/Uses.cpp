@@ -1,5 +1,6 @@
 #include "passes/deallocate/Uses.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -98,6 +99,8 @@ private:
     Loan loan;
     const Step &step;
     SetVector<Value> values;
+    /// The buffers among them that only hold its address.
+    SmallPtrSet<Root *, 2> containers;
   };
 
   void visit(const Step &step) {
@@ -206,8 +209,11 @@ private:
         step->effects.operands[operand.getOperandNumber()];
     if (effect.captured)
       return "may keep a reference to it";
-    if (mayHold(effect.freed))
+    bool container = borrowers.containers.contains(roots.of(operand.get()));
+    if (mayHold(effect.freed) && (!container || op->getNumResults() != 0))
       return "frees what may be an alias of it";
+    if (container && isa<memref::LoadOp, affine::AffineLoadOp>(op))
+      borrowers.values.insert(op->getResult(0));
     borrowers.loan.pinned |= effect.pinned;
     addBorrowers(effect, op, borrowers);
     forEachResult(*step, [&](Value result, const ResultEffect &source) {
@@ -235,6 +241,8 @@ private:
       if (!container || !outlives(*borrowers.loan.root, container))
         return "stores its address";
       borrowers.values.insert(container);
+      if (isBuffer(container))
+        borrowers.containers.insert(roots.of(container));
     }
     for (Value result : op->getResults())
       if (mayCarryAddress(op, operand.get(), result))

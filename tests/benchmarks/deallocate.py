@@ -6,6 +6,7 @@ of `deallocate`, since it needs minutes or more for some shapes.
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-TESTS = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(TESTS / "support"), str(TESTS / "passes" / "deallocate" / "Inputs")]
-import driver  # noqa: E402
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("PIPELINE_RUN") or str(ROOT / "build" / "bin" / "pipeline-run")
+sys.path.append(str(ROOT / "tests" / "passes" / "deallocate" / "Inputs"))
 import shapes  # noqa: E402
 
 
@@ -31,7 +32,7 @@ class Times:
 def measure(name: str, source: Path, runs: int, timeout: Optional[float] = None) -> Times:
     recipe, report = source.with_name("recipe.yaml"), source.with_name("report.json")
     recipe.write_text(f"pipeline: [{name}]")
-    command = [driver.PROGRAM, str(recipe), str(source), "--report", str(report), "-j", "1"]
+    command = [PROGRAM, str(recipe), str(source), "--report", str(report), "-j", "1"]
     in_pass, in_process = [], []
     for _ in range(runs):
         start = time.perf_counter()

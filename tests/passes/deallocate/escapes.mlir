@@ -95,6 +95,31 @@ func.func @address_is_stored(%cell: memref<index>) {
   return
 }
 
+// CHECK-LABEL: @address_is_stored_in_scope
+//       CHECK: memref.dealloc %{{.*}} : memref<index>
+//  CHECK-NEXT: call @tick
+//  CHECK-NEXT: memref.dealloc %{{.*}} : memref<8xf32>
+func.func @address_is_stored_in_scope() {
+  %a = memref.alloc() : !buf
+  %cell = memref.alloc() : memref<index>
+  %p = memref.extract_aligned_pointer_as_index %a : !buf -> index
+  memref.store %p, %cell[] : memref<index>
+  memref.dealloc %cell : memref<index>
+  call @tick() : () -> ()
+  return
+}
+
+func.func @address_is_loaded_and_returned() -> index {
+  // expected-warning @+1 {{this buffer may leak}}
+  %a = memref.alloc() : !buf
+  %cell = memref.alloca() : memref<index>
+  // expected-note @+1 {{makes a reference to it that is returned}}
+  %p = memref.extract_aligned_pointer_as_index %a : !buf -> index
+  memref.store %p, %cell[] : memref<index>
+  %q = memref.load %cell[] : memref<index>
+  return %q : index
+}
+
 func.func @tensor_is_returned() -> tensor<8xf32> {
   // expected-warning @+1 {{this buffer may leak}}
   %a = memref.alloc() : !buf
