@@ -107,9 +107,7 @@ static LogicalResult publish(func::FuncOp batched, StringRef name,
   if ((owner && failed(table.renameToUnique(owner, {}))) ||
       failed(table.rename(batched, name)))
     return emitError(batched.getLoc())
-           << "can't name the batched function @" << name
-           << ", as an unknown op hides the uses of symbols; choose another "
-              "name with 'name'";
+           << "can't name the batched function @" << name;
   return success();
 }
 
