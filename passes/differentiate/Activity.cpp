@@ -192,8 +192,6 @@ ActivityAnalysis::ActivityAnalysis(func::FuncOp function,
   forEachValue([&](Value value) {
     if (active.contains(buffers.leader(value)))
       values.insert(value);
-    if (buffers.escapes(value))
-      escaping.insert(value);
   });
 
   auto isActiveValue = [&](Value value) { return isActive(value); };
@@ -222,8 +220,7 @@ void ActivityAnalysis::replace(Operation *op, Operation *replacement,
   for (auto [old, successor] : llvm::zip_equal(op->getResults(), successors)) {
     if (isActive(old))
       values.insert(successor);
-    if (escapes(old))
-      escaping.insert(successor);
+    buffers.inherit(old, successor);
     for (Operation *user : old.getUsers())
       if (canReread(old, user))
         rereadable.insert({successor, user});

@@ -30,7 +30,11 @@ public:
 
   /// Whether the shadow of `reference` has to be tracked as the program runs.
   bool escapes(mlir::Value reference) const {
-    return escaping.contains(reference);
+    return buffers.escapes(reference);
+  }
+
+  bool isWritten(mlir::Value reference) const {
+    return buffers.isWritten(reference);
   }
 
   /// Whether the adjoint of `reader` finds `buffer` as `reader` did.
@@ -55,7 +59,7 @@ public:
 
 private:
   BufferClasses buffers;
-  llvm::DenseSet<mlir::Value> values, escaping;
+  llvm::DenseSet<mlir::Value> values;
   llvm::DenseSet<mlir::Operation *> ops;
   llvm::DenseSet<std::pair<mlir::Value, mlir::Operation *>> rereadable;
   /// Keeps replaced ops, so that no new op gets an address that is still a key.

@@ -138,8 +138,10 @@ void BufferClasses::findEscapesAndWrites(Program &program) {
     top.walk([&](Operation *op) {
       positions[op] = position;
       for (OpOperand &operand : op->getOpOperands())
-        if (program.mayWrite(operand))
+        if (program.mayWrite(operand)) {
+          written.insert(leader(operand.get()));
           lastWrites[overlapGroup(operand.get())] = position;
+        }
       if (auto call = dyn_cast<func::CallOp>(op))
         if (program.summarize(program.calleeOf(call)).usesMutableGlobals)
           lastWrites[Value()] = position;

@@ -27,6 +27,16 @@ public:
     return escaping.contains(leader(reference));
   }
 
+  /// Whether the function writes through a member of this class.
+  bool isWritten(mlir::Value reference) const {
+    return written.contains(leader(reference));
+  }
+
+  /// Puts `successor`, which is new, into the class of `reference`.
+  void inherit(mlir::Value reference, mlir::Value successor) {
+    join({reference, successor});
+  }
+
   /// Whether `buffer` exists to the end of the function, and still holds then
   /// what it held when `reader` began. Frees outside of any region don't count,
   /// as they can be postponed.
@@ -40,7 +50,7 @@ private:
 
   mlir::Block &entry;
   mutable llvm::DenseMap<mlir::Value, mlir::Value> parents;
-  llvm::DenseSet<mlir::Value> escaping;
+  llvm::DenseSet<mlir::Value> escaping, written;
   /// Classes with memory from elsewhere, any of which may overlap any other.
   llvm::DenseSet<mlir::Value> foreign;
   /// For each op, the position of its ancestor in the entry block.

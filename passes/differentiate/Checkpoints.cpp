@@ -15,23 +15,39 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// The buffers from outside `loop` that won't hold later what it found in them.
-static SmallVector<Value> changingBuffers(ReverseSweep &sweep,
-                                          scf::ForOp loop) {
-  SetVector<Value> buffers;
-  visitUsedValuesDefinedAbove(loop.getRegion(), [&](OpOperand *use) {
-    if (isReference(use->get()) &&
-        !sweep.activity.canReread(use->get(), use->getOwner()))
-      buffers.insert(use->get());
-  });
-  return buffers.takeVector();
-}
+namespace {
+/// The memory that has to be put back for a loop to run again.
+struct LoopMemory {
+  LoopMemory(scf::ForOp loop, const ActivityAnalysis &activity) {
+    bool mayBeAliased = false;
+    visitUsedValuesDefinedAbove(loop.getRegion(), [&](OpOperand *use) {
+      Value buffer = use->get();
+      if (!isReference(buffer) || activity.canReread(buffer, use->getOwner()))
+        return;
+      changing.insert(buffer);
+      if (!activity.isWritten(buffer))
+        mayBeAliased = true;
+      else if (!isa<memref::StoreOp>(use->getOwner()))
+        read.insert(buffer);
+    });
+    // A buffer that isn't written may lie in read-only memory. If it changes,
+    // then as an alias of an argument that is.
+    auto isWritten = [&](Value buffer) { return activity.isWritten(buffer); };
+    if (mayBeAliased)
+      read.insert_range(llvm::make_filter_range(
+          loop->getParentOfType<func::FuncOp>().getArguments(), isWritten));
+    changing.insert_range(read);
+    written = llvm::filter_to_vector(changing, isWritten);
+  }
 
-static bool isReadIn(scf::ForOp loop, Value buffer) {
-  return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
-    return loop->isProperAncestor(user) && !isa<memref::StoreOp>(user);
-  });
-}
+  /// The buffers that may not hold later what the loop found in them.
+  SetVector<Value> changing;
+  /// Those among them that get their final contents back after the replay.
+  SmallVector<Value> written;
+  /// Those among the latter that are part of each checkpoint.
+  SetVector<Value> read;
+};
+} // namespace
 
 /// Whether a checkpoint is likely to be smaller than the tape of a segment. It
 /// is not if the loop works through a large array, a few elements per trip.
@@ -43,9 +59,7 @@ static bool checkpointsPay(ReverseSweep &sweep, scf::ForOp loop) {
            (type.hasStaticShape() && type.getNumElements() <= fewElements);
   };
   if (llvm::all_of(loop.getResults(), isSmall) &&
-      llvm::all_of(changingBuffers(sweep, loop), [&](Value buffer) {
-        return isSmall(buffer) || !isReadIn(loop, buffer);
-      }))
+      llvm::all_of(LoopMemory(loop, sweep.activity).read, isSmall))
     return true;
   WalkResult sweepsArrays = loop.getBody()->walk([](Operation *op) {
     return isa<LoopLikeOpInterface, linalg::LinalgOp>(op)
@@ -97,7 +111,7 @@ static StringRef obstacleToReplay(ReverseSweep &sweep, scf::ForOp loop) {
     if (isa<memref::GetGlobalOp>(op))
       obstacle = "it looks up a global";
   });
-  SmallVector<Value> buffers = changingBuffers(sweep, loop);
+  SetVector<Value> buffers = LoopMemory(loop, sweep.activity).changing;
   auto isRestorable = [&](Value buffer) {
     return sweep.tape.lasts(buffer) && isa<MemRefType>(buffer.getType()) &&
            !isReference(getElementTypeOrSelf(buffer));
@@ -160,9 +174,7 @@ FailureOr<SmallVector<Value>> undoLoopByReplay(ReverseSweep &sweep,
     return failure();
   }
   remarkApplied(loc, passName, "the loop keeps checkpoints instead of a tape");
-  SmallVector<Value> buffers = changingBuffers(sweep, loop);
-  auto inputs = llvm::filter_to_vector(
-      buffers, [&](Value buffer) { return isReadIn(loop, buffer); });
+  LoopMemory memory(loop, sweep.activity);
   auto noBody = [](OpBuilder &, Location, Value, ValueRange) {};
 
   // The first run is a loop over the segments, around a copy of the loop.
@@ -179,7 +191,7 @@ FailureOr<SmallVector<Value>> undoLoopByReplay(ReverseSweep &sweep,
   Value end = arith::MinUIOp::create(
       first, arith::AddIOp::create(first, begin, length), trips.count);
   auto snapshots = llvm::map_to_vector(
-      inputs, [&](Value buffer) { return copyToBuffer(first, buffer); });
+      memory.read, [&](Value buffer) { return copyToBuffer(first, buffer); });
   restrictToTrips(trips, begin, end, one);
   loop.getInitArgsMutable().assign(segments.getRegionIterArgs());
   loop->setDiscardableAttrs(first.getDictionaryAttr({}));
@@ -189,7 +201,7 @@ FailureOr<SmallVector<Value>> undoLoopByReplay(ReverseSweep &sweep,
   // The loop itself moves into the adjoint, where it is taped and undone.
   Emitter &b = sweep.builder;
   auto finalContents = llvm::map_to_vector(
-      buffers, [&](Value buffer) { return copyToBuffer(b, buffer); });
+      memory.written, [&](Value buffer) { return copyToBuffer(b, buffer); });
   auto restore = [&](ArrayRef<Value> copies, ArrayRef<Value> originals) {
     for (auto [copy, original] : llvm::zip(copies, originals)) {
       copyInto(b, copy, original);
@@ -203,14 +215,14 @@ FailureOr<SmallVector<Value>> undoLoopByReplay(ReverseSweep &sweep,
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToEnd(twin.getBody());
     sweep.tape.enterLoop(segmentTrips, twin);
-    restore(snapshots, inputs);
+    restore(snapshots, memory.read.getArrayRef());
     loop->moveBefore(twin.getBody(), twin.getBody()->end());
     scf::YieldOp::create(
         b, undoLoop(sweep, loop, carried, twin.getRegionIterArgs()));
     sweep.activity.forget(loop);
     loop = sweep.tape.leaveLoop();
   }
-  restore(finalContents, buffers);
+  restore(finalContents, memory.written);
   return SmallVector<Value>(twin.getResults());
 }
 

@@ -5,6 +5,8 @@
 #include "passes/differentiate/Rules.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 
@@ -143,6 +145,39 @@ static scf::WhileOp countTrips(ReverseSweep &sweep, scf::WhileOp loop) {
   return cast<scf::WhileOp>(sweep.activity.appendResults(loop, index));
 }
 
+/// The value whose buffer `tensor` ends up in if all updates are made in place,
+/// or null if that is unclear.
+static Value updatedInPlace(Value tensor) {
+  auto result = dyn_cast<OpResult>(tensor);
+  if (!result || isa<tensor::EmptyOp>(result.getOwner()))
+    return tensor;
+  Operation *op = result.getOwner();
+  if (auto update = dyn_cast<DestinationStyleOpInterface>(op))
+    return updatedInPlace(update.getTiedOpOperand(result)->get());
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return updatedInPlace(loop.getTiedLoopInit(result)->get());
+  if (!isa<scf::IfOp, scf::IndexSwitchOp>(op))
+    return {};
+  auto origins = llvm::map_to_vector(op->getRegions(), [&](Region &branch) {
+    return updatedInPlace(
+        branch.front().back().getOperand(result.getResultNumber()));
+  });
+  return llvm::all_equal(origins) ? origins.front() : Value();
+}
+
+/// Copies the tensors that may share a buffer. Bufferization assumes that those
+/// which the second region of a `while` loop yields don't, and doesn't check.
+static void separateTensors(Emitter &b, MutableArrayRef<Value> values) {
+  DenseSet<Value> origins;
+  for (Value &value : values) {
+    auto type = dyn_cast<RankedTensorType>(value.getType());
+    Value origin = type ? updatedInPlace(value) : Value();
+    if (type && (!origin || !origins.insert(origin).second))
+      value =
+          bufferization::AllocTensorOp::create(b, type, ValueRange(), value);
+  }
+}
+
 /// The first region runs once more than the second, both first and last. So the
 /// adjoint is again a `while` loop, with each region undoing its namesake.
 static void undoWhile(ReverseSweep &sweep, scf::WhileOp loop) {
@@ -180,6 +215,7 @@ static void undoWhile(ReverseSweep &sweep, scf::WhileOp loop) {
                 twin.getAfterArguments());
   sweep.sweep(*loop.getAfterBody());
   passed = takeAll(sweep, gather(loop.getAfterArguments(), leaving, captured));
+  separateTensors(b, passed);
   passed.push_back(arith::SubIOp::create(b, twin.getAfterArguments().back(),
                                          indexConstant(b, 1)));
   scf::YieldOp::create(b, passed);

@@ -109,7 +109,7 @@ Differentiator::prepare(func::FuncOp function, const Signature &signature) {
       activity = std::make_unique<ActivityAnalysis>(
           function, signature, /*hasCallers=*/!callers.empty(), program);
     } while (++round < maxRounds &&
-             expandActiveOps(function, *activity, request.direction));
+             expandActiveOps(function, *activity, request));
     if (succeeded(checkRules(function, *activity)))
       return activity;
   }

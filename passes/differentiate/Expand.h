@@ -3,6 +3,8 @@
 
 #include "passes/differentiate/Derivative.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 // Rewrites ops into others that compute the same, so that few need a rule.
 
 namespace pipeline_run::differentiate {
@@ -15,11 +17,15 @@ mlir::LogicalResult structureControlFlow(mlir::func::FuncOp function,
 /// Rewrites the active ops that are differentiated by way of others. Returns
 /// whether there were any, in which case `activity` is out of date.
 bool expandActiveOps(mlir::func::FuncOp function,
-                     const ActivityAnalysis &activity, Direction direction);
+                     const ActivityAnalysis &activity, const Request &request);
 
 /// Rewrites `scf.parallel`, `scf.forall` or a structured op into a nest of
 /// `scf.for`.
 void expandToLoops(mlir::Operation *op);
+
+/// Rewrites `loop`, which has no effects, into a copy that only counts its
+/// trips and an `scf.for` that makes them.
+void countAhead(mlir::scf::WhileOp loop);
 
 } // namespace pipeline_run::differentiate
 

@@ -115,8 +115,10 @@ LogicalResult structureControlFlow(func::FuncOp function, Program &program) {
           return loop.isDefinedOutsideOfLoop(value);
         },
         [](Operation *op, Region *) {
-          return isPure(op) && op->getNumResults() == 1 &&
-                 op->getResult(0).getType().isIntOrIndex();
+          return isa<memref::GetGlobalOp>(op) ||
+                 (isPure(op) && !isa<tensor::ExtractOp>(op) &&
+                  !op->getNumRegions() && op->getNumResults() == 1 &&
+                  op->getResult(0).getType().isIntOrIndex());
         },
         [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
   });
@@ -221,6 +223,50 @@ static void serialize(linalg::LinalgOp op) {
   replaceByLoops(op, lower, upper, steps,
                  onTensors ? ValueRange(op.getDpsInits()) : ValueRange(),
                  point);
+}
+
+void countAhead(scf::WhileOp loop) {
+  Emitter b(loop.getLoc(), loop);
+  auto runOnce = [&](Block &block, ValueRange arguments) {
+    IRMapping values;
+    values.map(block.getArguments(), arguments);
+    for (Operation &op : block.without_terminator())
+      b.clone(op, values);
+    return llvm::map_to_vector(block.back().getOperands(), [&](Value value) {
+      return values.lookupOrDefault(value);
+    });
+  };
+  auto test = [&](ValueRange state) {
+    return runOnce(*loop.getBeforeBody(), state);
+  };
+  auto advance = [&](ValueRange passed) {
+    return runOnce(*loop.getAfterBody(), passed);
+  };
+
+  Value zero = indexConstant(b, 0), one = indexConstant(b, 1);
+  SmallVector<Value> inits(loop.getInits());
+  SmallVector<Type> types(loop.getResultTypes());
+  inits.push_back(zero);
+  types.push_back(zero.getType());
+  auto counting = scf::WhileOp::create(b, types, inits, nullptr, nullptr);
+  b.setInsertionPointToEnd(counting.getBeforeBody());
+  SmallVector<Value> tested = test(counting.getBeforeArguments().drop_back());
+  tested.push_back(counting.getBeforeArguments().back());
+  scf::ConditionOp::create(b, tested.front(), ValueRange(tested).drop_front());
+  b.setInsertionPointToEnd(counting.getAfterBody());
+  SmallVector<Value> next = advance(counting.getAfterArguments().drop_back());
+  next.push_back(
+      arith::AddIOp::create(b, counting.getAfterArguments().back(), one));
+  scf::YieldOp::create(b, next);
+
+  b.setInsertionPoint(loop);
+  auto counted = scf::ForOp::create(
+      b, zero, counting.getResults().back(), one, loop.getInits(),
+      [&](OpBuilder &, Location, Value, ValueRange state) {
+        scf::YieldOp::create(b, advance(ValueRange(test(state)).drop_front()));
+      });
+  loop.replaceAllUsesWith(ValueRange(test(counted.getResults())).drop_front());
+  loop.erase();
 }
 
 void expandToLoops(Operation *op) {

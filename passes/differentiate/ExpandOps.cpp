@@ -279,7 +279,7 @@ static Expansion replacing(Op op, Replacement (*emit)(Emitter &, Op)) {
 
 /// How an active op is rewritten, if at all.
 static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
-                             Direction direction) {
+                             const Request &request) {
   if (!llvm::all_of(op->getOperandTypes(), isRanked) ||
       !llvm::all_of(op->getResultTypes(), isRanked))
     return {};
@@ -308,10 +308,21 @@ static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
         };
       })
       .Case<scf::ParallelOp, scf::ForallOp>([&](auto) {
-        return toLoops("the adjoints of parallel reads would collide");
+        return toLoops("derivatives of parallel loops don't run in parallel");
+      })
+      .Case([&](scf::WhileOp loop) -> Expansion {
+        if (request.direction == Direction::Forward ||
+            request.settings.checkpoints.kind == Checkpoints::None)
+          return {};
+        if (isMemoryEffectFree(loop))
+          return [loop] { countAhead(loop); };
+        remarkDeclined(op->getLoc(), passName,
+                       "no checkpoints: a 'while' loop with effects can't be "
+                       "run ahead to count its trips");
+        return {};
       })
       .Case([&](linalg::LinalgOp structured) -> Expansion {
-        if (direction == Direction::Forward ||
+        if (request.direction == Direction::Forward ||
             classifyOutputs(structured, activity))
           return {};
         return toLoops("the op gathers, or the order of its points matters");
@@ -328,16 +339,17 @@ static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
 }
 
 bool expandActiveOps(func::FuncOp function, const ActivityAnalysis &activity,
-                     Direction direction) {
+                     const Request &request) {
   SmallVector<Expansion> expansions;
   function.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
     Expansion expansion;
     auto view = dyn_cast<bufferization::ToTensorOp>(op);
-    if (view && direction == Direction::Reverse && !isCopiedAtOnce(view) &&
-        isRanked(view.getType()) && !activity.canReread(view.getBuffer(), op))
+    if (view && request.direction == Direction::Reverse &&
+        !isCopiedAtOnce(view) && isRanked(view.getType()) &&
+        !activity.canReread(view.getBuffer(), op))
       expansion = replacing(view, expand);
     else if (activity.isActive(op))
-      expansion = expansionOf(op, activity, direction);
+      expansion = expansionOf(op, activity, request);
     if (!expansion)
       return WalkResult::advance();
     expansions.push_back(expansion);

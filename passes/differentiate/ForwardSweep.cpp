@@ -15,7 +15,7 @@ const Rule *RuleTable::find(Operation *op) {
   static const RuleTable table = [] {
     RuleTable all;
     addControlFlowRules(all);
-    addLinalgRules(all);
+    addStructuredRules(all);
     addMemoryRules(all);
     addScalarRules(all);
     addTensorRules(all);

@@ -4,6 +4,7 @@
 #include "passes/enzyme/EnzymeOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -44,7 +45,8 @@ bool Program::mayWrite(OpOperand &operand) {
     func::FuncOp callee = calleeOf(call);
     return callee.isDeclaration()
                ? !isMarkedReadOnly(callee, operand.getOperandNumber())
-               : summarize(callee).writesMemory;
+               : mayWriteThrough(
+                     callee.getArgument(operand.getOperandNumber()));
   }
   auto withEffects = dyn_cast<MemoryEffectOpInterface>(op);
   if (!withEffects)
@@ -56,6 +58,30 @@ bool Program::mayWrite(OpOperand &operand) {
     return isa<MemoryEffects::Write, MemoryEffects::Free>(effect.getEffect()) &&
            (!effect.getValue() || effect.getValue() == operand.get());
   });
+}
+
+bool Program::mayWriteThrough(Value reference) {
+  if (auto known = written.find(reference); known != written.end())
+    return known->second;
+  SetVector<Value> aliases;
+  aliases.insert(reference);
+  for (size_t next = 0; next < aliases.size(); ++next)
+    for (OpOperand &use : aliases[next].getUses()) {
+      Operation *op = use.getOwner();
+      auto call = dyn_cast<func::CallOp>(op);
+      // Through control flow or memory, it isn't followed any further.
+      bool isLost =
+          isa<RegionBranchOpInterface, memref::StoreOp>(op) ||
+          (op->hasTrait<OpTrait::IsTerminator>() && !isa<func::ReturnOp>(op));
+      if (call && !calleeOf(call).isDeclaration())
+        aliases.insert(calleeOf(call).getArgument(use.getOperandNumber()));
+      else if (isLost || mayWrite(use))
+        return written[reference] = true;
+      for (Value result : op->getResults())
+        if (isReference(result))
+          aliases.insert(result);
+    }
+  return written[reference] = false;
 }
 
 CallSummary Program::summarize(func::FuncOp function) {
@@ -74,8 +100,6 @@ CallSummary Program::summarize(func::FuncOp function) {
         return;
       }
       summary.usesMutableGlobals |= isMutableGlobal(op);
-      for (OpOperand &operand : op->getOpOperands())
-        summary.writesMemory |= mayWrite(operand);
     });
   return summaries[function] = summary;
 }
@@ -119,6 +143,7 @@ void Program::erase(func::FuncOp function) {
 void Program::forgetSummaries() {
   summaries.clear();
   inlinedSizes.clear();
+  written.clear();
 }
 
 } // namespace pipeline_run::differentiate

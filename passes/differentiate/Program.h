@@ -14,7 +14,7 @@ bool isBarrier(mlir::Operation *op);
 
 /// What a call may do, itself or through further calls.
 struct CallSummary {
-  bool writesMemory = false;
+
   bool usesMutableGlobals = false;
   bool isRecursive = false;
 };
@@ -35,6 +35,9 @@ public:
 
   /// Whether the memory behind `operand` may be written or freed by its owner.
   bool mayWrite(mlir::OpOperand &operand);
+
+  /// The same for all uses of `reference` and of what is derived from it.
+  bool mayWriteThrough(mlir::Value reference);
 
   /// Whether calls to `function` are replaced by its body before they are
   /// differentiated, which lets the adjoint use its values with no tape.
@@ -57,6 +60,7 @@ private:
 
   llvm::DenseMap<mlir::Operation *, CallSummary> summaries;
   llvm::DenseMap<mlir::Operation *, size_t> inlinedSizes;
+  llvm::DenseMap<mlir::Value, bool> written;
 };
 
 } // namespace pipeline_run::differentiate

@@ -49,7 +49,7 @@ private:
 };
 
 void addControlFlowRules(RuleTable &table);
-void addLinalgRules(RuleTable &table);
+void addStructuredRules(RuleTable &table);
 void addMemoryRules(RuleTable &table);
 void addScalarRules(RuleTable &table);
 void addTensorRules(RuleTable &table);

@@ -26,23 +26,13 @@ enum class OutputKind {
 std::optional<llvm::SmallVector<OutputKind>>
 classifyOutputs(mlir::linalg::LinalgOp op, const ActivityAnalysis &activity);
 
-/// The inputs that `op` multiplies, if all it does is add that product to its
-/// only output. A plain sum has one factor.
-llvm::SmallVector<mlir::OpOperand *> factorsOf(mlir::linalg::LinalgOp op);
-
 /// Emits the adjoint of an op that `classifyOutputs` accepts.
 void undoStructured(ReverseSweep &sweep, mlir::linalg::LinalgOp op);
 
-// Convolution and pooling read their input through sliding windows. Adding the
-// cotangents back through the same subscripts is always right, but collides
-// with itself. These give the cotangent of such an input as a parallel op.
-
-/// For a convolution of stride 1: another convolution, with the flipped filter.
-/// Returns null, having emitted nothing, for any other op.
-mlir::Value transposeConvolution(ReverseSweep &sweep, mlir::linalg::LinalgOp op,
-                                 mlir::OpOperand &input, mlir::Value cotangent);
-
-/// Windows that lie edge to edge, as the axes of a tensor of higher rank.
+/// Convolution and pooling read their input through windows, and their adjoints
+/// add to its cotangent through the same subscripts. Windows that lie edge to
+/// edge allow better: as the axes of a tensor of higher rank, they are written
+/// in parallel.
 class Tiling {
 public:
   static std::optional<Tiling> match(mlir::linalg::LinalgOp op,

@@ -360,12 +360,8 @@ void StructuredAdjoint::undoBody(ArrayRef<Target> group) {
     return;
   const Target &first = group.front();
   std::optional<Tiling> tiling;
-  if (storage == Storage::Tensor && first.operand) {
-    if (Value term = transposeConvolution(sweep, op, *first.operand,
-                                          outputs.front().cotangent))
-      return sweep.accumulate(first.primal, term);
+  if (storage == Storage::Tensor && first.operand)
     tiling = Tiling::match(op, *first.operand);
-  }
 
   Kernel kernel(b);
   SmallVector<Value> terms = pullBack(kernel, group);

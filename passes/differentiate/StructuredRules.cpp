@@ -129,7 +129,9 @@ static OpOperand *inputBehind(LinalgOp op, Value value) {
   return op.getMatchingOpOperand(element);
 }
 
-SmallVector<OpOperand *> factorsOf(LinalgOp op) {
+/// The inputs that `op` multiplies, if all it does is add that product to its
+/// only output. A plain sum has one factor.
+static SmallVector<OpOperand *> factorsOf(LinalgOp op) {
   Operation *sum = op.getBlock()->back().getOperand(0).getDefiningOp();
   Value running = op.getBlock()->getArguments().back();
   if (op.getNumDpsInits() != 1 || !isa_and_present<arith::AddFOp>(sum) ||
@@ -238,7 +240,7 @@ static void fuseTangents(ForwardSweep &sweep, LinalgOp op) {
   sweep.activity.replace(op, fused, primals);
 }
 
-void addLinalgRules(RuleTable &table) {
+void addStructuredRules(RuleTable &table) {
   table.structured.forward = [](ForwardSweep &sweep, Operation *op) {
     if (!repeatIfMultilinear(sweep, cast<LinalgOp>(op)))
       fuseTangents(sweep, cast<LinalgOp>(op));

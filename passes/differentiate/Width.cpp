@@ -114,7 +114,7 @@ static SmallVector<Value> callInTurn(Emitter &b, func::FuncOp narrow,
     if (!isa<MemRefType>(argument.getType()))
       continue;
     if (primal.arguments[index]) {
-      if (program.summarize(narrow).writesMemory)
+      if (program.mayWriteThrough(narrow.getArgument(index)))
         originals.emplace_back(
             allocations.emplace_back(copyToBuffer(b, argument)), argument);
       continue;

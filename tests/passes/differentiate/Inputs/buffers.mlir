@@ -232,3 +232,14 @@ func.func @softmax(%a: memref<2x3xf64>, %b: memref<2x3xf64>) {
   linalg.softmax dimension(1) ins(%a : memref<2x3xf64>) outs(%b : memref<2x3xf64>)
   return
 }
+
+func.func @read_only_memory(%m: memref<2xf64>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %constant = memref.get_global @weights : memref<2xf64>
+  scf.for %i = %c0 to %n step %c1 {
+    linalg.mul ins(%m, %constant : memref<2xf64>, memref<2xf64>) outs(%m : memref<2xf64>)
+    linalg.tanh ins(%m : memref<2xf64>) outs(%m : memref<2xf64>)
+  }
+  return
+}

@@ -212,3 +212,23 @@ func.func @calls(%t: tensor<?xf64>, %s: f64) -> tensor<?xf64> {
   %1:2 = call @mix(%0#0, %0#1, %s) : (tensor<?xf64>, tensor<?xf64>, f64) -> (tensor<?xf64>, tensor<?xf64>)
   return %1#0 : tensor<?xf64>
 }
+
+// Both tensors get the same cotangent, and one of them is then updated.
+func.func @shared_cotangent(%t: tensor<4xf64>, %v: tensor<4xf64>, %n: index) -> tensor<4xf64> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:3 = scf.while (%a = %t, %b = %v, %i = %c0) : (tensor<4xf64>, tensor<4xf64>, index) -> (tensor<4xf64>, tensor<4xf64>, index) {
+    %e = tensor.extract %b[%i] : tensor<4xf64>
+    %s = math.sin %e : f64
+    %u = tensor.insert %s into %a[%i] : tensor<4xf64>
+    %more = arith.cmpi ult, %i, %n : index
+    scf.condition(%more) %u, %b, %i : tensor<4xf64>, tensor<4xf64>, index
+  } do {
+  ^bb0(%a: tensor<4xf64>, %b: tensor<4xf64>, %i: index):
+    %sum = arith.addf %a, %b : tensor<4xf64>
+    %wave = math.cos %sum : tensor<4xf64>
+    %j = arith.addi %i, %c1 : index
+    scf.yield %sum, %wave, %j : tensor<4xf64>, tensor<4xf64>, index
+  }
+  return %r#0 : tensor<4xf64>
+}

@@ -212,9 +212,5 @@ def check(ir, *, second_order=False, **options):
     assert run.leaked_bytes == 0, f"{run.leaked_bytes} bytes leaked\n{run.stderr}"
 
 
-def read(name, *only):
-    """The module in a file of this folder; `only` makes its other functions private."""
-    def keep(header):
-        is_case = not only or header.group(1) in only
-        return header.group() if is_case else header.group().replace(" @", " private @", 1)
-    return HEADER.sub(keep, (INPUTS / name).read_text())
+def read(name):
+    return (INPUTS / name).read_text()

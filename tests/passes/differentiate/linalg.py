@@ -1,6 +1,0 @@
-# RUN: env PYTHONPATH=%S/Inputs:$PYTHONPATH %python %s
-"""The cases of Inputs/linalg.mlir, in both modes, against finite differences."""
-
-import derivatives
-
-derivatives.check(derivatives.read("linalg.mlir"))
