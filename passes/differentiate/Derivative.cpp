@@ -304,8 +304,10 @@ FailureOr<func::FuncOp> Differentiator::run(const Twine &name) {
     return failure();
   }
   provideStacks(derivative, ArrayRef(created).drop_front());
-  for (func::FuncOp function : created)
+  for (func::FuncOp function : created) {
     eraseDeadOps(function.front());
+    protectManualAllocations(function.front());
+  }
   return derivative;
 }
 

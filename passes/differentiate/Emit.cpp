@@ -134,6 +134,36 @@ void markManual(Operation *op) {
               UnitAttr::get(op->getContext()));
 }
 
+/// Whether `size` is a sum of what has been loaded, and so can't be folded.
+static bool comesFromMemory(Value size) {
+  Operation *op = size.getDefiningOp();
+  if (isa_and_present<arith::AddIOp, memref::DimOp>(op))
+    return comesFromMemory(op->getOperand(0));
+  return isa_and_present<memref::LoadOp>(op);
+}
+
+void protectManualAllocations(Block &function) {
+  SmallVector<OpOperand *> sizes;
+  function.walk([&](memref::AllocOp alloc) {
+    if (alloc->hasAttr(
+            bufferization::BufferizationDialect::kManualDeallocation))
+      for (OpOperand &size : alloc.getDynamicSizesMutable())
+        if (!comesFromMemory(size.get()))
+          sizes.push_back(&size);
+  });
+  if (sizes.empty())
+    return;
+  auto b = Emitter::atBlockBegin(function.getParent()->getLoc(), &function);
+  Value cell = newArray(b, Storage::Buffer, {}, b.getIndexType());
+  for (OpOperand *size : sizes) {
+    b.setInsertionPoint(size->getOwner());
+    memref::StoreOp::create(b, size->get(), cell, ValueRange());
+    size->set(readElement(b, cell, {}));
+  }
+  b.setInsertionPoint(function.getTerminator());
+  release(b, cell);
+}
+
 void release(Emitter &b, Value array) {
   if (storageOf(array) == Storage::Buffer)
     markManual(memref::DeallocOp::create(b, array));

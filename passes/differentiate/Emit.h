@@ -62,6 +62,11 @@ mlir::Value newArray(Emitter &b, Storage storage,
 /// pass has to follow it through tapes.
 void markManual(mlir::Operation *op);
 
+/// Canonicalization drops that mark when it folds a size into the type of an
+/// allocation. This keeps it from doing so, by passing the sizes through
+/// memory.
+void protectManualAllocations(mlir::Block &function);
+
 /// Frees `array` if it is a buffer.
 void release(Emitter &b, mlir::Value array);
 

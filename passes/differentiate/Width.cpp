@@ -207,6 +207,7 @@ FailureOr<func::FuncOp> createDerivative(const Request &request,
     return failure();
   }
   func::ReturnOp::create(b, *results);
+  protectManualAllocations(body);
   wide.setType(
       b.getFunctionType(body.getArgumentTypes(), ValueRange(*results)));
   if (SymbolTable::symbolKnownUseEmpty(*narrow, wide->getParentOp()))

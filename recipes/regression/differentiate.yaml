@@ -9,6 +9,7 @@ pipeline:
   - differentiate: {function: f, checkpoint: $checkpoint}
   # Only the gradient remains of a private function.
   - symbol-dce
+  - inline
   - rematerialize
   - include: llvm
     with: {strategy: $strategy}
@@ -62,6 +63,27 @@ tests:
     ir: *recursion
     with: {strategy: ownership}
     expect: *powers
+
+  - name: a tape whose length turns out to be constant
+    ir: |
+      func.func private @f(%x: f64, %n: index) -> f64 {
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %r = scf.for %i = %c0 to %n step %c1 iter_args(%p = %x) -> f64 {
+          %next = arith.mulf %p, %p : f64
+          scf.yield %next : f64
+        }
+        return %r : f64
+      }
+      func.func @main(%x: f64, %seed: f64) -> f64 {
+        %n = arith.constant 3 : index
+        %dx = enzyme.autodiff @f(%x, %n, %seed) {
+          activity = [#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>],
+          ret_activity = [#enzyme<activity enzyme_activenoneed>]} : (f64, index, f64) -> f64
+        return %dx : f64
+      }
+    expect:
+      run: {entry: main, args: [2, 1], results: [1024], leaked-bytes: 0}
 
   - name: a gather with a repeated index, and a scatter
     ir: |

@@ -65,10 +65,12 @@ for number, ((parameters, body), arguments, *_) in enumerate(CASES):
     values = [arguments[0], [1, 10, 100, 1000] if type == V else 1, arguments[1], 0.5]
     x, dx, y, dy = names = [f"%a{number}_{i}" for i in range(4)]
     for name, value in zip(names, values):
-        bits = ", ".join(f"0x{word:016X}" for word in np.array(value, float).ravel().view(np.uint64))
+        words = np.array(value, float).ravel().view(np.uint64)
+        bits = ", ".join(f"0x{word:016X}" for word in words)
         main.append(f"{name} = arith.constant "
                     + (f"dense<[{bits}]> : {V}" if np.ndim(value) else f"{bits} : f64"))
-    main += [f"%g{number}:3 = func.call @grad_f{number}({x}, {y}) : ({type}, f64) -> (f64, {type}, f64)",
+    main += [f"%g{number}:3 = func.call @grad_f{number}({x}, {y}) : "
+             f"({type}, f64) -> (f64, {type}, f64)",
              f"%t{number}:2 = func.call @jvp_f{number}({x}, {dx}, {y}, {dy}) : "
              f"({type}, {type}, f64, f64) -> (f64, f64)"]
     returned += [(f"%g{number}#1", type), (f"%g{number}#2", "f64"), (f"%t{number}#1", "f64")]

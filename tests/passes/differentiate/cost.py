@@ -114,7 +114,8 @@ def work_ratios(ir, functions):
             "%t0 = func.call @tick() : () -> i64"]
     for number, (name, types) in enumerate(functions.items()):
         names = [f"%a{number}_{i}" for i in range(len(types))]
-        main += [f"{value} = arith.constant dense<0.5> : {type}" for value, type in zip(names, types)]
+        main += [f"{value} = arith.constant dense<0.5> : {type}"
+                 for value, type in zip(names, types)]
         call = f"{name}({', '.join(names)}) : ({', '.join(types)}) -> (f64"
         main += [f"func.call @{call})", f"%t{2 * number + 1} = func.call @tick() : () -> i64",
                  f"func.call @grad_{call}, {', '.join(types)})",
@@ -143,7 +144,7 @@ def ratios_at(n):
 
 small, large = ratios_at(200), ratios_at(2000)
 for name in BODIES:
-    print(f"{name}: {small[name]:.1f} times the primal's work, {large[name]:.1f} at ten times the size")
+    print(f"{name}: {small[name]:.1f} times the primal's work, {large[name]:.1f} at 10x the size")
     assert 1 < large[name] < min(MAX_RATIO, 1.25 * small[name]), name
 
 for path in sorted((Path(sys.argv[1]) / "small").glob("*.mlir")):

@@ -115,8 +115,8 @@ class Writer:
         if self.callees:
             operands = self.picks([F, T, M, M]) + ", " + self.subscript()
             names = ", ".join(name for name, _ in self.declare([F, T]))
-            self.lines.append(
-                f"{names} = func.call @{self.random.choice(self.callees)}({operands}) : {SIGNATURE}")
+            callee = self.random.choice(self.callees)
+            self.lines.append(f"{names} = func.call @{callee}({operands}) : {SIGNATURE}")
 
     def block(self, depth):
         simple = [self.elementwise, self.elementwise, self.move, self.move, self.generic,

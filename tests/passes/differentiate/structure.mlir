@@ -11,7 +11,7 @@
 
 // One contraction for the one active operand, and nothing of the unneeded result.
 // CHECK-LABEL: func.func private @diffeproduct(
-//  CHECK-SAME:     %[[A:\w+]]: tensor<4x4xf32>, %[[B:\w+]]: tensor<4x4xf32>, %[[SEED:\w+]]: tensor<4x4xf32>)
+//  CHECK-SAME:     %[[A:[a-z0-9]+]]: tensor<4x4xf32>, %[[B:[a-z0-9]+]]: tensor<4x4xf32>, %[[SEED:[a-z0-9]+]]: tensor<4x4xf32>)
 //   CHECK-NOT:   linalg.matmul
 //       CHECK:   %[[DA:.*]] = linalg.generic {{.*}} ["parallel", "reduction", "parallel"]} ins(%[[B]], %[[SEED]] :
 //  CHECK-NEXT:   ^bb0

@@ -11,8 +11,9 @@ import driver
 IR = Path(sys.argv[1])
 
 
-def check(entry, arguments, results, steps=("differentiate", "batch"), written=None):
-    run = driver.execute(IR, [*steps, {"include": "llvm"}], entry, arguments, flags=["-O", "0"])
+def check(entry, arguments, results, steps=(), written=None):
+    recipe = [*steps, "differentiate", "batch", {"include": "llvm"}]
+    run = driver.execute(IR, recipe, entry, arguments, flags=["-O", "0"])
     assert len(run.results) == len(results), entry
     for actual, expected in zip(run.results, results):
         np.testing.assert_allclose(actual, expected, 1e-14, err_msg=entry)
@@ -23,7 +24,7 @@ def check(entry, arguments, results, steps=("differentiate", "batch"), written=N
 
 check("activities", [2, 5, 10], [40, 600, 7, 80, 7, 610, 90, 10])
 check("nested", [2, 5, 10], [60, 300, 120], steps=["enzyme"])
-for steps in [["differentiate", "batch"], ["batch", "differentiate"]]:
+for steps in [[], ["batch"]]:
     check("with_batch", [np.array([3., 5, 2])], [[6, 0, 32], [6, 0, 32], [2, 0, 48]], steps)
 check("wide", [2, 5, np.array([1., 10])], [40, [60, 600], [8, 80], [12, 120]])
 check("same_buffer", [np.array(3.), np.array(1.), 5, 10], [45, 99], written={0: 45, 1: 330})
