@@ -196,6 +196,7 @@ void RequestServer::disguiseBarriers() {
           b.getLoc(), "", b.getFunctionType(input.getType(), input.getType()));
       b.setInsertionPointToEnd(identity.addEntryBlock());
       func::ReturnOp::create(b, identity.getArgument(0));
+      identity.setNoInline(true);
       program.insert(identity, holder, "ignore_derivatives");
     }
     b.setInsertionPoint(barrier);

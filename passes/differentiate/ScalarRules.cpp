@@ -122,12 +122,13 @@ static Term throughIntegerPower(const Site &s, Term d) {
   return d * (exponent * power);
 }
 
+/// Goes by the result, as versions of MLIR disagree on which bound is which.
 static Term throughClamp(const Site &s, Term d) {
-  Term isAbove = compare(Predicate::OGT, s.x, s.z);
-  Term isBelow = compare(Predicate::OLT, select(isAbove, s.z, s.x), s.y);
-  if (s.operand == 1)
-    return where(isBelow, true, d);
-  return where(isBelow, false, where(isAbove, s.operand == 2, d));
+  Term isInside = compare(Predicate::UEQ, s.result, s.x);
+  if (s.operand == 0)
+    return where(isInside, true, d);
+  Term isFirstBound = compare(Predicate::OEQ, s.result, s.y);
+  return where(isInside, false, where(isFirstBound, s.operand == 1, d));
 }
 
 static Term gaussian(Term x) {

@@ -53,6 +53,23 @@ static Value laneOf(Emitter &b, Value wide, Value lane, Type type) {
                                : readElement(b, wide, lane);
 }
 
+/// Batching needs an argument that differs by lane, can't share buffers, and
+/// has to see that no dynamic size of a result differs, which control flow
+/// hides.
+static bool canBatch(func::FuncOp narrow, const PrimalPositions &primal) {
+  auto isDynamic = [](Type type) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    return shaped && !shaped.hasStaticShape();
+  };
+  bool hidesSizes =
+      llvm::any_of(narrow.getResultTypes(), isDynamic) &&
+      llvm::any_of(narrow.front(),
+                   llvm::IsaPred<RegionBranchOpInterface, func::CallOp>);
+  return !primal.arguments.all() && !hidesSizes &&
+         llvm::none_of(narrow.getArguments(),
+                       [](Value value) { return isReference(value); });
+}
+
 static FailureOr<SmallVector<Value>>
 callBatched(Emitter &b, func::FuncOp narrow, ValueRange arguments,
             const PrimalPositions &primal, int64_t width, Program &program) {
@@ -194,14 +211,11 @@ FailureOr<func::FuncOp> createDerivative(const Request &request,
                      wide.getLoc());
 
   auto b = Emitter::atBlockEnd(wide.getLoc(), &body);
-  // Batching needs an argument that differs by lane.
-  bool inTurn = primal.arguments.all() ||
-                llvm::any_of(narrow->getArgumentTypes(), isBuffer);
   FailureOr<SmallVector<Value>> results =
-      inTurn ? callInTurn(b, *narrow, body.getArguments(), primal,
-                          request.width, program)
-             : callBatched(b, *narrow, body.getArguments(), primal,
-                           request.width, program);
+      canBatch(*narrow, primal) ? callBatched(b, *narrow, body.getArguments(),
+                                              primal, request.width, program)
+                                : callInTurn(b, *narrow, body.getArguments(),
+                                             primal, request.width, program);
   if (failed(results)) {
     program.erase(wide);
     return failure();

@@ -47,15 +47,17 @@ ir = "".join([
     case("cpowi", [C, "i32"], C, f"%r = complex.powi %x, %y : {C}, i32"),
     case("fpowi", ["f64", "i32"], "f64", "%r = math.fpowi %x, %y : f64, i32"),
     case("fma", ["f64"] * 3, "f64", "%r = math.fma %x, %y, %z : f64"),
-    case("acosh", ["f64"], "f64", "%e = math.exp %x : f64\n%r = math.acosh %e : f64"),
-    case("sincos", ["f64"], "f64",
+    case("math.acosh", ["f64"], "f64", "%e = math.exp %x : f64\n%r = math.acosh %e : f64"),
+    case("math.sincos", ["f64"], "f64",
          "%s, %c = math.sincos %x : f64\n%r = arith.divf %s, %c : f64"),
     case("clamp", ["f64"] * 3, "f64", """%top = math.exp %z : f64
         %low = arith.negf %y : f64
         %inside = math.clampf %x to [%low, %top] : f64
         %above = math.clampf %top to [%low, %x] : f64
         %below = math.clampf %low to [%y, %top] : f64
-        %r = math.fma %inside, %above, %below : f64"""),
+        %swapped = math.clampf %x to [%top, %low] : f64
+        %p = math.fma %inside, %above, %below : f64
+        %r = arith.mulf %p, %swapped : f64"""),
     case("select", ["f64"] * 2, "f64", """%less = arith.cmpf olt, %x, %y : f64
         %a = arith.select %less, %x, %y : f64
         %b = arith.select %less, %y, %x : f64

@@ -44,11 +44,13 @@ check("jvp_pair", [2, 5, 10], [40, 80, 7, 10], [named("pair", mode="forward", wr
 check("vjp_pair", [2, 5, 1, 100], [40, 7, 108, 160], [named("pair", mode="reverse", wrt=[1, 0])])
 check("jacobian", [2, np.array([1., 0]), 5, np.array([0., 1])], [40, [60, 8], 7, [1, 1]],
       [named("pair", mode="forward", width=2, name="jacobian")])
+check("vjp_squaring", [np.array([1., 2]), 2, np.eye(2)], [[1, 16], [[4, 0], [0, 32]]],
+      [named("squaring", mode="reverse", width=2)])
 check("vjp_logarithm", [0, 0], [-np.inf, 0],
       [named("logarithm", mode="reverse", **{"strong-zero": True})])
 # What one run ignores, the next ignores too.
 check("jvp_grad_half_ignored", [3, 1], [27, 18, 18, 6],
-      [named("half_ignored"), "canonicalize", named("grad_half_ignored", mode="forward")])
+      [named("half_ignored"), "inline", named("grad_half_ignored", mode="forward")])
 
 
 def wrapped(mode, arguments, results, **options):

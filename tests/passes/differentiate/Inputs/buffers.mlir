@@ -243,3 +243,32 @@ func.func @read_only_memory(%m: memref<2xf64>, %n: index) {
   }
   return
 }
+
+func.func @affine_parallel(%m: memref<4xf64>, %o: memref<4xf64>) -> f64 {
+  %r = affine.parallel (%i) = (0) to (4) reduce ("addf") -> f64 {
+    %a = affine.load %m[%i] : memref<4xf64>
+    affine.if affine_set<(i) : (i - 2 >= 0)>(%i) {
+      %s = math.sin %a : f64
+      affine.store %s, %o[%i] : memref<4xf64>
+    }
+    %p = arith.mulf %a, %a : f64
+    affine.yield %p : f64
+  }
+  return %r : f64
+}
+
+// The loop of branches swaps two buffers.
+func.func @branches(%a: memref<2xf64>, %b: memref<2xf64>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  cf.br ^test(%a, %b, %n : memref<2xf64>, memref<2xf64>, index)
+^test(%from: memref<2xf64>, %to: memref<2xf64>, %i: index):
+  %done = arith.cmpi eq, %i, %c0 : index
+  cf.cond_br %done, ^end, ^step
+^step:
+  linalg.mul ins(%from, %from : memref<2xf64>, memref<2xf64>) outs(%to : memref<2xf64>)
+  %j = arith.subi %i, %c1 : index
+  cf.br ^test(%to, %from, %j : memref<2xf64>, memref<2xf64>, index)
+^end:
+  return
+}

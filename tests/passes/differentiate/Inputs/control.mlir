@@ -232,3 +232,34 @@ func.func @shared_cotangent(%t: tensor<4xf64>, %v: tensor<4xf64>, %n: index) -> 
   }
   return %r#0 : tensor<4xf64>
 }
+
+func.func @tensor_branches(%t: tensor<?xf64>, %n: index) -> tensor<?xf64> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  cf.br ^test(%t, %n : tensor<?xf64>, index)
+^test(%u: tensor<?xf64>, %i: index):
+  %done = arith.cmpi eq, %i, %c0 : index
+  cf.cond_br %done, ^end, ^step
+^step:
+  %v = math.sin %u : tensor<?xf64>
+  %j = arith.subi %i, %c1 : index
+  cf.br ^test(%v, %j : tensor<?xf64>, index)
+^end:
+  return %u : tensor<?xf64>
+}
+
+func.func @dispatch(%t: tensor<2xf64>) -> tensor<2xf64> {
+  %r = flow.dispatch.region -> (tensor<2xf64>) {
+    %0 = math.exp %t : tensor<2xf64>
+    flow.return %0 : tensor<2xf64>
+  }
+  return %r : tensor<2xf64>
+}
+
+func.func @call_in_body(%t: tensor<3xf64>, %n: i32) -> tensor<3xf64> {
+  %r = linalg.map ins(%t : tensor<3xf64>) outs(%t : tensor<3xf64>) (%x: f64, %old: f64) {
+    %0 = func.call @subtree(%x, %n) : (f64, i32) -> f64
+    linalg.yield %0 : f64
+  }
+  return %r : tensor<3xf64>
+}

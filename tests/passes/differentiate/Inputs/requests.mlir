@@ -149,3 +149,14 @@ func.func @ignored(%x: f64, %d: f64) -> (f64, f64) {
   %1 = enzyme.autodiff @half_ignored(%x, %d) {activity = [#active], ret_activity = [#seeded]} : (f64, f64) -> f64
   return %0, %1 : f64, f64
 }
+
+// Squares its argument n times.
+func.func @squaring(%t: tensor<?xf64>, %n: index) -> tensor<?xf64> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%u = %t) -> tensor<?xf64> {
+    %0 = arith.mulf %u, %u : tensor<?xf64>
+    scf.yield %0 : tensor<?xf64>
+  }
+  return %r : tensor<?xf64>
+}
