@@ -20,5 +20,7 @@ pipeline:
   - stage: differentiation
     steps:
       - differentiate: {function: $function, wrt: $wrt}
+      # No further derivative follows, so what marks ignored ones can go.
+      - differentiate
   - include: cpu
     with: {strategy: $strategy, threads: $threads}
