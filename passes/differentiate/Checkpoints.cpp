@@ -2,6 +2,7 @@
 // segments, and only the state at the start of each is kept. The adjoint runs a
 // segment again, this time with a tape, and then undoes it.
 
+#include "passes/differentiate/Junction.h"
 #include "passes/differentiate/Loops.h"
 #include "passes/support/Remarks.h"
 
@@ -20,7 +21,7 @@ namespace {
 struct LoopMemory {
   LoopMemory(scf::ForOp loop, const ActivityAnalysis &activity) {
     bool mayBeAliased = false;
-    visitUsedValuesDefinedAbove(loop.getRegion(), [&](OpOperand *use) {
+    auto visit = [&](OpOperand *use) {
       Value buffer = use->get();
       if (!isReference(buffer) || activity.canReread(buffer, use->getOwner()))
         return;
@@ -29,7 +30,10 @@ struct LoopMemory {
         mayBeAliased = true;
       else if (!isa<memref::StoreOp>(use->getOwner()))
         read.insert(buffer);
-    });
+    };
+    visitUsedValuesDefinedAbove(loop.getRegion(), visit);
+    for (OpOperand &init : loop.getInitArgsMutable())
+      visit(&init);
     // A buffer that isn't written may lie in read-only memory. If it changes,
     // then as an alias of an argument that is.
     auto isWritten = [&](Value buffer) { return activity.isWritten(buffer); };
@@ -106,8 +110,9 @@ static StringRef obstacleToReplay(ReverseSweep &sweep, scf::ForOp loop) {
     if (!touchesOnlyItsOperands(op))
       obstacle = "it holds a call or an op with unknown effects";
     for (Value result : op->getResults())
-      if (isReference(result) && !isView(op) && sweep.activity.escapes(result))
-        obstacle = "it passes buffers through control flow or memory";
+      if (isReference(result) && !isView(op) && junctionsOf(op).empty() &&
+          sweep.activity.escapes(result))
+        obstacle = "a buffer that it allocates or loads is passed on";
     if (isa<memref::GetGlobalOp>(op))
       obstacle = "it looks up a global";
   });

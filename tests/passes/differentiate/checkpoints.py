@@ -55,6 +55,18 @@ ON_BUFFERS = f"""func.func @f(%x: {T}, %steps: index) -> f64 {{
   memref.dealloc %u : {M}
   return %r : f64
 }}"""
+SWAPPING = f"""func.func @f(%x: {T}, %steps: index) -> f64 {{
+  {CONSTANTS}
+  %a = memref.alloc() : {M}
+  %b = memref.alloc() : {M}
+  bufferization.materialize_in_destination %x in writable %a : ({T}, {M}) -> ()
+  %end:2 = scf.for %i = %c0 to %steps step %c1 iter_args(%u = %a, %v = %b) -> ({M}, {M}) {{
+    linalg.tanh ins(%u : {M}) outs(%v : {M})
+    scf.yield %v, %u : {M}, {M}
+  }}
+  %r = memref.load %end#0[%c1] : {M}
+  return %r : f64
+}}"""
 
 
 def states_kept(ir, steps, **options):
@@ -75,6 +87,11 @@ for ir in [on_tensors(WAVE), WHILE, ON_BUFFERS]:
         assert kept < most, (steps, option, kept)
         if steps == 400:
             np.testing.assert_allclose(again, gradient, 1e-12)
+
+_, gradient = states_kept(ON_BUFFERS, 401)
+kept, again = states_kept(SWAPPING, 401, checkpoint="sqrt")
+assert kept < 80, kept
+np.testing.assert_allclose(again, gradient, 1e-12)
 
 kept, _ = states_kept(on_tensors(WAVE, "{enzyme.enable_checkpointing = true}"), 400)
 assert kept < 55, kept
