@@ -1,6 +1,6 @@
 // Upstream's polynomial approximations are for f32 alone, and flush subnormal
-// results. These are plain Taylor series after the usual range reductions,
-// carried as far as the type needs.
+// results. These are Taylor series and a Pade approximant after the usual range
+// reductions, carried as far as the type needs.
 
 #include "passes/cpu/Transforms.h"
 
@@ -31,9 +31,15 @@ struct Format {
   /// How many terms of each series reach the type's precision.
   int expTerms;
   int logTerms;
+  int padeOrder;
 };
-constexpr Format binary32 = {23, 127, 7, 4};
-constexpr Format binary64 = {52, 1023, 13, 10};
+constexpr Format binary32 = {23, 127, 7, 4, 3};
+constexpr Format binary64 = {52, 1023, 13, 10, 6};
+
+/// `x = n ln 2 + r`. The low bits of `exponent` hold `n` plus an offset.
+struct Reduced {
+  Value r, exponent;
+};
 
 /// `e^x = (1 + r * series) * scale * moreScale`. The scale comes in two factors
 /// so that each is a normal number, even where the result is not.
@@ -56,8 +62,11 @@ public:
   Value log1p(Value x);
 
 private:
-  Exponential reduce(Value x);
-  Value expm1InRange(const Exponential &parts);
+  Reduced reduce(Value x, int offset);
+  Exponential expand(Value x);
+  Value toPowerOfTwo(Value biased) {
+    return fromBits(emit<arith::ShLIOp>(biased, integer(format.fractionBits)));
+  }
   Value polynomial(Value x, int terms, function_ref<double(int)> coefficient);
 
   /// Beyond this, `e^x` overflows and `e^-x` rounds to zero.
@@ -130,58 +139,71 @@ Value MathEmitter::polynomial(Value x, int terms,
   return sum;
 }
 
-/// Splits `x`, which is within the limit of `exp`, into `n ln 2 + r`.
-Exponential MathEmitter::reduce(Value x) {
-  // Adding this rounds to an integer, and leaves `n` plus two biases in the low
-  // bits of the sum.
-  Value shifter =
-      real(std::ldexp(1.5, format.fractionBits) + 2 * format.exponentBias);
+static double factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
+
+/// `x` must be within the limit of `exp`.
+Reduced MathEmitter::reduce(Value x, int offset) {
+  // Adding this rounds to an integer, which ends up in the low bits.
+  Value shifter = real(std::ldexp(1.5, format.fractionBits) + offset);
   Value shifted = fma(x, real(std::numbers::log2e), shifter);
   Value n = sub(shifted, shifter);
   Value r = fma(n, real(-ln2High), x);
-  r = fma(n, real(-ln2Low), r);
-  Value series = polynomial(r, format.expTerms, [](int power) {
-    double factorial = 1;
-    for (int factor = 2; factor <= power + 1; ++factor)
-      factorial *= factor;
-    return 1 / factorial;
-  });
+  return {fma(n, real(-ln2Low), r), toBits(shifted)};
+}
 
-  auto toPowerOfTwo = [&](Value biased) {
-    return fromBits(emit<arith::ShLIOp>(biased, integer(format.fractionBits)));
-  };
-  Value both = toBits(shifted);
-  Value half = emit<arith::ShRUIOp>(both, integer(1));
+Exponential MathEmitter::expand(Value x) {
+  auto [r, exponent] = reduce(x, 2 * format.exponentBias);
+  // Two short chains of dependent ops run faster than a long one.
+  Value square = mul(r, r);
+  Value even = polynomial(square, format.expTerms / 2,
+                          [](int k) { return 1 / factorial(2 * k + 2); });
+  Value odd = polynomial(square, format.expTerms / 2,
+                         [](int k) { return 1 / factorial(2 * k + 3); });
+  Value series = fma(fma(odd, r, even), r, real(1));
+  Value half = emit<arith::ShRUIOp>(exponent, integer(1));
   return {r, series, toPowerOfTwo(half),
-          toPowerOfTwo(emit<arith::SubIOp>(both, half))};
+          toPowerOfTwo(emit<arith::SubIOp>(exponent, half))};
 }
 
 Value MathEmitter::exp(Value x) {
-  Exponential parts = reduce(atMost(atLeast(x, -getExpLimit()), getExpLimit()));
+  Exponential parts = expand(atMost(atLeast(x, -getExpLimit()), getExpLimit()));
   return mul(mul(fma(parts.r, parts.series, real(1)), parts.scale),
              parts.moreScale);
 }
 
-/// `e^x - 1` for an `x` within the absorption limit.
-Value MathEmitter::expm1InRange(const Exponential &parts) {
-  Value scale = mul(parts.scale, parts.moreScale);
-  Value fraction = mul(parts.r, parts.series);
-  return fma(scale, fraction, sub(scale, real(1)));
-}
-
 Value MathEmitter::expm1(Value x) {
   double limit = getAbsorptionLimit();
-  Value moderate = expm1InRange(reduce(atMost(atLeast(x, -limit), limit)));
+  Exponential parts = expand(atMost(atLeast(x, -limit), limit));
+  Value scale = mul(parts.scale, parts.moreScale);
+  Value fraction = mul(parts.r, parts.series);
+  Value moderate = fma(scale, fraction, sub(scale, real(1)));
   Value result = choose(x, Predicate::OGT, limit, exp(x), moderate);
   return emit<math::CopySignOp>(result, x);
 }
 
-/// `tanh |x| = m / (m + 2)`, where `m = e^2|x| - 1`.
+/// `tanh |x| = (e^y - 1) / (e^y + 1)` for `y = 2 |x|`. The Pade approximant
+/// `e^r = (even + odd) / (even - odd)` shares that one division.
 Value MathEmitter::tanh(Value x) {
   Value magnitude = math::AbsFOp::create(*this, x);
-  Value m = expm1InRange(
-      reduce(atMost(add(magnitude, magnitude), getAbsorptionLimit())));
-  return emit<math::CopySignOp>(div(m, add(m, real(2))), x);
+  auto [r, exponent] =
+      reduce(atMost(add(magnitude, magnitude), getAbsorptionLimit()),
+             format.exponentBias);
+  int order = format.padeOrder;
+  auto coefficient = [&](int power) {
+    return factorial(2 * order - power) * factorial(order) /
+           (factorial(2 * order) * factorial(power) * factorial(order - power));
+  };
+  Value square = mul(r, r);
+  Value even = polynomial(square, order / 2 + 1,
+                          [&](int k) { return coefficient(2 * k); });
+  Value odd = mul(r, polynomial(square, (order + 1) / 2,
+                                [&](int k) { return coefficient(2 * k + 1); }));
+  Value scale = toPowerOfTwo(exponent);
+  Value less = sub(scale, real(1));
+  Value more = add(scale, real(1));
+  Value numerator = fma(more, odd, mul(less, even));
+  Value denominator = fma(less, odd, mul(more, even));
+  return emit<math::CopySignOp>(div(numerator, denominator), x);
 }
 
 /// With `x = 2^n (1 + f)` and `s = f / (2 + f)`, `log x = n ln 2 + 2 atanh s`.

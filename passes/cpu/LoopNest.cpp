@@ -152,17 +152,21 @@ void lowerAsLoopNest(LinalgOp op, StringRef pass,
 Positions Loop::advance(const Positions &from, Index trips) const {
   Positions to;
   for (auto [position, step] : llvm::zip_equal(from, steps))
-    to.push_back(position + step.stride * trips);
+    to.push_back(step.period ? position : position + step.stride * trips);
   return to;
+}
+
+bool continues(const Step &far, const Step &near, int64_t extent) {
+  std::optional<int64_t> stride = near.stride.getConstant();
+  return stride && far.stride.is(*stride * extent) &&
+         far.isDisjoint == near.isDisjoint;
 }
 
 static bool continues(const Loop &outer, const Loop &inner) {
   std::optional<int64_t> extent = inner.extent.getConstant();
   return extent &&
          llvm::all_of_zip(outer.steps, inner.steps, [&](Step far, Step near) {
-           std::optional<int64_t> stride = near.stride.getConstant();
-           return stride && far.stride.is(*stride * *extent) &&
-                  far.isDisjoint == near.isDisjoint;
+           return continues(far, near, *extent);
          });
 }
 

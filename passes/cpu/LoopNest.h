@@ -33,6 +33,9 @@ struct Step {
   /// Whether different trips never touch the same element, whatever the other
   /// loops do.
   bool isDisjoint = false;
+  /// If not 0, the stream starts over after this many trips. The loop may then
+  /// be advanced only by multiples of it.
+  int64_t period = 0;
 };
 
 struct Loop {
@@ -80,10 +83,13 @@ struct Outcome {
 void lowerAsLoopNest(mlir::linalg::LinalgOp op, llvm::StringRef pass,
                      llvm::function_ref<Outcome(Emitter &, LoopNest &)> lower);
 
+/// Whether `far` takes up where `extent` trips of `near` end.
+bool continues(const Step &far, const Step &near, int64_t extent);
+
 /// Joins neighbours that step through every stream as a single loop would.
 void coalesce(Loops &loops);
 
-/// The trips of the innermost of `loops`, in all.
+/// The product of the extents.
 Index countTrips(llvm::ArrayRef<Loop> loops);
 double estimateTrips(llvm::ArrayRef<Loop> loops);
 

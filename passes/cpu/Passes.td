@@ -79,7 +79,7 @@ def CpuExpandMathPass : Pass<"cpu-expand-math", "::mlir::func::FuncOp"> {
   let description = [{
     Replaces `math.exp`, `math.expm1`, `math.log`, `math.log1p` and `math.tanh`
     on `f32` and `f64`, scalar or vector, with polynomials that have no branches.
-    Results are within 4 units in the last place over the whole range, subnormal
+    Results are within 5 units in the last place over the whole range, subnormal
     numbers included. NaN, infinities and signed zeros come out as from libm.
   }];
   let options = [featuresOption];

@@ -3,6 +3,8 @@
 #include "passes/cpu/VectorBody.h"
 #include "passes/rematerialize/Cost.h"
 
+#include <numeric>
+
 using namespace mlir;
 using linalg::LinalgOp;
 
@@ -43,7 +45,9 @@ private:
   bool mayReorder() const;
   void sortInMemoryOrder(Loops &loops) const;
   double estimateCostPerElement(const Loop &vectorized) const;
+  bool goesLaneByLane(const Loop &vectorized) const;
   int64_t chooseLanes(const Loop &vectorized) const;
+  void joinShortRows(Schedule &schedule) const;
   void keepOutputsInRegisters(Schedule &schedule) const;
   void exposeParallelLoop(Schedule &schedule) const;
 
@@ -105,28 +109,59 @@ double Scheduler::estimateCostPerElement(const Loop &vectorized) const {
              extent;
 }
 
+bool Scheduler::goesLaneByLane(const Loop &vectorized) const {
+  auto isRepeated = [](Operation &op) {
+    return !hasVectorForm(&op) && op.getNumOperands() != 0;
+  };
+  auto isGathered = [](const Step &step) {
+    return !step.stride.is(0) && !step.stride.is(1);
+  };
+  return llvm::any_of(body.without_terminator(), isRepeated) ||
+         llvm::any_of(vectorized.steps, isGathered);
+}
+
 /// Several registers at once hide the latency of a short body, and of the
 /// chain of updates in a reduction.
 int64_t Scheduler::chooseLanes(const Loop &vectorized) const {
   constexpr double shortBody = 12;
   constexpr double longBody = 120;
-  bool goesLaneByLane =
-      llvm::any_of(body.without_terminator(),
-                   [](Operation &op) {
-                     return !hasVectorForm(&op) && op.getNumOperands() != 0;
-                   }) ||
-      llvm::any_of(vectorized.steps, [](const Step &step) {
-        return !step.stride.is(0) && !step.stride.is(1);
-      });
   std::optional<int64_t> extent = vectorized.extent.getConstant();
   int64_t registers = 2;
-  if (goesLaneByLane || bodyCost > longBody)
+  if (goesLaneByLane(vectorized) || bodyCost > longBody)
     registers = 1;
   else if (extent && bodyCost <= shortBody)
     registers = 4;
   int64_t lanes = registers * registerLanes;
   return std::min<int64_t>(
       lanes, llvm::PowerOf2Ceil(std::max<int64_t>(extent.value_or(lanes), 1)));
+}
+
+/// Short rows would leave lanes idle, as in `tanh(x[i, j] + bias[j])` for a few
+/// `j`. Lets a vector span several rows, and repeats inputs such as `bias`.
+void Scheduler::joinShortRows(Schedule &schedule) const {
+  constexpr double leastCostWorthJoining = 16;
+  constexpr int64_t mostRegisters = 11;
+  Loop row = schedule.vectorized;
+  int64_t width = row.extent.getConstant().value_or(0);
+  int64_t lanes = std::lcm(width, registerLanes);
+  if (schedule.outer.empty() || width % registerLanes == 0 ||
+      lanes > mostRegisters * registerLanes ||
+      bodyCost < leastCostWorthJoining || goesLaneByLane(row))
+    return;
+  const Loop &rows = schedule.outer.back();
+  for (auto [stream, far, near] :
+       llvm::zip_equal(nest.streams, rows.steps, row.steps)) {
+    if (continues(far, near, width))
+      continue;
+    if (!far.stride.is(0) || !stream.buffer || stream.yielded)
+      return;
+    near.period = width;
+  }
+  row.extent = schedule.outer.pop_back_val().extent * width;
+  schedule.vectorized = row;
+  schedule.lanes =
+      std::clamp(row.extent.getConstant().value_or(lanes), width, lanes);
+  schedule.leastLanes = width;
 }
 
 void Scheduler::keepOutputsInRegisters(Schedule &schedule) const {
@@ -191,6 +226,8 @@ std::optional<Schedule> Scheduler::choose() const {
 
   schedule.lanes = chooseLanes(schedule.vectorized);
   schedule.tripCost = bodyCost + 4 * nest.streams.size();
+  if (reorders)
+    joinShortRows(schedule);
   keepOutputsInRegisters(schedule);
   if (machine.threads > 1)
     exposeParallelLoop(schedule);

@@ -22,8 +22,10 @@ struct Schedule {
   /// Loops across which all outputs stay in registers.
   Loops inside;
 
-  /// A power of two. It may span several registers.
+  /// A vector may span several registers.
   int64_t lanes = 1;
+  /// The extent of `vectorized` is a multiple of this, as each vector must be.
+  int64_t leastLanes = 1;
   /// Whether threads may share the outermost loop.
   bool isParallel = false;
   /// The cost of one trip of the innermost loop.

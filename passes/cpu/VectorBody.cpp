@@ -97,6 +97,9 @@ VectorBody::VectorBody(Emitter &emitter, linalg::LinalgOp op,
        llvm::zip_equal(nest.streams, loop.steps, at)) {
     if (!stream.element)
       continue;
+    if (step.period)
+      periods[stream.element] =
+          emitter.loadVector(stream.buffer, position, step.period, step.stride);
     if (stream.yielded || !step.stride.is(0))
       varying.insert(stream.element);
     else if (stream.buffer)
@@ -133,10 +136,7 @@ Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
        llvm::zip_equal(nest.streams, loop.steps, at))
     if (needed.contains(stream.element) && varying.contains(stream.element) &&
         !vectors.contains(stream.element))
-      vectors.map(stream.element,
-                  stream.buffer ? emitter.loadVector(stream.buffer, position,
-                                                     lanes, step.stride)
-                                : emitter.ramp(position, step.stride, lanes));
+      vectors.map(stream.element, read(stream, step, position, lanes));
   for (Operation *op : llvm::reverse(ops)) {
     if (hasVectorForm(op))
       emitVectorForm(*op, lanes, vectors);
@@ -145,6 +145,19 @@ Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
   }
   return llvm::map_to_vector(
       wanted, [&](Value value) { return getVector(value, lanes, vectors); });
+}
+
+Value VectorBody::read(const Stream &stream, const Step &step, Index at,
+                       int64_t lanes) const {
+  if (!stream.buffer)
+    return emitter.ramp(at, step.stride, lanes);
+  if (!step.period)
+    return emitter.loadVector(stream.buffer, at, lanes, step.stride);
+  Value once = periods.at(stream.element);
+  return vector::ShuffleOp::create(
+      emitter, once, once,
+      llvm::map_to_vector(llvm::seq(lanes),
+                          [&](int64_t lane) { return lane % step.period; }));
 }
 
 Value VectorBody::getVector(Value scalar, int64_t lanes,

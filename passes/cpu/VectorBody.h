@@ -42,6 +42,8 @@ public:
               mlir::IRMapping given = {}) const;
 
 private:
+  mlir::Value read(const Stream &stream, const Step &step, Index at,
+                   int64_t lanes) const;
   mlir::Value getVector(mlir::Value scalar, int64_t lanes,
                         mlir::IRMapping &vectors) const;
   void emitVectorForm(mlir::Operation &op, int64_t lanes,
@@ -57,6 +59,8 @@ private:
   llvm::DenseSet<mlir::Value> varying;
   /// The emitted scalars for all others.
   mlir::IRMapping uniform;
+  /// One period of each stream that repeats.
+  llvm::DenseMap<mlir::Value, mlir::Value> periods;
 };
 
 } // namespace pipeline_run::cpu

@@ -12,7 +12,7 @@ namespace pipeline_run::cpu {
 
 namespace {
 /// Emits the loops of a schedule. No access is masked: a static remainder is
-/// one shorter vector, and a dynamic one a loop over single lanes.
+/// one shorter vector, and a dynamic one a loop over the shortest vectors.
 class NestEmitter {
 public:
   NestEmitter(Emitter &emitter, LinalgOp op, const LoopNest &nest,
@@ -103,7 +103,8 @@ Values NestEmitter::emitChunks(const Positions &at, ValueRange carried,
       emitSpan(0, whole, schedule.lanes, schedule.outer.empty(), carried);
   if (remainder.is(0))
     return values;
-  return emitSpan(whole, vectorized.extent, remainder.getConstant().value_or(1),
+  return emitSpan(whole, vectorized.extent,
+                  remainder.getConstant().value_or(schedule.leastLanes),
                   /*isOutermost=*/false, values);
 }
 
@@ -125,8 +126,8 @@ void NestEmitter::emitWithReductionsAround(const Positions &at) {
   for (unsigned output : reduced) {
     accumulations.push_back(*Accumulation::match(nest.streams[output]));
     wanted.push_back(accumulations.back().term);
-    identities.push_back(
-        emitter.splat(accumulations.back().identity, schedule.lanes));
+    identities.push_back(emitter.splat(accumulations.back().identity,
+                                       llvm::PowerOf2Ceil(schedule.lanes)));
   }
   for (unsigned output : stored)
     wanted.push_back(nest.streams[output].yielded);

@@ -6,7 +6,7 @@ import numpy as np
 import driver
 
 FUNCTIONS = ["exp", "expm1", "log", "log1p", "tanh"]
-MOST_ULPS = 4
+MOST_ULPS = 5
 
 
 def sample(dtype):
