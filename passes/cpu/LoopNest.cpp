@@ -40,6 +40,41 @@ struct LinearForm {
 };
 } // namespace
 
+/// The buffer that `buffer` is a part or another shape of. The views into an
+/// arena count as buffers of their own.
+static Value getWhole(Value buffer) {
+  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>()) {
+    if (isa<memref::ViewOp>(view))
+      break;
+    buffer = view.getViewSource();
+  }
+  return buffer;
+}
+
+/// Whether one trip may touch, under another name, what another trip writes.
+static bool overlapsItself(LinalgOp op) {
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    Value whole = getWhole(init.get());
+    AffineMap map = op.getMatchingIndexingMap(&init);
+    auto overlaps = [&](OpOperand &other) {
+      bool isInPlace = op.isDpsInput(&other) && other.get() == init.get() &&
+                       map.isPermutation() &&
+                       op.getMatchingIndexingMap(&other) == map;
+      return &other != &init && !isInPlace && getWhole(other.get()) == whole &&
+             (op.isDpsInit(&other) || op.payloadUsesValueFromOperand(&other));
+    };
+    WalkResult inBody = op.getBlock()->walk([&](Operation *scalar) {
+      return llvm::is_contained(
+                 llvm::map_range(scalar->getOperands(), getWhole), whole)
+                 ? WalkResult::interrupt()
+                 : WalkResult::advance();
+    });
+    if (inBody.wasInterrupted() || llvm::any_of(op->getOpOperands(), overlaps))
+      return true;
+  }
+  return false;
+}
+
 static std::optional<StringRef> findObstacle(LinalgOp op) {
   if (!op.hasPureBufferSemantics())
     return "it works on tensors";
@@ -51,6 +86,8 @@ static std::optional<StringRef> findObstacle(LinalgOp op) {
       if (!LinearForm::get(expr, op.getNumLoops()))
         return "an indexing map is not linear";
   }
+  if (overlapsItself(op))
+    return "an output shares its buffer with another operand";
   return std::nullopt;
 }
 

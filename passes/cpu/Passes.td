@@ -68,7 +68,8 @@ def CpuVectorizePass : Pass<"cpu-vectorize", "::mlir::func::FuncOp"> {
     single associative op is reassociated; any other keeps its order.
 
     It leaves an op alone if its body writes to memory, if its indexing maps are
-    not linear, or if vectors can't hold its types.
+    not linear, if an output is a view of another operand's buffer, or if vectors
+    can't hold its types.
   }];
   let options = [featuresOption, threadsOption];
   let dependentDialects = kernelDialects;

@@ -189,14 +189,10 @@ static bool fitsInVectors(Type type) {
          (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
 }
 
-/// Whether `scalar` has no effect but to read buffers other than the outputs.
-static bool onlyReadsInputs(Operation &scalar, LinalgOp op) {
+static bool onlyReads(Operation &scalar) {
   auto effects = getEffectsRecursively(&scalar);
-  return effects &&
-         llvm::all_of(*effects, [&](MemoryEffects::EffectInstance &effect) {
-           return isa<MemoryEffects::Read>(effect.getEffect()) &&
-                  effect.getValue() &&
-                  !llvm::is_contained(op.getDpsInits(), effect.getValue());
+  return effects && llvm::all_of(*effects, [](auto &effect) {
+           return isa<MemoryEffects::Read>(effect.getEffect());
          });
 }
 
@@ -208,7 +204,7 @@ static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,
     return fitsInVectors(buffer ? buffer.getElementType() : operand.getType());
   });
   for (Operation &scalar : body.without_terminator()) {
-    if (!onlyReadsInputs(scalar, op))
+    if (!onlyReads(scalar))
       return Outcome::declined("its body has side effects");
     typesFit &= llvm::all_of(scalar.getResultTypes(), fitsInVectors);
   }

@@ -5,8 +5,8 @@ import numpy as np
 
 import driver
 
-FUNCTIONS = ["exp", "expm1", "log", "log1p", "tanh"]
-MOST_ULPS = 5
+# The largest error of each, in units in the last place.
+FUNCTIONS = {"exp": 1.5, "expm1": 3, "log": 1.5, "log1p": 3, "tanh": 5}
 
 
 def sample(dtype):
@@ -43,4 +43,4 @@ for dtype, element in (np.float32, "f32"), (np.float64, "f64"):
             assert (np.signbit(actual) == np.signbit(rounded))[finite].all(), name
             ulps = (abs(actual - exact) / np.spacing(abs(rounded)))[finite]
             print(element, name, f"{ulps.max():.2f}")
-            assert ulps.max() <= MOST_ULPS, (name, x[finite][ulps.argmax()])
+            assert ulps.max() <= FUNCTIONS[name], (name, x[finite][ulps.argmax()])
