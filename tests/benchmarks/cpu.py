@@ -29,7 +29,8 @@ REPEAT = 40
 LANES = 1024
 CORES = sorted(os.sched_getaffinity(0))
 # Keeps glibc from handing memory back after each call, so that neither side times page faults.
-ALLOCATOR = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4294967296:glibc.malloc.arena_max=1"
+ALLOCATOR = ":".join(f"glibc.malloc.{setting}"
+                     for setting in ["mmap_max=0", "trim_threshold=4294967296", "arena_max=1"])
 
 Arrays = Sequence[NDArray[Any]]
 

@@ -10,10 +10,10 @@ from linalg_programs import Program, subscripts
 
 def add_product(program, extents, left, right, result, dtype):
     """Adds `result += left * right`, each given by its subscripts."""
-    corners = dict(zip(subscripts(range(len(extents))), np.indices(extents).reshape(len(extents), -1)))
+    grid = dict(zip(subscripts(range(len(extents))), np.indices(extents)))
 
     def shape(script):
-        return [extents[int(s[1:])] if s in corners else int(eval(s, {}, corners).max()) + 1
+        return [extents[int(s[1:])] if s in grid else int(eval(s, {}, grid).max()) + 1
                 for s in script]
 
     def operand(script):
@@ -22,7 +22,8 @@ def add_product(program, extents, left, right, result, dtype):
                 program.small_integers([2 * n + 1 for n in shape(script)], dtype))
         return program.small_integers(shape(script), dtype)
 
-    init = program.filled(shape(result), 0, dtype) if program.rng.random() < 0.6 else operand(result)
+    starts_at_zero = program.rng.random() < 0.6
+    init = program.filled(shape(result), 0, dtype) if starts_at_zero else operand(result)
     program.results.append(program.generic(
         extents, [(operand(left), left), (operand(right), right)], (init, result),
         lambda a, b: program.binary("mul", a, b), "add"))
