@@ -35,6 +35,13 @@ target_compile_options(PipelineRunOptions INTERFACE
 add_subdirectory(passes)
 add_subdirectory(core)
 add_subdirectory(cli)
+add_custom_target(programs)
+foreach(target pipeline-run pipeline-run-shared PipelineRunPlugin)
+  if(TARGET ${target})
+    add_dependencies(programs ${target})
+  endif()
+endforeach()
+
 if(PIPELINE_RUN_TESTS)
   enable_testing()
   add_subdirectory(tests)
