@@ -4,6 +4,7 @@ description: Tensors to buffers, function boundaries included. Nothing is deallo
 pipeline:
   # Many ops on tensors have no form on buffers.
   - lower-to: linalg
+  - prepare-bufferization
   - one-shot-bufferize:
       bufferize-function-boundaries: true
       # Callers pass row-major buffers.

@@ -3,7 +3,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LIT_PROGRAM} -sv --no-progress-bar ${CMAKE_CURRENT_BINARY_DIR})
 
 find_package(Catch2 REQUIRED CONFIG)
-file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS core/*Test.cpp cli/*Test.cpp)
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS core/*Test.cpp cli/*Test.cpp passes/*Test.cpp)
 add_executable(unit-tests ${unit_tests})
 target_compile_options(unit-tests PRIVATE -O0)
 target_compile_definitions(unit-tests PRIVATE PIPELINE_RUN_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,11 +1,11 @@
 include "mlir/Pass/PassBase.td"
 
 def DecomposeCompositeOpsPass : Pass<"decompose-composite-ops"> {
-  let summary = "Rewrite softmax, pack, unpack and float class tests as simpler ops";
+  let summary = "Rewrite softmax, pack, unpack, gather, scatter and float class tests as simpler ops";
   let description = [{
     Upstream has no pass that lowers `linalg.softmax`, `linalg.pack`,
-    `linalg.unpack`, `math.isinf` or `math.isnormal`. A softmax may be on tensors
-    or on buffers, and tiles may have dynamic sizes.
+    `linalg.unpack`, `tensor.gather`, `tensor.scatter`, `math.isinf` or
+    `math.isnormal`. A softmax may be on tensors or on buffers, and tiles may have dynamic sizes.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",
@@ -20,4 +20,14 @@ def ExpandStridedCopiesPass : Pass<"expand-strided-copies"> {
     lives in MLIR's run-time library. As loops, it needs no library.
   }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def PrepareBufferizationPass : Pass<"prepare-bufferization"> {
+  let summary = "Add the copies that one-shot-bufferize wrongly leaves out";
+  let description = [{
+    One-Shot Bufferize drops the init of a linalg op that writes only a part of
+    it, and lets the condition region of an `scf.while` write into a tensor from
+    outside the loop. This pass makes both copies explicit.
+  }];
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
 }

@@ -129,21 +129,27 @@ reify-result-shapes: {kind: cleanup, needs: [tensor], rarely-creates: [tensor, a
 # --- bufferization
 
 decompose-composite-ops:
-  removes: [linalg.softmax, linalg.pack, linalg.unpack, math.isinf, math.isnormal]
+  removes: [linalg.softmax, linalg.pack, linalg.unpack, tensor.gather, tensor.scatter, math.isinf,
+            math.isnormal]
   may-create: [arith]
   cases:
     - {has: [linalg.softmax], may-create: [linalg on tensors, tensor, math.exp]}
     - has: [linalg.softmax on buffers]
       may-create: [bufferization.to_tensor on tensors, bufferization.materialize_in_destination on tensors]
-    - {has: [linalg.pack, linalg.unpack], may-create: [linalg.generic on tensors, tensor, scf.if]}
+    - {has: [linalg.pack, linalg.unpack, tensor.gather], may-create: [linalg on tensors, tensor, scf.if]}
+    - {has: [tensor.scatter], may-create: [scf.for on tensors, tensor]}
     - {has: [math.isinf, math.isnormal], may-create: [math.absf]}
+prepare-bufferization:
+  kind: cleanup
+  needs: [linalg on tensors, scf.while on tensors]
+  rarely-creates: [bufferization.alloc_tensor on tensors]
 one-shot-bufferize:
   kind: lowering
   needs: [tensors]
   removes: [tensor, bufferization.alloc_tensor, bufferization.materialize_in_destination,
             bufferization.dealloc_tensor, arith.constant on tensors, ml_program]
   bufferizes: [linalg, scf, vector, arith.select]
-  keeps: [linalg.pack, linalg.unpack]
+  keeps: [linalg.pack, linalg.unpack, tensor.gather, tensor.scatter]
   may-create: [memref, memref.alloc, memref.copy]
   rarely-creates: [arith, bufferization.clone, memref.cast, memref.dealloc]
   cases:

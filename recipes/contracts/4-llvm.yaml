@@ -59,6 +59,9 @@ convert-math-to-libm:
             math.expm1, math.floor, math.fma, math.log, math.log10, math.log1p, math.log2, math.powf,
             math.round, math.roundeven, math.rsqrt, math.sin, math.sinh, math.sqrt, math.tan,
             math.tanh, math.trunc]
+  rejects: [math.absi, math.clampf, math.copysign, math.ctlz, math.cttz, math.ctpop, math.fpowi,
+            math.ipowi, math.isfinite, math.isinf, math.isnan, math.isnormal]
+  advice: it fails on any math op that libm lacks, so run `convert-math-to-llvm` first
   may-remove: [math]
   may-create: [func.func, func.call]
   rarely-creates: [arith, vector]

@@ -16,6 +16,8 @@ pipeline:
       - tosa-to-arith: {include-apply-rescale: true}
       - tosa-to-tensor
 
+  - pass: differentiate
+    when: {has: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]}
   - pass: batch
     when: {has: enzyme.batch}
 

@@ -46,3 +46,34 @@ func.func @rows(%x: tensor<4x3xf32>) -> tensor<4x3xf32> {
   }
   return %r : tensor<4x3xf32>
 }
+
+func.func @move_rows(%x: tensor<4x3xf32>, %from: tensor<2x1xi32>, %to: tensor<2x1xi32>) -> (tensor<2x1x3xf32>, tensor<4x3xf32>) {
+  %kept = tensor.gather %x[%from] gather_dims([0]) : (tensor<4x3xf32>, tensor<2x1xi32>) -> tensor<2x1x3xf32>
+  %rows = tensor.gather %x[%from] gather_dims([0]) : (tensor<4x3xf32>, tensor<2x1xi32>) -> tensor<2x3xf32>
+  %r = tensor.scatter %rows into %x[%to] scatter_dims([0]) unique : (tensor<2x3xf32>, tensor<4x3xf32>, tensor<2x1xi32>) -> tensor<4x3xf32>
+  return %kept, %r : tensor<2x1x3xf32>, tensor<4x3xf32>
+}
+
+func.func @set_diagonal(%x: tensor<3x3xf32>, %d: tensor<3xf32>) -> tensor<3x3xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i, i)>], iterator_types = ["parallel"]}
+      ins(%d : tensor<3xf32>) outs(%x : tensor<3x3xf32>) {
+  ^bb0(%new: f32, %old: f32):
+    linalg.yield %new : f32
+  } -> tensor<3x3xf32>
+  return %r : tensor<3x3xf32>
+}
+
+func.func @restart(%x: tensor<3xf32>, %first: f32) -> tensor<3xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:2 = scf.while (%t = %x, %i = %c0) : (tensor<3xf32>, index) -> (tensor<3xf32>, index) {
+    %written = tensor.insert %first into %t[%c0] : tensor<3xf32>
+    %more = arith.cmpi ult, %i, %c1 : index
+    scf.condition(%more) %written, %i : tensor<3xf32>, index
+  } do {
+  ^bb0(%t: tensor<3xf32>, %i: index):
+    %next = arith.addi %i, %c1 : index
+    scf.yield %x, %next : tensor<3xf32>, index
+  }
+  return %r#0 : tensor<3xf32>
+}

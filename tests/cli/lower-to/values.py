@@ -50,6 +50,10 @@ x = random(2, 3, 4)
 check("tensors", "pack_rotated", [x, 2], x.reshape(2, 3, 2, 2).transpose(1, 2, 0, 3))
 x = random(4, 3)
 check("tensors", "rows", [x], 2 * x[::-1])
+check("tensors", "move_rows", [x, np.int32([[3], [0]]), np.int32([[1], [2]])],
+      x[[3, 0], None], x[[0, 3, 0, 3]])
+check("tensors", "set_diagonal", [x[:3], x[3]], np.where(np.eye(3), x[3], x[:3]))
+check("tensors", "restart", [x[0], 7.0], [7, *x[0, 1:]])
 
 erf = math.erf(0.7)
 check("scalars", "special", [0.7, 0.5], erf, 0.7 ** (1 / 3), math.asinh(0.7), math.atan2(0.7, erf),

@@ -1,21 +1,17 @@
-// Rewrites that a lowering to LLVM needs, and that upstream offers as no pass.
+// Simpler forms of the ops that upstream has no pass to lower.
 
-#include "passes/Registration.h"
+#include "passes/lowering/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "mlir/Pass/Pass.h"
 
 using namespace mlir;
 
 namespace pipeline_run {
-#define GEN_PASS_DECL
 #define GEN_PASS_DEF_DECOMPOSECOMPOSITEOPSPASS
-#define GEN_PASS_DEF_EXPANDSTRIDEDCOPIESPASS
-#define GEN_PASS_REGISTRATION
 #include "passes/lowering/Passes.h.inc"
 
 static void decompose(linalg::SoftmaxOp softmax, RewriterBase &rewriter) {
@@ -130,6 +126,83 @@ static void decompose(linalg::UnPackOp unpack, RewriterBase &rewriter) {
       });
 }
 
+/// The position in the `rank`-dimensional tensor of a gather or scatter that
+/// belongs to the `element` of the gathered one. That has the batch dimensions
+/// of `coordinates`, and then the others, with or without those in `dims`.
+static SmallVector<Value> locate(OpBuilder &builder, Location loc,
+                                 ValueRange element,
+                                 TypedValue<RankedTensorType> coordinates,
+                                 ArrayRef<int64_t> dims, int64_t rank) {
+  int64_t batchRank = coordinates.getType().getRank() - 1;
+  ValueRange rest = element.drop_front(batchRank);
+  bool keepsDims = int64_t(rest.size()) == rank;
+  SmallVector<Value> position;
+  for (int64_t dim = 0; dim < rank; ++dim) {
+    const int64_t *found = llvm::find(dims, dim);
+    if (found == dims.end()) {
+      position.push_back(rest.front());
+    } else {
+      SmallVector<Value> at(element.take_front(batchRank));
+      at.push_back(
+          arith::ConstantIndexOp::create(builder, loc, found - dims.begin()));
+      position.push_back(getValueOrCreateCastToIndexLike(
+          builder, loc, builder.getIndexType(),
+          tensor::ExtractOp::create(builder, loc, coordinates, at)));
+    }
+    rest = rest.drop_front(found == dims.end() || keepsDims);
+  }
+  return position;
+}
+
+static void decompose(tensor::GatherOp gather, RewriterBase &rewriter) {
+  SmallVector<OpFoldResult> sizes =
+      tensor::getMixedSizes(rewriter, gather.getLoc(), gather.getIndices());
+  sizes.pop_back();
+  int64_t rank = gather.getSourceType().getRank();
+  bool keepsDims =
+      gather.getResultType().getRank() == int64_t(sizes.size()) + rank;
+  for (int64_t dim = 0; dim < rank; ++dim) {
+    if (!llvm::is_contained(gather.getGatherDims(), dim))
+      sizes.push_back(tensor::getMixedSize(rewriter, gather.getLoc(),
+                                           gather.getSource(), dim));
+    else if (keepsDims)
+      sizes.push_back(rewriter.getIndexAttr(1));
+  }
+  Value empty =
+      tensor::EmptyOp::create(rewriter, gather.getLoc(), sizes,
+                              gather.getResultType().getElementType());
+  replaceWithGather(gather, empty, rewriter,
+                    [&](OpBuilder &builder, Location loc,
+                        const SmallVector<Value> &element) -> Value {
+                      return tensor::ExtractOp::create(
+                          builder, loc, gather.getSource(),
+                          locate(builder, loc, element, gather.getIndices(),
+                                 gather.getGatherDims(), rank));
+                    });
+}
+
+static void decompose(tensor::ScatterOp scatter, RewriterBase &rewriter) {
+  Location loc = scatter.getLoc();
+  SmallVector<Value> sizes = getValueOrCreateConstantIndexOp(
+      rewriter, loc, tensor::getMixedSizes(rewriter, loc, scatter.getSource()));
+  SmallVector<Value> zeros(sizes.size(),
+                           arith::ConstantIndexOp::create(rewriter, loc, 0));
+  SmallVector<Value> ones(sizes.size(),
+                          arith::ConstantIndexOp::create(rewriter, loc, 1));
+  scf::LoopNest nest = scf::buildLoopNest(
+      rewriter, loc, zeros, sizes, ones, scatter.getDest(),
+      [&](OpBuilder &builder, Location, ValueRange element,
+          ValueRange soFar) -> scf::ValueVector {
+        Value value = tensor::ExtractOp::create(builder, loc,
+                                                scatter.getSource(), element);
+        return {tensor::InsertOp::create(
+            builder, loc, value, soFar.front(),
+            locate(builder, loc, element, scatter.getIndices(),
+                   scatter.getScatterDims(), scatter.getDestType().getRank()))};
+      });
+  rewriter.replaceOp(scatter, nest.results);
+}
+
 /// Replaces a test of a float's class with `low <= |x| <= high`.
 static void replaceWithRangeTest(
     Operation *test, RewriterBase &rewriter,
@@ -151,13 +224,6 @@ static void replaceWithRangeTest(
       test, above, compare(arith::CmpFPredicate::OLE, high));
 }
 
-/// Upstream's test for the copies that it lowers to `memcpy`.
-static bool isContiguous(MemRefType type) {
-  return type.getLayout().isIdentity() ||
-         (type.hasStaticShape() && type.getNumElements() > 0 &&
-          memref::isStaticShapeAndContiguousRowMajor(type));
-}
-
 namespace {
 struct DecomposeCompositeOpsPass
     : impl::DecomposeCompositeOpsPassBase<DecomposeCompositeOpsPass> {
@@ -166,8 +232,8 @@ struct DecomposeCompositeOpsPass
     getOperation()->walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case(
-              [&](linalg::SoftmaxOp softmax) { decompose(softmax, rewriter); })
+          .Case<linalg::SoftmaxOp, tensor::GatherOp, tensor::ScatterOp>(
+              [&](auto composite) { decompose(composite, rewriter); })
           .Case<linalg::PackOp, linalg::UnPackOp>([&](auto relayout) {
             if (relayout.hasPureTensorSemantics())
               decompose(relayout, rewriter);
@@ -187,25 +253,6 @@ struct DecomposeCompositeOpsPass
     });
   }
 };
-
-struct ExpandStridedCopiesPass
-    : impl::ExpandStridedCopiesPassBase<ExpandStridedCopiesPass> {
-  void runOnOperation() override {
-    IRRewriter rewriter(&getContext());
-    getOperation()->walk([&](memref::CopyOp copy) {
-      auto source = dyn_cast<MemRefType>(copy.getSource().getType());
-      auto target = dyn_cast<MemRefType>(copy.getTarget().getType());
-      if (!source || !target || (isContiguous(source) && isContiguous(target)))
-        return;
-      rewriter.setInsertionPoint(copy);
-      rewriter.replaceOp(copy, linalg::makeMemRefCopyOp(rewriter, copy.getLoc(),
-                                                        copy.getSource(),
-                                                        copy.getTarget()));
-    });
-  }
-};
 } // namespace
-
-void registerLowering(DialectRegistry &) { registerLoweringPasses(); }
 
 } // namespace pipeline_run
