@@ -59,7 +59,7 @@ tosa-to-linalg-pipeline:
   keeps: [tosa.const, tosa.const_shape, tosa.apply_scale, tosa.concat, tosa.reshape, tosa.slice,
           tosa.pad, tosa.cond_if, tosa.while_loop, tosa.yield]
   may-create: [linalg on tensors, tensor, arith]
-  rarely-creates: [math, scf on tensors, index, tosa, linalg.<computed-index> on tensors]
+  rarely-creates: [math, scf on tensors, index, tosa, vector, linalg.<computed-index> on tensors]
 tosa-infer-shapes: {kind: cleanup, needs: [tosa], rarely-creates: [tensor.cast]}
 tosa-make-broadcastable: {kind: cleanup, needs: [tosa], rarely-creates: [tosa.reshape, tosa.const_shape]}
 tosa-optional-decompositions:
@@ -150,12 +150,12 @@ one-shot-bufferize:
             bufferization.dealloc_tensor, arith.constant on tensors, ml_program]
   bufferizes: [linalg, scf, vector, arith.select]
   keeps: [linalg.pack, linalg.unpack, tensor.gather, tensor.scatter]
+  may-remove: [bufferization.to_tensor, bufferization.to_buffer]
   may-create: [memref, memref.alloc, memref.copy]
   rarely-creates: [arith, bufferization.clone, memref.cast, memref.dealloc]
   cases:
     - option: bufferize-function-boundaries=true
       bufferizes: [func, cf]
-      may-remove: [bufferization.to_tensor, bufferization.to_buffer]
     - option: bufferize-function-boundaries=false
       has: [func on tensors]
       rarely-creates: [bufferization.to_buffer on tensors, bufferization.to_tensor on tensors]
@@ -164,7 +164,7 @@ one-shot-bufferize:
     - {has: [tensor.expand_shape], may-create: [memref.expand_shape]}
     - {has: [tensor.collapse_shape], may-create: [memref.collapse_shape]}
     - {has: [tensor.reshape], may-create: [memref.reshape]}
-    - {has: [tensor.generate, tensor.pad, tensor.splat], may-create: [linalg.map on buffers]}
+    - {has: [tensor.generate, tensor.pad, tensor.splat], may-create: [linalg on buffers]}
     - {has: [tensor.pad, tensor.concat], rarely-creates: [affine.apply]}
     - {option: dialect-filter, unknown: true}
     - {option: test-analysis-only=true, unknown: true}

@@ -8,9 +8,13 @@ deallocate:
   may-remove: [memref, bufferization.clone]
   may-create: [memref.dealloc]
   rarely-creates: [memref, arith, scf.if, cf, func]
-  advice: deallocation frees buffers, and tensors have none yet
+  advice: deallocation frees buffers, so it follows bufferization; of its strategies, `liveness` and `arena` take any control flow
   cases:
-    - {option: strategy=ownership, rejects: [cf.<loop>], may-create: [scf.if, arith]}
+    - option: strategy=ownership
+      rejects: [cf.<loop>]
+      may-remove: [bufferization]
+      may-create: [scf.if, arith]
+      rarely-creates: [scf]
 buffer-deallocation-pipeline:
   kind: cleanup
   role: deallocation
@@ -67,6 +71,7 @@ expand-strided-copies:
 expand-strided-metadata:
   function-local: true
   removes: [memref.subview, memref.expand_shape, memref.collapse_shape]
+  needs: [memref.subview, memref.expand_shape, memref.collapse_shape, memref.extract_strided_metadata]
   may-remove: [memref.extract_strided_metadata]
   may-create: [memref, affine.apply]
   rarely-creates: [arith, affine.min]

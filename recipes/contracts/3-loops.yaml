@@ -77,7 +77,7 @@ affine-loop-normalize: {needs: [affine.for, affine.parallel], may-remove: [affin
 affine-parallelize: {needs: [affine.for], may-remove: [affine.for], may-create: [affine.parallel], rarely-creates: [arith]}
 affine-scalrep: {needs: [affine.load, affine.store, affine.vector_load, affine.vector_store], simplifies: true}
 affine-data-copy-generate:
-  needs: [affine.for, affine.load, affine.store]
+  needs: [affine]
   may-create: [affine, memref, arith]
 affine-pipeline-data-transfer: {needs: [affine.dma_start], rarely-creates: [affine, memref, arith]}
 affine-super-vectorize:
@@ -110,7 +110,11 @@ convert-scf-to-openmp:
 scf-forall-to-for: {kind: lowering, needs: [scf.forall], removes: [scf.forall on buffers], may-create: [scf.for, arith]}
 scf-forall-to-parallel: {kind: lowering, needs: [scf.forall], removes: [scf.forall on buffers], may-create: [scf.parallel, arith]}
 scf-parallel-for-to-nested-fors: {kind: lowering, needs: [scf.parallel], may-remove: [scf.parallel], may-create: [scf.for]}
-scf-for-to-while: {kind: lowering, removes: [scf.for], may-create: [scf.while, arith]}
+scf-for-to-while:
+  removes: [scf.for]
+  may-create: [scf.while, arith]
+  cases:
+    - {has: [scf.for on tensors], may-create: [scf.while on tensors]}
 scf-for-loop-canonicalization: {kind: cleanup, needs: [scf], simplifies: true, rarely-creates: [affine.apply, arith]}
 scf-for-loop-peeling: {needs: [scf.for], may-remove: [scf.for, affine], rarely-creates: [affine.apply, arith]}
 scf-for-loop-range-folding: {needs: [scf.for], may-remove: [arith]}

@@ -137,7 +137,7 @@ reconcile-unrealized-casts:
   # It can't remove those that border on unconverted ops.
   rarely-creates: [builtin.unrealized_conversion_cast]
 llvm-request-c-wrappers: {needs: [func.func], idempotent: true}
-llvm-legalize-for-export: {kind: cleanup, needs: [llvm], rarely-creates: [llvm]}
+llvm-legalize-for-export: {kind: cleanup, rarely-creates: [llvm]}
 llvm-add-comdats: {kind: cleanup, needs: [llvm], rarely-creates: [llvm]}
 ensure-debug-info-scope-on-llvm-func: {kind: cleanup, needs: [llvm]}
 set-llvm-module-datalayout: {kind: cleanup}

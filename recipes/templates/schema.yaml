@@ -188,17 +188,21 @@ definitions:
           golden: {description: A file that the output equals, type: string}
           error: {description: Text in a diagnostic of the failed run, type: string}
           run:
-            description: Calls a compiled function
-            type: object
-            additionalProperties: false
-            properties:
-              entry: {description: The function (main), type: string}
-              args: {description: "Numbers, MLIR literals, .npy files or random[:SEED]", type: array}
-              results: {description: What it returns}
-              tolerance: {type: [number, string]}
-              same-as-input:
-                description: It returns what the untransformed input does
-                allOf: [$ref: "#/definitions/boolean"]
-              leaked-bytes: {$ref: "#/definitions/bound"}
-              peak-bytes: {$ref: "#/definitions/bound"}
-              allocations: {$ref: "#/definitions/bound"}
+            description: Calls a compiled function, or several
+            if: {type: array}
+            then: {items: {$ref: "#/definitions/call"}}
+            else: {$ref: "#/definitions/call"}
+  call:
+    type: object
+    additionalProperties: false
+    properties:
+      entry: {description: The function (main), type: string}
+      args: {description: "Numbers, MLIR literals, .npy files or random[:SEED]", type: array}
+      results: {description: What it returns}
+      tolerance: {type: [number, string]}
+      same-as-input:
+        description: It returns what the untransformed input does
+        allOf: [$ref: "#/definitions/boolean"]
+      leaked-bytes: {$ref: "#/definitions/bound"}
+      peak-bytes: {$ref: "#/definitions/bound"}
+      allocations: {$ref: "#/definitions/bound"}
