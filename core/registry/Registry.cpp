@@ -1,7 +1,7 @@
 #include "core/registry/Registry.h"
 
 #include "core/recipe/BuiltIn.h"
-#include "core/recipe/Yaml.h"
+#include "core/registry/ContractFile.h"
 #include "core/support/Text.h"
 
 #include "mlir/IR/Dialect.h"
@@ -60,9 +60,9 @@ ContractPtr Registry::findContract(StringRef pass) {
   ContractSlot &slot = found->second;
   if (!slot.contract) {
     Diagnostics diagnostics(llvm::errs());
-    if (std::optional<Node> map =
-            parseYaml(slot.source, slot.begin, slot.end, diagnostics))
-      slot.contract = readContract(map->entries.front().value, diagnostics);
+    slot.contract = readContract(
+        parseBuiltInContract(slot.source->text().slice(slot.begin, slot.end)),
+        diagnostics);
     assert(diagnostics.errorCount() == 0 && "a built-in contract is invalid");
   }
   return slot.contract;

@@ -2,9 +2,9 @@
 
 #include "core/run/Crash.h"
 
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
-#include "llvm/ADT/MapVector.h"
 
 #include <mutex>
 
@@ -72,17 +72,78 @@ struct SignalStackInstrumentation : mlir::PassInstrumentation {
 };
 } // namespace
 
+/// Code outside functions would be missed, and printing would show the split.
+bool PassRunner::isWorthSplitting(Operation *op) const {
+  constexpr unsigned minFunctions = 8;
+  auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
+  if (!module || printIR || !op->getContext()->isMultithreadingEnabled() ||
+      !llvm::hasNItemsOrMore(module.getOps(), minFunctions))
+    return false;
+  return llvm::all_of(module.getOps(), [](Operation &child) {
+    if (llvm::isa<mlir::FunctionOpInterface>(child))
+      return canAnchor(&child);
+    return llvm::isa<mlir::SymbolOpInterface>(child) &&
+           llvm::all_of(child.getRegions(), std::mem_fn(&mlir::Region::empty));
+  });
+}
+
+static std::string spell(mlir::Pass &pass) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  pass.printAsTextualPipeline(os);
+  return text;
+}
+
+LogicalResult PassRunner::addSplit(const Step &step,
+                                   mlir::OpPassManager &manager,
+                                   std::string &reason) {
+  // Only with default options: one such as a limit on rewrites would be shared
+  // out.
+  auto isLocal = [](const ContractPtr &contract) {
+    return contract && contract->functionLocal;
+  };
+  if (!step.pass->isPipeline())
+    return step.pass->addTo(isLocal(step.contract) && step.options.empty() &&
+                                    step.pass->anchor().empty()
+                                ? manager.nestAny()
+                                : manager,
+                            step.optionsText, reason);
+
+  // A pipeline can be taken apart if its passes can be rebuilt from their text.
+  mlir::OpPassManager whole("builtin.module",
+                            mlir::OpPassManager::Nesting::Implicit);
+  if (!step.contract || !step.contract->functionLocal ||
+      failed(step.pass->addTo(whole, step.optionsText, reason)))
+    return step.pass->addTo(manager, step.optionsText, reason);
+  for (mlir::Pass &pass : whole) {
+    std::string text = spell(pass);
+    mlir::OpPassManager withDefaults;
+    const PassEntry *entry = registry.findPass(pass.getArgument());
+    bool splits = entry && isLocal(registry.findContract(entry->name())) &&
+                  succeeded(entry->addTo(withDefaults, "", reason)) &&
+                  spell(*withDefaults.begin()) == text;
+    llvm::raw_string_ostream errors(reason);
+    if (failed(mlir::parsePassPipeline(
+            text, splits ? manager.nestAny() : manager, errors)))
+      return failure();
+  }
+  return success();
+}
+
 mlir::PassManager *PassRunner::managerFor(const Step &step, StringRef outer,
-                                          StringRef inner) {
-  std::unique_ptr<mlir::PassManager> &manager = managers[{&step, outer, inner}];
+                                          StringRef inner, bool splits) {
+  std::unique_ptr<mlir::PassManager> &manager =
+      managers[{&step, outer, inner, splits}];
   if (manager)
     return manager.get();
   manager = std::make_unique<mlir::PassManager>(
       &program.context(), outer, mlir::OpPassManager::Nesting::Implicit);
   manager->addInstrumentation(std::make_unique<SignalStackInstrumentation>());
   std::string reason;
-  if (failed(step.pass->addTo(inner.empty() ? *manager : manager->nest(inner),
-                              step.optionsText, reason)) ||
+  if (failed(splits ? addSplit(step, *manager, reason)
+                    : step.pass->addTo(inner.empty() ? *manager
+                                                     : manager->nest(inner),
+                                       step.optionsText, reason)) ||
       (printIR && failed(mlir::applyPassManagerCLOptions(*manager)))) {
     mlir::emitError(program.module().getLoc())
         << "cannot build a pass manager for '" << step.name << "' " << reason;
@@ -110,7 +171,8 @@ LogicalResult PassRunner::run(const Step &step, unsigned &runs) {
     Operation *root = nests ? parent : target;
     mlir::PassManager *manager =
         managerFor(step, root->getName().getStringRef(),
-                   nests ? target->getName().getStringRef() : "");
+                   nests ? target->getName().getStringRef() : "",
+                   !nests && isWorthSplitting(root));
     if (!manager || failed(manager->run(root)))
       return failure();
   }

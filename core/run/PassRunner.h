@@ -17,8 +17,8 @@ SmallVector<mlir::Operation *> findAnchored(mlir::Operation *root,
 /// Runs pass steps through pass managers that are nested to fit the IR at hand.
 class PassRunner {
 public:
-  PassRunner(Program &program, bool printIR)
-      : program(program), printIR(printIR) {}
+  PassRunner(Program &program, Registry &registry, bool printIR)
+      : program(program), registry(registry), printIR(printIR) {}
 
   /// Loads every dialect that `steps` depend on. One pass manager for all of
   /// them would, and what `canonicalize` does depends on it.
@@ -30,12 +30,18 @@ public:
 private:
   /// A manager on `outer` that runs the pass there, or on its `inner` children.
   mlir::PassManager *managerFor(const Step &step, StringRef outer,
-                                StringRef inner);
+                                StringRef inner, bool splits);
+  /// Adds the step's passes so that the function-local ones run on each
+  /// function.
+  LogicalResult addSplit(const Step &step, mlir::OpPassManager &manager,
+                         std::string &reason);
+  bool isWorthSplitting(mlir::Operation *op) const;
 
   Program &program;
+  Registry &registry;
   bool printIR;
   /// Kept while one step runs, and for as long as fixpoints may return to it.
-  std::map<std::tuple<const Step *, StringRef, StringRef>,
+  std::map<std::tuple<const Step *, StringRef, StringRef, bool>,
            std::unique_ptr<mlir::PassManager>>
       managers;
 };

@@ -25,7 +25,7 @@ public:
   Runner(const Plan &plan, Program &program, const RunOptions &options,
          Registry &registry, Diagnostics &diagnostics)
       : plan(plan), program(program), options(options), registry(registry),
-        diagnostics(diagnostics), passes(program, options.printIR),
+        diagnostics(diagnostics), passes(program, registry, options.printIR),
         leftovers(program, registry, diagnostics) {}
 
   ExitStatus run() {

@@ -238,6 +238,14 @@ struct DecomposeCompositeOpsPass
             if (relayout.hasPureTensorSemantics())
               decompose(relayout, rewriter);
           })
+          // Upstream's expansion swaps the bounds, and always gives the upper
+          // one.
+          .Case([&](math::ClampFOp clamp) {
+            Value raised = arith::MaximumFOp::create(
+                rewriter, op->getLoc(), clamp.getValue(), clamp.getMin());
+            rewriter.replaceOpWithNewOp<arith::MinimumFOp>(op, raised,
+                                                           clamp.getMax());
+          })
           .Case([&](math::IsInfOp) {
             replaceWithRangeTest(op, rewriter, [](const auto &format) {
               return std::pair(APFloat::getInf(format),

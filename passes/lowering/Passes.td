@@ -5,7 +5,7 @@ def DecomposeCompositeOpsPass : Pass<"decompose-composite-ops"> {
   let description = [{
     Upstream has no pass that lowers `linalg.softmax`, `linalg.pack`,
     `linalg.unpack`, `tensor.gather`, `tensor.scatter`, `math.isinf` or
-    `math.isnormal`. A softmax may be on tensors or on buffers, and tiles may have dynamic sizes.
+    `math.isnormal`, and lowers `math.clampf` wrongly. A softmax may be on tensors or on buffers, and tiles may have dynamic sizes.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",

@@ -130,8 +130,9 @@ reify-result-shapes: {kind: cleanup, needs: [tensor], rarely-creates: [tensor, a
 
 decompose-composite-ops:
   removes: [linalg.softmax, linalg.pack, linalg.unpack, tensor.gather, tensor.scatter, math.isinf,
-            math.isnormal]
+            math.isnormal, math.clampf]
   may-create: [arith]
+  rarely-creates: [arith on tensors, math on tensors]
   cases:
     - {has: [linalg.softmax], may-create: [linalg on tensors, tensor, math.exp]}
     - has: [linalg.softmax on buffers]

@@ -17,6 +17,8 @@ deallocate:
       rarely-creates: [scf]
 buffer-deallocation-pipeline:
   kind: cleanup
+  # For a pipeline, this lets its function-local passes run that way.
+  function-local: true
   role: deallocation
   once: true
   simplifies: true
@@ -39,7 +41,11 @@ ownership-based-buffer-deallocation:
   may-create: [bufferization.dealloc on buffers, memref, arith]
   rarely-creates: [scf.if, cf, bufferization.clone]
   advice: upstream's deallocation needs buffers and structured loops; `deallocate` also takes loops of branches
-buffer-deallocation-simplification: {kind: cleanup, needs: [bufferization.dealloc], simplifies: true, rarely-creates: [arith, memref]}
+buffer-deallocation-simplification:
+  kind: cleanup
+  function-local: true
+  simplifies: true
+  rarely-creates: [arith, memref]
 bufferization-lower-deallocations:
   removes: [bufferization.dealloc]
   may-create: [memref.dealloc, scf.if, arith]

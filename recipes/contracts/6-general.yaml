@@ -2,6 +2,7 @@
 
 canonicalize:
   kind: cleanup
+  function-local: true
   idempotent: true
   simplifies: true
   may-remove: [builtin.unrealized_conversion_cast, bufferization]
@@ -17,7 +18,7 @@ canonicalize:
   options:
     max-iterations: {min: 1, special: {-1: no limit}}
     max-num-rewrites: {min: 0, special: {-1: no limit}}
-cse: {kind: cleanup, idempotent: true}
+cse: {kind: cleanup, function-local: true, idempotent: true}
 sccp: {kind: cleanup, idempotent: true, simplifies: true, rarely-creates: [arith.constant, arith.constant on tensors, llvm, index, complex.constant, tosa.const]}
 int-range-optimizations: {kind: cleanup, simplifies: true, rarely-creates: [arith]}
 remove-dead-values: {kind: cleanup, simplifies: true, rarely-creates: [ub.poison, arith]}

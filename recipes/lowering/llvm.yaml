@@ -35,8 +35,6 @@ pipeline:
   # Its functions hold scf loops.
   - convert-math-to-funcs
   - convert-scf-to-cf
-  - math-expand-ops: {ops: [clampf]}
-    when: {has: math.clampf}
   # LLVM's intrinsics come first, and libm takes what has none.
   - convert-math-to-llvm
   - convert-math-to-libm

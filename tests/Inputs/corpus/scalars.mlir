@@ -6,7 +6,7 @@ func.func @special(%x: f64, %h: f16) -> (f64, f64, f64, f64, f64, f64, f16, i1, 
   %three = arith.constant 3 : i64
   %cube = math.fpowi %x, %three : f64, i64
   %low = arith.constant 0.25 : f64
-  %clamped = math.clampf %x to [%low, %erf] : f64
+  %clamped = math.clampf %x to [%low, %cbrt] : f64
   %half = math.erfc %h : f16
   %inf = math.isinf %x : f64
   %normal = math.isnormal %x : f64

@@ -57,7 +57,7 @@ check("tensors", "restart", [x[0], 7.0], [7, *x[0, 1:]])
 
 erf = math.erf(0.7)
 check("scalars", "special", [0.7, 0.5], erf, 0.7 ** (1 / 3), math.asinh(0.7), math.atan2(0.7, erf),
-      0.343, erf, math.erfc(0.5), False, True, tolerance=1e-3)
+      0.343, 0.7, math.erfc(0.5), False, True, tolerance=1e-3)
 check("scalars", "integers", [-7, 2], 49, 30, -3, -4, 49)
 check("scalars", "complexes", [0.5, -1.5],
       *cmath.polar(cmath.exp(0.5 - 1.5j) / cmath.sqrt(0.5 - 1.5j)))
