@@ -1,7 +1,7 @@
 # RUN: %python %s
 """The commands of the README and the first-recipe page succeed, and print what is shown.
 
-In shown output, `...` stands for any text. Times differ by run, so they are not compared.
+In shown output, `...` stands for any text. A timing table's times and op counts may differ.
 """
 
 import re
@@ -21,8 +21,8 @@ def commands_of(example):
     return []
 
 
-def without_times(output):
-    return " ".join(re.sub(r"\d+\.\d\d\b|\d+\.\d%", "", output).split())
+def without_figures(output):
+    return " ".join(re.sub(r"\d+\.\d\d\b|\d+\.\d%|\d+ +\d+(?= +(yes|no)\b)", "", output).split())
 
 
 def follow(page, folder):
@@ -40,8 +40,8 @@ def follow(page, folder):
                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
             context = f"{example.place}: {command}\n{run.stdout}"
             assert run.returncode == 0, context
-            pattern = ".*".join(re.escape(without_times(part)) for part in shown.split("..."))
-            assert re.fullmatch(pattern, without_times(run.stdout)), context
+            pattern = ".*".join(re.escape(without_figures(part)) for part in shown.split("..."))
+            assert re.fullmatch(pattern, without_figures(run.stdout)), context
     assert count, f"{page} holds no command"
 
 
