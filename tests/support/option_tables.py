@@ -6,6 +6,7 @@ A table stands between the lines `<!-- options: PASS -->` and `<!-- end -->`.
 import argparse
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,8 +21,12 @@ TYPE_NAMES = {"bool": "boolean", "std::string": "string", "int": "integer", "int
 Record = dict[str, Any]
 
 
-def read_options(tblgen: str, include: str) -> dict[str, list[Record]]:
+def read_options() -> dict[str, list[Record]]:
     """The option records of each of the project's passes, by the pass's name."""
+    tblgen = shutil.which("llvm-tblgen-22") or shutil.which("llvm-tblgen")
+    if not tblgen:
+        sys.exit("error: llvm-tblgen is not on the path; add the bin folder of LLVM 22")
+    include = Path(tblgen).resolve().parents[1] / "include"
     options = {}
     for source in ROOT.glob("passes/*/Passes.td"):
         records = json.loads(subprocess.check_output(
@@ -60,12 +65,10 @@ def fill(page: Path, options: dict[str, list[Record]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="rewrite the stale tables")
-    parser.add_argument("--tblgen", default="llvm-tblgen", help="the llvm-tblgen to run")
-    parser.add_argument("--include", required=True, help="the folder with MLIR's headers")
     parser.add_argument("pages", nargs="*", type=Path, help="by default, all of docs/")
     flags = parser.parse_args()
 
-    options = read_options(flags.tblgen, flags.include)
+    options = read_options()
     errors = []
     for page in flags.pages or sorted(ROOT.glob("docs/*.md")):
         fresh = fill(page, options)
