@@ -157,8 +157,9 @@ static std::optional<SmallVector<Operation *>> findDependents(LinalgOp first,
   };
   if (!addUsers(first))
     return std::nullopt;
-  for (size_t next = 0; next < dependents.size(); ++next)
-    if (!addUsers(dependents[next]))
+  size_t visited = 0;
+  while (visited < dependents.size())
+    if (!addUsers(dependents[visited++]))
       return std::nullopt;
   SmallVector<Operation *> sorted(dependents.takeVector());
   llvm::sort(sorted,

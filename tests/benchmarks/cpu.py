@@ -28,9 +28,6 @@ ROUNDS = 3
 REPEAT = 40
 LANES = 1024
 CORES = sorted(os.sched_getaffinity(0))
-# Keeps glibc from handing memory back after each call, so that neither side times page faults.
-ALLOCATOR = ":".join(f"glibc.malloc.{setting}"
-                     for setting in ["mmap_max=0", "trim_threshold=4294967296", "arena_max=1"])
 
 Arrays = Sequence[NDArray[Any]]
 
@@ -164,7 +161,7 @@ def main(jobs: Sequence[str]) -> None:
     known = [*workloads.NAMES, "batched"]
     if not set(jobs) <= set(known):
         sys.exit(f"{__doc__}\nThe jobs are {', '.join(known)}.")
-    os.environ["GLIBC_TUNABLES"] = ALLOCATOR
+    workloads.keep_freed_memory()
     if names := [job for job in jobs or known if job != "batched"]:
         compare_gradients(names)
     if "batched" in (jobs or known):

@@ -20,6 +20,7 @@ VARIANTS: dict[str, list[Any]] = {
 
 
 def main() -> None:
+    workloads.keep_freed_memory()
     print(f"{'':14}{'peak heap in KiB':>27}{'run time in ms':>27}{'time ratio':>18}")
     headings = [*VARIANTS, *VARIANTS, *list(VARIANTS)[1:]]
     print(" " * 14 + "".join(f"{heading:>9}" for heading in headings))
