@@ -19,11 +19,17 @@ pipeline:
       - prepare-exports
       - lower-to: linalg
       # Ops fuse only within a function.
-      - inline
+      - inline: {default-pipeline: cse}
+      - canonicalize: &sound-patterns
+          disable-patterns:
+            # Drops a loop whose number of trips overflows the counter's type.
+            - "(anonymous namespace)::SimplifyTrivialLoops"
+            # Fixes the shape of a tensor that the loop may grow.
+            - "(anonymous namespace)::ForOpTensorCastFolder"
       # Equal slices and equal ops must be one value to count as shared.
       - cse
       - rematerialize: {policy: speed}
-      - canonicalize
+      - canonicalize: *sound-patterns
       - cse
       # Last, because CSE would undo its private destinations.
       - cpu-fuse
@@ -33,7 +39,7 @@ pipeline:
       - include: bufferize
       # Drops the copies of slices that were updated in place.
       - cse
-      - canonicalize
+      - canonicalize: *sound-patterns
 
   # Before code generation, which hides from which buffer an access comes.
   - stage: deallocation
@@ -47,7 +53,7 @@ pipeline:
       - cpu-vectorize: {features: "${target.features}", threads: $threads}
       # On scalars too, so that a value is the same wherever it is recomputed.
       - cpu-expand-math: {features: "${target.features}"}
-      - canonicalize
+      - canonicalize: *sound-patterns
       - cse
 
   # Whatever the steps above declined becomes plain loops.

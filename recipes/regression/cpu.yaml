@@ -21,6 +21,8 @@ tests:
         - {entry: short_rows, args: ["random:1:23x7", random], same-as-input: true}
         - {entry: reshapes, args: [random, random], same-as-input: true, leaked-bytes: 0}
         - {entry: running_sum, args: [random], same-as-input: true}
+        - {entry: narrow_counter, args: [0], results: [220]}
+        - {entry: growing, args: [[1, 2], 2], results: [[1, 2, 1, 2, 1, 2]]}
         - {entry: steps, args: [random, 50], same-as-input: true, leaked-bytes: 0}
 
   - name: the same with threads and an arena

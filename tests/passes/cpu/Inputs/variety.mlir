@@ -147,3 +147,27 @@ func.func @running_sum(%x: memref<40xf64>) -> f64 {
   %total = memref.load %x[%last] : memref<40xf64>
   return %total : f64
 }
+
+// Two loops that upstream's canonicalization gets wrong. The first has more trips than an i8 holds.
+func.func @narrow_counter(%start: i64) -> i64 {
+  %from = arith.constant -120 : i8
+  %to = arith.constant 100 : i8
+  %step = arith.constant 1 : i8
+  %one = arith.constant 1 : i64
+  %r = scf.for %i = %from to %to step %step iter_args(%count = %start) -> i64 : i8 {
+    %next = arith.addi %count, %one : i64
+    scf.yield %next : i64
+  }
+  return %r : i64
+}
+
+func.func @growing(%pair: tensor<2xf64>, %count: index) -> tensor<?xf64> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %start = tensor.cast %pair : tensor<2xf64> to tensor<?xf64>
+  %r = scf.for %i = %c0 to %count step %c1 iter_args(%all = %start) -> tensor<?xf64> {
+    %more = tensor.concat dim(0) %all, %start : (tensor<?xf64>, tensor<?xf64>) -> tensor<?xf64>
+    scf.yield %more : tensor<?xf64>
+  }
+  return %r : tensor<?xf64>
+}
