@@ -129,10 +129,9 @@ void pipeline_run::checkLeftovers(const Findings &findings,
         Findings::describeOrigin(group.origin, group.presence, group.kinds) +
         group.diagnosis.cause;
     if (target)
-      message = (group.presence == Presence::Certain
-                     ? "the target cannot be reached: "
-                     : "the target may be missed: ") +
-                message;
+      message.insert(0, group.presence == Presence::Certain
+                            ? "the target cannot be reached: "
+                            : "the target may be missed: ");
     const Step *culprit = group.diagnosis.culprit,
                *shown = group.origin ? group.origin : culprit;
     auto finding =

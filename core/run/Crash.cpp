@@ -13,7 +13,7 @@
 using namespace pipeline_run;
 
 /// Holds "EXECUTION SIGNAL" in a replay.
-static constexpr llvm::StringLiteral replayVariable = "PIPELINE_RUN_REPLAY";
+static constexpr const char *replayVariable = "PIPELINE_RUN_REPLAY";
 static constexpr std::array crashSignals{SIGSEGV, SIGBUS, SIGABRT,
                                          SIGILL,  SIGFPE, SIGTRAP};
 
@@ -79,7 +79,7 @@ ExitStatus pipeline_run::finishReplay(ExitStatus status) {
 }
 
 static void startReplay(int signal) {
-  char *at = llvm::copy(replayVariable, state.request.data()),
+  char *at = llvm::copy(StringRef(replayVariable), state.request.data()),
        *end = &state.request.back();
   *at++ = '=';
   at = std::to_chars(at, end, state.executions).ptr;
@@ -140,9 +140,9 @@ static void beginReplay(StringRef request) {
 }
 
 void pipeline_run::installCrashHandler(char **argv) {
-  if (const char *request = std::getenv(replayVariable.data()))
+  if (const char *request = std::getenv(replayVariable))
     beginReplay(request);
-  unsetenv(replayVariable.data());
+  unsetenv(replayVariable);
 
   state.argv = argv;
   state.owner = getpid();

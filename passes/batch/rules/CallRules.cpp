@@ -58,9 +58,10 @@ struct CallRule : BatchableOpInterface::ExternalModel<CallRule, func::CallOp> {
       return failure();
     Values operands = llvm::map_to_vector(
         op->getOperands(), [&](Value v) { return batcher.lookup(v); });
-    batcher.map(op->getResults(),
-                func::CallOp::create(batcher.getBuilder(), callee, operands)
-                    .getResults());
+    auto call = func::CallOp::create(batcher.getBuilder(), callee, operands);
+    // Such as the mark that stops a later derivative at this call.
+    call->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+    batcher.map(op->getResults(), call.getResults());
     return success();
   }
 };
