@@ -125,6 +125,15 @@ void OutputFlags::declare(CLI::App &app, bool hasFormats) {
 
 ExitStatus OutputFlags::write(Tool &tool,
                               function_ref<void(raw_ostream &)> print) const {
+  if (llvm::any_of(filesRead(), [&](const std::string &file) {
+        return llvm::sys::fs::equivalent(path, file);
+      })) {
+    tool.diagnostics
+        .error("writing '" + path +
+               "' would replace a file that this command reads")
+        .note("choose another name");
+    return ExitStatus::Misuse;
+  }
   LogicalResult written =
       writeFile(path, tool.diagnostics, [&](raw_ostream &os) {
         print(os);

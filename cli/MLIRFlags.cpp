@@ -40,7 +40,12 @@ LogicalResult pipeline_run::applyMLIRFlags(std::vector<std::string> &arguments,
   for (size_t i = 0; i < arguments.size(); ++i) {
     StringRef flag = arguments[i];
     if (!flag.starts_with("--mlir-") && !flag.starts_with("-mlir-")) {
-      others.push_back(arguments[i]);
+      // lit tests commonly write mlir-opt's flags with one dash.
+      bool lacksDash =
+          llvm::is_contained({"-split-input-file", "-verify-diagnostics",
+                              "-allow-unregistered-dialect"},
+                             flag.split('=').first);
+      others.push_back((lacksDash ? "-" : "") + arguments[i]);
       continue;
     }
     mlir::registerAsmPrinterCLOptions();

@@ -211,6 +211,8 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
   // Last, so that a host's or plugin's real `enzyme` or `flow` is kept.
   registerProjectPasses(dialects);
 
+  if (!arguments.empty() && arguments[0] == "help")
+    arguments[0] = "--help";
   const CommandInfo *info = takeCommand(arguments);
   if (!info && !arguments.empty() && !namesRecipeFile(arguments[0]) &&
       !llvm::is_contained(builtInRecipeNames(), arguments[0])) {

@@ -40,14 +40,18 @@ static std::optional<std::string> findReproducerPipeline(StringRef text) {
 }
 
 static bool isTool(StringRef word) {
-  return llvm::sys::path::filename(word).contains("-opt") &&
-         !word.contains('(') && !word.contains(',') && !word.contains('{') &&
+  return llvm::Regex("^[^(){},=]*[-%]opt(-[0-9]+|\\.exe)?$").match(word) &&
          !PassEntry::lookup(word);
 }
 
-/// Splits a command as a POSIX shell would, comments and continuations
-/// included.
-static std::vector<std::string> splitCommand(StringRef text) {
+/// Splits commands as a POSIX shell would, comments and continuations included.
+/// The word "|" stands for whatever separates two of them.
+static std::vector<std::string> splitCommand(StringRef lines) {
+  std::string text;
+  for (StringRef line : llvm::split(lines, '\n')) {
+    bool isRunLine = line.ltrim("/#; ").starts_with("RUN:");
+    text += (isRunLine ? line.split("RUN:").second : line).str() + '\n';
+  }
   std::vector<std::string> words;
   bool inWord = false;
   char quote = 0;
@@ -59,6 +63,12 @@ static std::vector<std::string> splitCommand(StringRef text) {
       continue;
     if (!escaped && !quote && (llvm::isSpace(c) || (c == '#' && !inWord))) {
       i = c == '#' ? std::min(text.find('\n', i), text.size()) : i;
+      inWord = false;
+      continue;
+    }
+    if (!escaped && !quote && StringRef("|;&").contains(c) &&
+        (i == 0 || text[i - 1] != '>')) {
+      words.emplace_back("|");
       inWord = false;
       continue;
     }
@@ -80,11 +90,14 @@ struct CommandReader {
   std::vector<std::string> pipelines, otherFlags;
 
   void read(ArrayRef<std::string> words) {
+    bool inTool = StringRef(words.front()).starts_with("-");
     for (size_t i = 0; i < words.size(); ++i) {
       StringRef word = words[i];
-      if (word == "|" && (i + 1 == words.size() || !isTool(words[i + 1])))
-        return;
-      if (!word.starts_with("-") || word == "-")
+      if (word == "|")
+        inTool = false;
+      else if (!word.starts_with("-"))
+        inTool |= isTool(word);
+      if (!inTool || !word.starts_with("-") || word == "-")
         continue;
       auto [name, value] = word.ltrim('-').split('=');
       bool takesNext = !word.contains('=') && i + 1 < words.size();
@@ -136,6 +149,28 @@ static void appendSteps(StringRef text, std::vector<StepSyntax> &steps,
   llvm::append_range(steps, *parsed);
 }
 
+/// MLIR prints every option of a pass, even an unset one whose value no recipe
+/// may give, such as `tile-size=0`.
+static void dropUnsetOptions(StepSyntax &step, Registry &registry) {
+  for (StepSyntax &inner : step.steps)
+    dropUnsetOptions(inner, registry);
+  const PassEntry *pass = registry.findPass(step.name.text);
+  if (!pass || step.argument.entries.empty())
+    return;
+  ContractPtr contract = registry.findContract(step.name.text);
+  std::map<std::string, std::string> defaults = pass->defaults();
+  std::erase_if(step.argument.entries, [&](const Node::Entry &entry) {
+    const OptionInfo *option = pass->findOption(entry.key);
+    if (!option || entry.value.text != defaults[entry.key])
+      return false;
+    if (entry.value.text.empty())
+      return option->type == OptionInfo::Type::Choice;
+    std::optional<int64_t> number = entry.value.asInteger();
+    return number && contract && contract->options.contains(entry.key) &&
+           *number < contract->options.at(entry.key).min.value_or(*number);
+  });
+}
+
 std::optional<std::string>
 pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
                            Diagnostics &diagnostics) {
@@ -163,16 +198,17 @@ pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
   std::vector<std::string> split =
       words.size() == 1 ? splitCommand(text) : words.vec();
   if (!split.empty() &&
-      (words.size() > 1 || StringRef(split[0]).starts_with("-") ||
-       isTool(split[0]) ||
-       (split.size() > 1 && StringRef(text).ltrim().starts_with("#"))))
+      (StringRef(split[0]).starts_with("-") || llvm::any_of(split, isTool)))
     command.read(split);
   else
-    command.pipelines.push_back(text);
+    command.pipelines.push_back(words.size() > 1 ? llvm::join(words, " ")
+                                                 : text);
 
   Recipe recipe{nullptr, "imported"};
   for (const std::string &pipeline : command.pipelines)
     appendSteps(pipeline, recipe.steps, diagnostics);
+  for (StepSyntax &step : recipe.steps)
+    dropUnsetOptions(step, registry);
   if (recipe.steps.empty() && diagnostics.errorCount() == errorsBefore)
     diagnostics.error("there is no pass to import")
         .note("give pipeline text, an mlir-opt command line or a reproducer "

@@ -70,6 +70,11 @@ private:
             .note(spacesNotCommas);
     }
     StringRef text = value.text;
+    if (text.starts_with("“") || text.starts_with("‘"))
+      return diagnostics
+          .error(value.place,
+                 "this is a curly quote, which MLIR takes as part of the value")
+          .note("retype it as a straight \" or '");
     if (option.isList && option.type != Type::Other &&
         text.consume_front("[") && text.consume_back("]"))
       return diagnostics

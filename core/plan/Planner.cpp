@@ -9,6 +9,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace pipeline_run;
@@ -58,6 +59,9 @@ private:
                    inherits ? parameters->values() : targetValues(), caller,
                    diagnostics);
     llvm::SaveAndRestore<const Parameters *> bound(parameters, &own);
+    for (const std::optional<Node> &value :
+         llvm::make_second_range(own.values()))
+      visited += caller && value ? value->str().size() / 256 : 0;
     includeChain.push_back(&recipe);
     readContracts(recipe.contracts);
     std::optional<Requirement> target = readTarget(recipe.target);
@@ -148,10 +152,14 @@ private:
   void expand(const StepSyntax &syntax) {
     using Kind = StepSyntax::Kind;
     std::optional<Node> name = parameters->substitute(syntax.name);
+    bool isNamed = name && (syntax.name.isNull() || name->isScalar());
     // A step that is switched off may well be named by an unset parameter.
-    if (!name ||
-        (!syntax.name.isNull() && !name->isScalar() &&
-         (!enabled || failed(expectScalar(*name, "this name", diagnostics)))))
+    if (name && !isNamed && enabled)
+      diagnostics
+          .error(syntax.name.place, "this must be a name, but " +
+                                        syntax.name.text + " is " + name->str())
+          .note("it gets that value here", name->place);
+    if (!isNamed)
       return expand(syntax.steps);
     bool nests = !syntax.steps.empty() || syntax.kind == Kind::Include;
     llvm::SaveAndRestore deeper(nesting,
@@ -346,7 +354,8 @@ private:
         (!entry->isNull() &&
          failed(expectScalar(*entry, "'entry'", diagnostics))))
       return;
-    if (StringRef(file.text).contains(".py")) {
+    // Lighthouse puts a generator's name and options after the file.
+    if (llvm::Regex(R"(\.py($|[[{ ]))").match(file.text)) {
       diagnostics
           .error(file.place,
                  "a transform must be an MLIR file; a recipe cannot run Python")
@@ -358,9 +367,14 @@ private:
     if (!step.schedule ||
         failed(checkSchedule(step, registry.dialects(), diagnostics)))
       return;
-    if (options.allowHostAccess ||
-        succeeded(names.checkNoHostAccess(step.schedule->text(), step)))
-      add(std::move(step));
+    // A schedule names passes in strings. The runner stops any that this
+    // misses.
+    bool inString = false;
+    for (StringRef part : llvm::split(step.schedule->text(), '"'))
+      if (std::exchange(inString, !inString) && !options.allowHostAccess &&
+          failed(names.checkNoHostAccess(part, step)))
+        return;
+    add(std::move(step));
   }
 
   void addRequire(const StepSyntax &syntax) {
@@ -371,7 +385,7 @@ private:
                           diagnostics)))
       return;
     step.requirement.place = syntax.place;
-    if (const Node *only = map->find("only"))
+    if (const Node *only = map->find("only"); only && !only->isNull())
       step.requirement.only = readCheckedPatterns(*only, "'only'");
     if (const Node *none = map->find("none"))
       step.requirement.none = readCheckedPatterns(*none, "'none'");

@@ -35,6 +35,16 @@ pipeline_run::parseSetting(StringRef setting, Diagnostics &diagnostics) {
                      std::move(*value)};
 }
 
+/// Nodes, with 64 bytes of text counting as one more.
+static size_t weightOf(const Node &node) {
+  size_t weight = 1 + node.text.size() / 64;
+  for (const Node &item : node.items)
+    weight += weightOf(item);
+  for (const Node::Entry &entry : node.entries)
+    weight += weightOf(entry.value);
+  return weight;
+}
+
 Parameters::Parameters(const Recipe &recipe, ArrayRef<Node::Entry> arguments,
                        Values inherited, const Place &caller,
                        Diagnostics &diagnostics)
@@ -57,8 +67,20 @@ Parameters::Parameters(const Recipe &recipe, ArrayRef<Node::Entry> arguments,
           .note(names.empty() ? "it takes none; declare them under 'params:'"
                               : "it takes " + listInWords(names, "and"));
   }
-  for (const Parameter &parameter : recipe.parameters)
+  size_t weight = 0;
+  for (const Parameter &parameter : recipe.parameters) {
+    if (weight > maxNodes) {
+      bound[parameter.name].reset();
+      continue;
+    }
     bind(parameter, given.lookup(parameter.name), caller);
+    const std::optional<Node> &value = bound[parameter.name];
+    weight += value ? weightOf(*value) : 0;
+    if (weight > maxNodes)
+      diagnostics.error(
+          parameter.place,
+          "the parameters grow beyond the limit of 100,000 nodes");
+  }
 }
 
 static bool isSameValue(const Node &a, const Node &b) {
@@ -165,16 +187,6 @@ std::optional<Node> Parameters::substituteText(const Node &scalar) const {
     item = std::move(*substituted);
   }
   return result;
-}
-
-/// Nodes, with 64 bytes of text counting as one more.
-static size_t weightOf(const Node &node) {
-  size_t weight = 1 + node.text.size() / 64;
-  for (const Node &item : node.items)
-    weight += weightOf(item);
-  for (const Node::Entry &entry : node.entries)
-    weight += weightOf(entry.value);
-  return weight;
 }
 
 std::optional<Node> Parameters::substitute(const Node &node) const {

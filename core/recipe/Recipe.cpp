@@ -49,6 +49,20 @@ static Parameter readParameter(const Node::Entry &entry,
   return parameter;
 }
 
+/// About how many steps and options reading `node` as pipeline text would make.
+static size_t countWords(const Node &node) {
+  size_t words = 0;
+  StringRef separators = ",(){} \n";
+  for (StringRef rest = StringRef(node.text).ltrim(separators); !rest.empty();
+       ++words)
+    rest = rest.substr(rest.find_first_of(separators)).ltrim(separators);
+  for (const Node &item : node.items)
+    words += countWords(item);
+  for (const Node::Entry &entry : node.entries)
+    words += countWords(Node::scalar(entry.key)) + countWords(entry.value);
+  return words;
+}
+
 static LogicalResult checkVersion(const Node &root, Diagnostics &diagnostics) {
   const Node *version = root.find("version");
   if (!version)
@@ -108,7 +122,11 @@ std::optional<Recipe> pipeline_run::parseRecipe(const SourcePtr &source,
       *field = *value;
 
   const Node *steps = root->find(stepsKey);
-  if (steps && !steps->isNull())
+  if (steps && countWords(*steps) > maxNodes)
+    diagnostics.error(
+        steps->place,
+        "the recipe holds more than the limit of 100,000 steps and options");
+  else if (steps && !steps->isNull())
     recipe.steps = readSteps(*steps, diagnostics);
   else if (succeeded(keysKnown) && recipe.contracts.isNull())
     diagnostics

@@ -149,7 +149,10 @@ readLongForm(const Node &map, const StepForm &form, Diagnostics &diagnostics) {
     step.argument = value;
     return step;
   }
-  if (form.kind == Kind::Fixpoint)
+  if (form.kind == Kind::Fixpoint && value.isNull())
+    diagnostics.error(map.place, "this 'fixpoint' has no steps")
+        .note("list them below it, indented at least as far as 'fixpoint'");
+  else if (form.kind == Kind::Fixpoint)
     step.steps = readSteps(value, diagnostics);
   else if (failed(expectScalar(value, "'" + form.key + "'", diagnostics)))
     return std::nullopt;
@@ -158,7 +161,7 @@ readLongForm(const Node &map, const StepForm &form, Diagnostics &diagnostics) {
 
   if (form.kind == Kind::Pass)
     return readPass(value, second, diagnostics);
-  if (form.secondKey == "steps" && !second)
+  if (form.secondKey == "steps" && (!second || second->isNull()))
     diagnostics.error(map.place, "this '" + form.key + "' has no 'steps'")
         .note("list them under 'steps:', indented as far as '" + form.key +
               "'");
@@ -173,15 +176,14 @@ readLongForm(const Node &map, const StepForm &form, Diagnostics &diagnostics) {
 
 static std::optional<StepSyntax> readStep(const Node &node,
                                           Diagnostics &diagnostics) {
-  if (node.isScalar())
+  if (!node.text.empty())
     return readTextStep(node, diagnostics);
   if (!node.isMap()) {
     diagnostics
         .error(node.place,
-               node.isNull() ? "this step is empty" : "a step cannot be a list")
-        .note(node.isNull()
-                  ? "name a pass after the '-', or remove it"
-                  : "to group steps, use 'stage: NAME' with 'steps:'");
+               node.isList() ? "a step cannot be a list" : "this step is empty")
+        .note(node.isList() ? "to group steps, use 'stage: NAME' with 'steps:'"
+                            : "name a pass after the '-', or remove it");
     return std::nullopt;
   }
 

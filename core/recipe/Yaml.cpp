@@ -241,9 +241,16 @@ static StringRef brokenLimit(StringRef text) {
 static void reportSyntaxError(const Place &place, StringRef message,
                               Diagnostics &diagnostics) {
   StringRef line = place.source->lineText(place.line());
+  StringRef before =
+      place.line() > 1 ? place.source->lineText(place.line() - 1).trim() : "";
   auto error = diagnostics.error(place, "invalid YAML: " + message);
   if (line.take_while(llvm::isSpace).contains('\t'))
     error.note("this line is indented with a tab; YAML needs spaces");
+  else if (line.starts_with("```"))
+    error.note("this is a Markdown fence; remove it");
+  else if (line.contains("\u00A0") || before.contains("\u00A0"))
+    error.note("this line or the one before holds a non-breaking space; retype "
+               "it as a plain one");
   else if (line.contains("${"))
     error.note("inside {} or [], YAML misreads ${name}; quote this, as in "
                "\"${name}\"");
@@ -253,6 +260,12 @@ static void reportSyntaxError(const Place &place, StringRef message,
     error.note("YAML reads ': ' as the start of a value; quote this");
   else if (message.contains("end of") && message.contains("flow"))
     error.note("a bracket or brace before this is not closed");
+  else if (line.starts_with("--set "))
+    error.note("VALUE is YAML; for text, write --set 'NAME=\"TEXT\"'");
+  else if (before.starts_with("- ") && !before.contains(':') &&
+           line.contains(':'))
+    error.note(
+        "to give a pass options, put ':' after its name on the line before");
   else
     error.note("check the indentation of this line and the one before; quote "
                "text that holds ': ' or starts with punctuation");

@@ -9,7 +9,11 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SaveAndRestore.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 using namespace pipeline_run;
 using mlir::detail::PassOptions;
@@ -150,17 +154,49 @@ const OptionInfo *PassEntry::findOption(StringRef name) const {
   return found == optionInfos.end() ? nullptr : &*found;
 }
 
+/// Whether an enum option holds one of its choices, which one without a default
+/// may not. LLVM tells this only to standard output.
+static bool holdsAChoice(const cl::Option &option) {
+  llvm::outs().flush();
+  int original = dup(STDOUT_FILENO), capture = memfd_create("option", 0);
+  bool holds = false;
+  if (original >= 0 && capture >= 0 && dup2(capture, STDOUT_FILENO) >= 0) {
+    option.printOptionValue(option.getOptionWidth(), /*Force=*/true);
+    llvm::outs().flush();
+    dup2(original, STDOUT_FILENO);
+    auto text = llvm::MemoryBuffer::getOpenFile(capture, "", /*FileSize=*/-1);
+    holds = text && !(*text)->getBuffer().contains("*unknown option value*");
+  }
+  for (int descriptor : {original, capture})
+    if (descriptor >= 0)
+      close(descriptor);
+  return holds;
+}
+
 std::map<std::string, std::string> PassEntry::defaults() const {
   Node printed = Node::scalar("");
   llvm::raw_string_ostream os(printed.text);
-  visitOptions(*entry, [&](const PassOptions &options) { options.print(os); });
+  SmallVector<StringRef> withoutDefault;
+  visitOptions(*entry, [&](const PassOptions &options) {
+    // MLIR crashes when it prints an enum that holds none of its choices.
+    for (const OptionInfo &info : optionInfos) {
+      cl::Option *option =
+          ((const cl::SubCommand &)options).OptionsMap.lookup(info.name);
+      if (info.choices.empty() || info.isList || holdsAChoice(*option))
+        continue;
+      withoutDefault.push_back(info.name);
+      cl::ProvidePositionalOption(option, info.choices.front(), 0);
+    }
+    options.print(os);
+  });
 
   std::map<std::string, std::string> values;
   Diagnostics ignored(llvm::nulls());
   if (std::optional<Node> options =
           parseOptionsText(printed, 1, printed.text.size() - 1, ignored))
     for (const Node::Entry &option : options->entries)
-      if (findOption(option.key) && !option.value.text.empty())
+      if (findOption(option.key) && !option.value.text.empty() &&
+          !llvm::is_contained(withoutDefault, option.key))
         values[option.key] = option.value.text;
   return values;
 }

@@ -110,8 +110,8 @@ std::string Registry::nearestOp(StringRef typo) {
       return name;
 
   std::vector<std::string> names;
-  for (mlir::RegisteredOperationName op :
-       scratch->getRegisteredOperationsByDialect(nearDialect))
-    names.push_back(op.getStringRef().str());
+  for (mlir::RegisteredOperationName op : scratch->getRegisteredOperations())
+    if (op.getDialectNamespace() == nearDialect)
+      names.push_back(op.getStringRef().str());
   return nearestName(nearDialect + "." + mnemonic.str(), names);
 }

@@ -148,11 +148,15 @@ definitions:
 
   # The passes' own properties come from the registry.
   short-form:
-    minProperties: 1
     additionalProperties: false
-    if: {anyOf: [required: [when], required: [unless], required: [anchor]]}
-    then: {minProperties: 2}
-    else: {maxProperties: 1}
+    # Exactly one key is a pass.
+    not: {propertyNames: {enum: [when, unless, anchor]}}
+    anyOf:
+      - maxProperties: 1
+      - {maxProperties: 2, anyOf: [required: [when], required: [unless], required: [anchor]]}
+      - maxProperties: 3
+        anyOf: [required: [when, unless], required: [when, anchor], required: [unless, anchor]]
+      - {maxProperties: 4, required: [when, unless, anchor]}
     properties:
       <<: *conditions
       anchor: {$ref: "#/definitions/anchor"}
@@ -197,7 +201,7 @@ definitions:
     additionalProperties: false
     properties:
       entry: {description: The function (main), type: string}
-      args: {description: "Numbers, MLIR literals, .npy files or random[:SEED]", type: array}
+      args: {description: "Numbers, MLIR literals, .npy files or random[:SEED]"}
       results: {description: What it returns}
       tolerance: {type: [number, string]}
       same-as-input:
