@@ -35,8 +35,11 @@ target_compile_options(PipelineRunOptions INTERFACE
 add_subdirectory(passes)
 add_subdirectory(core)
 add_subdirectory(cli)
+add_subdirectory(cli/install)
+
+# All that is installed.
 add_custom_target(programs)
-foreach(target pipeline-run pipeline-run-shared PipelineRunPlugin)
+foreach(target pipeline-run pipeline-run-shared PipelineRunPlugin PipelineRunSchema)
   if(TARGET ${target})
     add_dependencies(programs ${target})
   endif()

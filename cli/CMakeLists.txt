@@ -12,17 +12,25 @@ set(parts PipelineRunCommands PipelineRunCore PipelineRunPasses)
 add_executable(pipeline-run Entry.cpp)
 
 if(TARGET PipelineRunMLIRShared)
+  # What a plugin links: MLIR and the public headers, but none of the project's code.
+  add_library(PipelineRunHeaders INTERFACE)
+  target_link_libraries(PipelineRunHeaders INTERFACE MLIR LLVM)
+  target_compile_features(PipelineRunHeaders INTERFACE cxx_std_17)
+  target_include_directories(PipelineRunHeaders INTERFACE
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}>")
+  target_include_directories(PipelineRunHeaders SYSTEM INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
+
   # The library that downstream compilers link.
   add_library(PipelineRun SHARED)
-  target_link_libraries(PipelineRun PRIVATE ${parts} MLIRExecutionEngine)
-  target_link_libraries(PipelineRun PUBLIC MLIR LLVM)
-  target_link_libraries(PipelineRun PRIVATE $<TARGET_FILE:LLVMFileCheck>)
-  target_include_directories(PipelineRun PUBLIC
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  target_link_libraries(PipelineRun PUBLIC PipelineRunHeaders PRIVATE ${parts})
   set_target_properties(PipelineRun PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 endif()
 
 if(NOT PIPELINE_RUN_STATIC)
+  if(NOT TARGET PipelineRun)
+    message(FATAL_ERROR "This MLIR has no shared library. Turn PIPELINE_RUN_STATIC on.")
+  endif()
   target_link_libraries(pipeline-run PRIVATE PipelineRun PipelineRunOptions)
   return()
 endif()

@@ -21,3 +21,16 @@ endif()
 target_precompile_headers(unit-tests PRIVATE <mlir/IR/BuiltinOps.h> <mlir/Pass/PassManager.h>)
 add_test(NAME unit COMMAND unit-tests)
 add_test(NAME regression COMMAND pipeline-run test ${PROJECT_SOURCE_DIR}/recipes)
+
+# Stock mlir-opt can load an instrumented plugin only behind the sanitizer's
+# library. The tests find this wrapper first.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  set(runtime libasan.so)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    set(runtime libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so)
+  endif()
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/bin/mlir-opt CONTENT "#!/bin/sh
+LD_PRELOAD=$('${CMAKE_CXX_COMPILER}' -print-file-name=${runtime}) \\
+ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 exec '${LLVM_TOOLS_BINARY_DIR}/mlir-opt' \"$@\"
+" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endif()
