@@ -62,6 +62,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # dpkg-shlibdeps misses it, since it finds the link in MLIR's folder first.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${LLVM_VERSION_MAJOR})
   # Loaded only for code that was compiled with threads.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp5 | libomp5-19")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mlir-22-tools, libmlir-22-dev, llvm-22-dev")
