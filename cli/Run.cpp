@@ -14,6 +14,11 @@
 
 using namespace pipeline_run;
 
+static bool namesPage(StringRef path) {
+  return path.ends_with_insensitive(".html") ||
+         path.ends_with_insensitive(".htm");
+}
+
 namespace {
 class RunCommand : public Command {
 public:
@@ -58,6 +63,8 @@ public:
     report.recipe = plan ? plan->name : flags.recipe;
     report.input = flags.input;
     report.status = plan ? compile(*plan, tool) : flags.failure;
+    if (recorder)
+      recorder->finish();
     report.wallMs = nowMs();
     report.diagnostics = tool.diagnostics.all();
     if (timing && !report.steps.empty() && report.pipeline.wallMs > 0)
@@ -108,9 +115,9 @@ private:
     if (!options.steps)
       return ExitStatus::Misuse;
 
-    Recorder recorder(*options.steps, report.steps);
     if (timing || !reports.empty() || !trace.empty())
-      options.observers.push_back(&recorder);
+      options.observers.push_back(&recorder.emplace(
+          *options.steps, report, llvm::any_of(reports, namesPage)));
     Dumper dumper(dumpFolder, plan.steps.size(), tool.diagnostics);
     if (!dumpFolder.empty()) {
       if (failed(createFolder(dumpFolder, tool.diagnostics)))
@@ -210,6 +217,8 @@ private:
     report.parse += parsing.elapsed();
     if (failed(parsed))
       return ExitStatus::Failed;
+    if (recorder)
+      recorder->start(program);
 
     // An input that expects its own diagnostics is meant to reach the passes.
     if (verifyLevel.empty() &&
@@ -245,7 +254,7 @@ private:
       }));
     };
     for (const std::string &path : reports)
-      write(path, writeJsonReport);
+      write(path, namesPage(path) ? writeHtmlReport : writeJsonReport);
     if (!trace.empty())
       write(trace, writeTrace);
     if (depfile.empty() || report.status != ExitStatus::Done)
@@ -265,6 +274,7 @@ private:
   std::vector<std::string> reports;
   bool timing = false;
   Report report;
+  std::optional<Recorder> recorder;
 };
 } // namespace
 

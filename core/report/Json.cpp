@@ -75,7 +75,7 @@ static void writeStep(const StepRecord &record, bool isPicked, OStream &json) {
     if (!isPicked) {
       json.attribute("stage", record.stage().empty()
                                   ? llvm::json::Value(nullptr)
-                                  : record.stage());
+                                  : validUTF8(record.stage()));
       json.attribute("stages",
                      toJson(record.step->namesOf(Scope::Kind::Stage)));
       json.attribute("source", validUTF8(record.step->place.fileAndLine()));
@@ -96,8 +96,6 @@ static void writeStep(const StepRecord &record, bool isPicked, OStream &json) {
 }
 
 void pipeline_run::writeJsonReport(const Report &report, raw_ostream &os) {
-  static constexpr StringRef statusNames[] = {"ok", "failed", "invalid",
-                                              "crashed"};
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
 
@@ -106,7 +104,7 @@ void pipeline_run::writeJsonReport(const Report &report, raw_ostream &os) {
     json.attribute("version", reportVersion);
     json.attribute("recipe", validUTF8(report.recipe));
     json.attribute("input", validUTF8(report.input));
-    json.attribute("status", statusNames[llvm::to_underlying(report.status)]);
+    json.attribute("status", report.statusName());
     writeTime("wall_ms", report.wallMs, json);
     json.attribute("peak_rss_bytes", int64_t{usage.ru_maxrss} * 1024);
     json.attributeObject("phases", [&] {
@@ -126,7 +124,7 @@ void pipeline_run::writeJsonReport(const Report &report, raw_ostream &os) {
 static void writeEvent(StringRef name, StringRef category, const Interval &time,
                        const Place &source, OStream &json) {
   json.object([&] {
-    json.attribute("name", name);
+    json.attribute("name", validUTF8(name));
     json.attribute("cat", category);
     json.attribute("ph", "X");
     writeTime("ts", time.startMs * 1e3, json);
@@ -155,11 +153,8 @@ void pipeline_run::writeTrace(const Report &report, raw_ostream &os) {
   json.object([&] {
     json.attribute("displayTimeUnit", "ms");
     json.attributeArray("traceEvents", [&] {
-      for (auto [name, time] : {std::pair{"parse", report.parse},
-                                {"pipeline", report.pipeline},
-                                {"print", report.print}})
-        if (time.wallMs > 0)
-          writeEvent(name, "phase", time, {}, json);
+      for (auto [name, time] : report.phases())
+        writeEvent(name, "phase", time, {}, json);
       for (const StageSpan &span : stageSpans(report))
         writeEvent(span.stage->name, "stage", span.time, span.stage->place,
                    json);

@@ -7,6 +7,19 @@ std::string StepRecord::stage() const {
   return stages.empty() ? "" : stages.front();
 }
 
+StringRef Report::statusName() const {
+  static constexpr StringRef names[] = {"ok", "failed", "invalid", "crashed"};
+  return names[llvm::to_underlying(status)];
+}
+
+SmallVector<std::pair<StringRef, Interval>, 3> Report::phases() const {
+  SmallVector<std::pair<StringRef, Interval>, 3> all{
+      {"parse", parse}, {"pipeline", pipeline}, {"print", print}};
+  llvm::erase_if(all,
+                 [](const auto &phase) { return phase.second.wallMs == 0; });
+  return all;
+}
+
 std::vector<StageSpan> pipeline_run::stageSpans(const Report &report) {
   std::map<double, std::pair<const Step *, double>> executionsByStart;
   for (const StepRecord &record : report.steps)
@@ -33,8 +46,8 @@ std::vector<StageSpan> pipeline_run::stageSpans(const Report &report) {
   return spans;
 }
 
-Recorder::Recorder(ArrayRef<Step> steps, std::vector<StepRecord> &records)
-    : records(records) {
+Recorder::Recorder(ArrayRef<Step> steps, Report &report, bool keepsHistory)
+    : records(report.steps), history(keepsHistory ? &report.history : nullptr) {
   for (const Step &step : steps)
     records.push_back({&step});
 }
@@ -44,28 +57,60 @@ Recorder::Size Recorder::measure(Program &program) {
   return {inventory.opCount + 1, *inventory.fingerprint};
 }
 
-void Recorder::beforeStep(const Step &, Program &program) {
+void Recorder::start(Program &program) {
+  Stopwatch recording;
+  input = measure(program);
+  if (history) {
+    history->start(program);
+    history->notePause(recording.elapsed());
+  }
+}
+
+void Recorder::beforeStep(const Step &step, Program &program) {
   beforeLastStep = beforeLastPick = measure(program);
+  overhead = {};
+  if (history)
+    history->beforeStep(step);
 }
 
 LogicalResult Recorder::afterStep(const Execution &execution,
                                   Program &program) {
+  Stopwatch recording;
   size_t index = execution.step.number - records.front().step->number;
   StepRecord &record = execution.step.isPicked
                            ? records[index].picks.emplace_back(&execution.step)
                            : records[index];
   Size before = execution.step.isPicked ? beforeLastPick : beforeLastStep;
-  Size after = beforeLastPick = execution.succeeded ? measure(program) : before;
+  if (execution.succeeded)
+    beforeLastPick = measure(program);
+  Size after = beforeLastPick;
+  bool changed = after.fingerprint != before.fingerprint;
+  // The passes that a `lower-to` picks are recorded while its clock runs.
+  Interval foreign = execution.step.isPicked ? Interval() : overhead;
 
   if (record.executions.empty())
     record.opsBefore = before.ops;
   record.opsAfter = after.ops;
   record.executions.push_back(execution.time);
-  record.wallMs += execution.time.wallMs;
-  record.cpuMs += execution.time.cpuMs;
+  record.wallMs += execution.time.wallMs - foreign.wallMs;
+  record.cpuMs += execution.time.cpuMs - foreign.cpuMs;
   record.runs += execution.runs;
-  record.changed |= after.fingerprint != before.fingerprint;
+  record.changed |= changed;
   record.failed |= !execution.succeeded;
 
+  if (history) {
+    history->afterStep(execution, changed, program);
+    history->notePause(recording.elapsed());
+  }
+  overhead += recording.elapsed();
   return success();
+}
+
+void Recorder::finish() {
+  size_t ops = input.ops;
+  for (StepRecord &record : records) {
+    if (record.executions.empty())
+      record.opsBefore = record.opsAfter = ops;
+    ops = record.opsAfter;
+  }
 }

@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_REPORT_REPORT_H
 #define PIPELINE_RUN_CORE_REPORT_REPORT_H
 
-#include "core/run/Runner.h"
+#include "core/report/History.h"
 
 namespace pipeline_run {
 
@@ -13,7 +13,8 @@ struct StepRecord {
   /// How many times it ran on an op; 0 if it was skipped.
   unsigned runs = 0;
   bool changed = false, failed = false;
-  /// Before its first execution and after its last.
+  /// Before its first execution and after its last. If it never ran, both are
+  /// what the step before it left.
   size_t opsBefore = 0, opsAfter = 0;
   /// The passes that a `lower-to` picked. Their times are part of its own.
   std::vector<StepRecord> picks;
@@ -31,6 +32,12 @@ struct Report {
   /// The steps that were selected, whether or not they ran.
   std::vector<StepRecord> steps;
   std::vector<Diagnostic> diagnostics;
+  /// Empty unless the recorder was asked for it.
+  History history;
+
+  StringRef statusName() const;
+  /// The phases that the run went through, by name.
+  SmallVector<std::pair<StringRef, Interval>, 3> phases() const;
 };
 
 /// A time during which the run stayed in one stage.
@@ -43,14 +50,18 @@ struct StageSpan {
 
 std::vector<StageSpan> stageSpans(const Report &report);
 
-/// Fills in a report's steps.
+/// Fills in a report's steps and, if asked, its history.
 class Recorder : public RunObserver {
 public:
-  Recorder(ArrayRef<Step> steps, std::vector<StepRecord> &records);
+  Recorder(ArrayRef<Step> steps, Report &report, bool keepsHistory);
 
+  /// Call it for each input, before its first step.
+  void start(Program &program);
   void beforeStep(const Step &step, Program &program) override;
   LogicalResult afterStep(const Execution &execution,
                           Program &program) override;
+  /// Gives the steps that never ran their op counts.
+  void finish();
 
 private:
   struct Size {
@@ -59,12 +70,17 @@ private:
   static Size measure(Program &program);
 
   std::vector<StepRecord> &records;
-  Size beforeLastStep, beforeLastPick;
+  History *history;
+  Size input, beforeLastStep, beforeLastPick;
+  /// What recording has cost since the plan's running step began.
+  Interval overhead;
 };
 
 /// The table that `--timing` prints.
 void printTimingTable(const Report &report, raw_ostream &os);
 void writeJsonReport(const Report &report, raw_ostream &os);
+/// One page that needs no other file.
+void writeHtmlReport(const Report &report, raw_ostream &os);
 /// Chrome's trace event format, which Perfetto also reads.
 void writeTrace(const Report &report, raw_ostream &os);
 
