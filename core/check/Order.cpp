@@ -66,9 +66,10 @@ static void checkAwaited(const Step &step, const Findings &findings) {
     const StepForecast &its = findings.forecast.of(*later);
     if (hasRoleOf(later, step))
       return;
-    bool removes = llvm::any_of(its.changes.removed, [&](const OpKind &kind) {
-      return covers(awaited, kind);
-    });
+    // Only a pass whose very job they are, not one that lowers a few in
+    // passing.
+    bool removes = later->contract &&
+                   toStrings(later->contract->needs) == toStrings(awaited);
     bool provides = llvm::any_of(its.changes.created, [&](const OpKind &kind) {
       return covers(step.contract->needs, kind);
     });

@@ -63,7 +63,10 @@ LogicalResult Leftovers::check(const Requirement &requirement,
     const Step *creator = origin == origins.end() ? nullptr : origin->second;
     if (origin != origins.end())
       note += creator ? ", created by " + creator->label() : ", from the input";
-    if (std::optional<Lowering> lowering = findLowering(kind, registry))
+    if (kind.name == mlir::UnrealizedConversionCastOp::getOperationName() &&
+        count < total)
+      note += "; such casts stay while other ops do";
+    else if (std::optional<Lowering> lowering = findLowering(kind, registry))
       note += "; `" + lowering->str() + "` lowers it";
     error.note(note, creator ? creator->place : Place());
   }

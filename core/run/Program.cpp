@@ -1,5 +1,6 @@
 #include "core/run/Program.h"
 
+#include "core/run/Printer.h"
 #include "core/support/Files.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -83,9 +84,7 @@ const Inventory &Program::inventory(bool withFingerprint) {
 }
 
 void Program::print(raw_ostream &os) {
-  mlir::AsmState state(*root, mlir::OpPrintingFlags().assumeVerified(), nullptr,
-                       &resources);
-  root.get()->print(os, state);
+  printModule(*root, resources, os);
   os << '\n';
 }
 

@@ -31,3 +31,12 @@ def PrepareBufferizationPass : Pass<"prepare-bufferization"> {
   }];
   let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
 }
+
+def InlineAllocaScopesPass : Pass<"inline-alloca-scopes"> {
+  let summary = "Replace memref.alloca_scope with a save and restore of the stack";
+  let description = [{
+    A scope and an `scf` region both hold one block, and upstream's lowering of
+    either splits blocks. So where they nest, neither can be lowered first.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}

@@ -53,7 +53,8 @@ tosa-to-linalg:
       may-create: [tensor.expand_shape]
 tosa-to-linalg-pipeline:
   kind: lowering
-  needs: [tosa]
+  # It canonicalizes whatever there is.
+  needs: [tosa, vector]
   simplifies: true
   removes: [tosa]
   keeps: [tosa.const, tosa.const_shape, tosa.apply_scale, tosa.concat, tosa.reshape, tosa.slice,

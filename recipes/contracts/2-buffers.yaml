@@ -74,6 +74,10 @@ expand-strided-copies:
   needs: [memref.copy]
   may-remove: [memref.copy]
   may-create: [linalg.generic on buffers]
+inline-alloca-scopes:
+  removes: [memref.alloca_scope, memref.alloca_scope.return]
+  needs: [memref.alloca_scope]
+  may-create: [llvm]
 expand-strided-metadata:
   function-local: true
   removes: [memref.subview, memref.expand_shape, memref.collapse_shape]

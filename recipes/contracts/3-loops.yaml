@@ -77,8 +77,9 @@ affine-loop-normalize: {needs: [affine.for, affine.parallel], may-remove: [affin
 affine-parallelize: {needs: [affine.for], may-remove: [affine.for], may-create: [affine.parallel], rarely-creates: [arith]}
 affine-scalrep: {needs: [affine.load, affine.store, affine.vector_load, affine.vector_store], simplifies: true}
 affine-data-copy-generate:
-  needs: [affine]
-  may-create: [affine, memref, arith]
+  rarely-creates: [arith]
+  cases:
+    - {has: [affine], may-create: [affine, memref, arith]}
 affine-pipeline-data-transfer: {needs: [affine.dma_start], rarely-creates: [affine, memref, arith]}
 affine-super-vectorize:
   needs: [affine.for]

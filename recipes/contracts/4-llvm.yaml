@@ -6,6 +6,8 @@
 convert-arith-to-llvm:
   removes: [arith on buffers]
   keeps: [arith.scaling_extf, arith.scaling_truncf]
+  # Their bodies must hold arith ops.
+  rejects: [linalg.matmul, linalg.batch_matmul]
   may-create: [llvm]
   cases:
     - {has: [builtin.<convertible-type>], may-create: [builtin.unrealized_conversion_cast]}

@@ -9,7 +9,7 @@ convert-parallel-loops-to-gpu:
   needs: [scf.<mapped-loop>]
   may-remove: [scf]
   may-create: [gpu.launch, affine.apply, arith]
-  rarely-creates: [scf, gpu]
+  rarely-creates: [scf, gpu.all_reduce]
 convert-affine-for-to-gpu:
   kind: optimization
   needs: [affine.for]

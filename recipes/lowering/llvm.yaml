@@ -34,6 +34,8 @@ pipeline:
   - convert-complex-to-standard
   # Its functions hold scf loops.
   - convert-math-to-funcs
+  # A scope holds one block, which the next step would split.
+  - inline-alloca-scopes
   - convert-scf-to-cf
   # LLVM's intrinsics come first, and libm takes what has none.
   - convert-math-to-llvm

@@ -74,5 +74,11 @@ check("buffers", "column", [x, 6], x[:, 2])
 x = random(4, 4)
 check("buffers", "squares", [x], x.T ** 2)
 
+# OpenMP wraps each loop body in a memref.alloca_scope, which here holds further loops.
+x, w, b = random(1, 2, 3), random(1, 3, 4), random(1, 1, 4)
+parallel = [{"include": "bufferize"}, "convert-linalg-to-parallel-loops", "convert-scf-to-openmp"]
+run = driver.execute(CORPUS / "tosa.mlir", [*parallel, {"lower-to": "llvm"}], "dense", [x, w, b])
+np.testing.assert_allclose(run.results[0], (1 / (1 + np.exp(-(x @ w + b)))).sum(1)[0], 1e-5)
+
 # The code needs no run-time library of MLIR's.
 assert "memrefCopy" not in driver.transform(CORPUS / "buffers.mlir", "llvm")

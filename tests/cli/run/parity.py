@@ -32,6 +32,19 @@ for pipeline in PIPELINES:
         for jobs in ("1", "3"):
             assert driver.transform(ir, [text], flags=["-j", jobs, *flags]) == expected, pipeline
 
+# A large module is printed in parallel, unless its parts share aliases or resources.
+PLAIN = "".join(f"func.func @f{i}(%x: i32) -> i32 {{ return %x : i32 }}\n" for i in range(200))
+for last in ["", "func.func private @g() attributes {a = affine_map<(d) -> (d + 1)>}",
+             "func.func private @g() attributes {a = distinct[0]<1>}",
+             "func.func private @g() attributes {a = dense_resource<r> : tensor<1xi8>}"]:
+    ir = (f"module @m attributes {{a.b = 1}} {{ {PLAIN} {last} }}\n"
+          + ('{-# dialect_resources: {builtin: {r: "0x0100000007"}} #-}' if "<r>" in last else ""))
+    for flags in [[], ["--mlir-print-debuginfo"], ["--mlir-print-unique-ssa-ids"]]:
+        expected = subprocess.check_output(["mlir-opt", "--canonicalize", *flags],
+                                           input=ir, text=True)
+        assert expected == subprocess.check_output(
+            [driver.PROGRAM, "cleanup", "-", "-j2", "--to=1", *flags], input=ir, text=True)
+
 # A pass is nested under its op at any depth.
 DEEP = """module { module { gpu.module @kernels { func.func @f(%m: memref<8xf32>, %x: f32) {
   affine.for %i = 0 to 8 { affine.store %x, %m[%i] : memref<8xf32> }
