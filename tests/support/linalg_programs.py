@@ -12,9 +12,11 @@ Array = NDArray[Any]
 TYPES = {"float32": "f32", "float64": "f64", "int8": "i8", "int32": "i32", "int64": "i64",
          "bool": "i1"}
 # For each combiner: the op on floats, the op on integers, and numpy's.
-COMBINERS = {"add": ("addf", "addi", np.add), "sub": ("subf", "subi", np.subtract),
-             "mul": ("mulf", "muli", np.multiply), "max": ("maximumf", "maxsi", np.maximum),
-             "min": ("minimumf", "minsi", np.minimum)}
+COMBINERS: dict[str, tuple[str, str, Any]] = {
+    "add": ("addf", "addi", np.add), "sub": ("subf", "subi", np.subtract),
+    "mul": ("mulf", "muli", np.multiply), "max": ("maximumf", "maxsi", np.maximum),
+    "min": ("minimumf", "minsi", np.minimum)}
+FUNCTIONS: dict[str, Any] = {"tanh": np.tanh, "atan": np.arctan}
 
 
 @dataclass
@@ -106,7 +108,7 @@ class Program:
 
     def math(self, function: str, x: Value) -> Value:
         return self.emit(f"math.{function} {x.name} : {x.type}", x.type,
-                         {"tanh": np.tanh, "atan": np.arctan}[function](x.array))
+                         FUNCTIONS[function](x.array))
 
     def index(self, loop: int, like: Value) -> Value:
         """A loop's index, in the type of `like`."""
