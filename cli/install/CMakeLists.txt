@@ -62,7 +62,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # dpkg-shlibdeps misses it, since it finds the link in MLIR's folder first.
+  # dpkg-shlibdeps may miss it, as MLIR's folder links to it from another package.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${LLVM_VERSION_MAJOR})
   # Loaded only for code that was compiled with threads.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp5 | libomp5-19")
