@@ -26,7 +26,8 @@ public:
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (arguments[i] == "-o" && words.size() <= 1 &&
           i + 1 < arguments.size() &&
-          !(words.size() == 1 && StringRef(words[0]).ends_with("-opt"))) {
+          !(words.size() == 1 && StringRef(words[0]).ends_with("-opt") &&
+            !PassEntry::lookup(words[0]))) {
         llvm::append_range(ours, ArrayRef(arguments).slice(i++, 2));
       } else if (arguments[i] != "--") {
         (isOurs(arguments[i]) ? ours : words).push_back(arguments[i]);

@@ -32,8 +32,11 @@ public:
 private:
   ExitStatus check(Tool &tool) {
     std::optional<Plan> plan = flags.loadPlan(tool);
-    std::unique_ptr<Program> input;
-    if (!plan || (!flags.input.empty() && !(input = flags.loadInput(tool))))
+    if (!plan)
+      return flags.failure;
+    std::unique_ptr<Program> input =
+        flags.input.empty() ? nullptr : flags.loadInput(tool);
+    if (!input && !flags.input.empty())
       return flags.failure;
     LogicalResult checked = checkPlan(*plan, input.get(), tool.registry,
                                       tool.diagnostics, {.beforeRun = false});

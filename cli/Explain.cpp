@@ -15,8 +15,11 @@ public:
 
   ExitStatus run(Tool &tool) override {
     std::optional<Plan> plan = flags.loadPlan(tool);
-    std::unique_ptr<Program> input;
-    if (!plan || (!flags.input.empty() && !(input = flags.loadInput(tool))))
+    if (!plan)
+      return flags.failure;
+    std::unique_ptr<Program> input =
+        flags.input.empty() ? nullptr : flags.loadInput(tool);
+    if (!input && !flags.input.empty())
       return flags.failure;
     Forecast forecast(plan->steps, input.get(), tool.registry);
     if (!asPipeline)

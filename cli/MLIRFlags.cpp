@@ -95,7 +95,7 @@ LogicalResult pipeline_run::loadPlugins(ArrayRef<std::string> paths,
     std::string reason = llvm::toString(passPlugin.takeError());
     if (!loaded)
       return diagnostics
-          .error("cannot load the plugin '" + path + "': " + reason)
+          .error("cannot load the plugin '" + Twine(path) + "': " + reason)
           .note("a plugin is built against MLIR 22's shared library, and "
                 "defines mlirGetPassPluginInfo or mlirGetDialectPluginInfo");
     noteFileRead(library);

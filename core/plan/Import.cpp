@@ -59,7 +59,9 @@ static std::vector<std::string> splitCommand(StringRef lines) {
     char c = text[i];
     bool escaped = c == '\\' && quote != '\'' && i + 1 < text.size() &&
                    (!quote || StringRef("\"\\$\n").contains(text[i + 1]));
-    if (escaped && (c = text[++i]) == '\n')
+    if (escaped)
+      c = text[++i];
+    if (escaped && c == '\n')
       continue;
     if (!escaped && !quote && (llvm::isSpace(c) || (c == '#' && !inWord))) {
       i = c == '#' ? std::min(text.find('\n', i), text.size()) : i;
@@ -135,6 +137,9 @@ struct CommandReader {
 /// Reads pipeline text in which `$` is an ordinary character.
 static void appendSteps(StringRef text, std::vector<StepSyntax> &steps,
                         Diagnostics &diagnostics) {
+  // `mlir-opt --dump-pass-pipeline` starts with this line.
+  if (text.starts_with("Pass Manager with "))
+    text = text.split('\n').second;
   std::string escaped = llvm::join(llvm::split(text.trim(), '$'), "$$");
   auto source = std::make_shared<Source>("<pipeline>", escaped,
                                          Source::Origin::CommandLine);

@@ -155,7 +155,7 @@ private:
                     (!rule.powerOfTwo || llvm::isPowerOf2_64(*number)))))
       return std::to_string(*number);
 
-    std::vector<std::string> legal;
+    SmallVector<std::string> legal;
     for (const auto &[special, meaning] : rule.special)
       legal.push_back(std::to_string(special) + " (" + meaning + ")");
     if (rule.powerOfTwo)

@@ -108,7 +108,8 @@ private:
     for (const StepSyntax &syntax : steps) {
       bool isLeaf = syntax.kind != StepSyntax::Kind::Root &&
                     syntax.kind != StepSyntax::Kind::Sequence;
-      if (exceedsLimit(visited += isLeaf, syntax.place))
+      visited += isLeaf;
+      if (exceedsLimit(visited, syntax.place))
         return;
       size_t depth = scopes.size();
       llvm::SaveAndRestore wasEnabled(enabled);
@@ -409,8 +410,10 @@ private:
     if (!isUnanchored(step) || !enabled)
       return;
     step.argument = level.text;
-    std::optional<Recipe> table = parseRecipe(
-        builtInFile("lowering/" + level.text + ".yaml"), diagnostics);
+    std::string file = "lowering/" + level.text + ".yaml";
+    // Asked for from a built-in file, it cannot be hidden by one of the user's.
+    std::shared_ptr<const Recipe> table =
+        loader.loadRecipe(file, {builtInFile(file)});
     Planner inner(options, loader, registry, diagnostics);
     inner.owner = owner ? owner : &step;
     Plan lowering = inner.build(*table, {});

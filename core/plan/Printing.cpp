@@ -75,7 +75,7 @@ struct PipelineWriter {
     for (const std::vector<std::string> &path : hints.nestingOf(step)) {
       std::string text = step.summary();
       for (const std::string &anchor : llvm::reverse(path))
-        text = (anchor + "(" + Twine(text) + ")").str();
+        text = (Twine(anchor) + "(" + text + ")").str();
       elements.push_back(std::move(text));
     }
   }

@@ -40,7 +40,7 @@ std::optional<int64_t> Node::asInteger() const {
 }
 
 std::string Node::str() const {
-  std::vector<std::string> parts;
+  SmallVector<std::string> parts;
   for (const Node &item : items)
     parts.push_back(item.str());
   for (const Entry &entry : entries)

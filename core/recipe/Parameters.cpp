@@ -49,7 +49,7 @@ Parameters::Parameters(const Recipe &recipe, ArrayRef<Node::Entry> arguments,
                        Values inherited, const Place &caller,
                        Diagnostics &diagnostics)
     : bound(std::move(inherited)), diagnostics(diagnostics) {
-  std::vector<std::string> names;
+  SmallVector<std::string> names;
   for (const Parameter &parameter : recipe.parameters)
     names.push_back(parameter.name);
 

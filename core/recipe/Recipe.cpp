@@ -3,6 +3,7 @@
 #include "core/recipe/Parameters.h"
 #include "core/recipe/Yaml.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace pipeline_run;
@@ -52,10 +53,12 @@ static Parameter readParameter(const Node::Entry &entry,
 /// About how many steps and options reading `node` as pipeline text would make.
 static size_t countWords(const Node &node) {
   size_t words = 0;
-  StringRef separators = ",(){} \n";
-  for (StringRef rest = StringRef(node.text).ltrim(separators); !rest.empty();
-       ++words)
-    rest = rest.substr(rest.find_first_of(separators)).ltrim(separators);
+  bool inWord = false;
+  for (char c : node.text) {
+    bool wasInWord = std::exchange(inWord, !llvm::isSpace(c) && c != ',' &&
+                                               c != '(' && c != '{');
+    words += inWord && !wasInWord;
+  }
   for (const Node &item : node.items)
     words += countWords(item);
   for (const Node::Entry &entry : node.entries)

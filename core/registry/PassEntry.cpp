@@ -252,7 +252,7 @@ pipeline_run::spellOption(const OptionInfo &option,
     });
     std::string spelling = llvm::join(wrapped, ",");
     if (option.isList)
-      spelling = "{" + spelling + "}";
+      spelling = ("{" + Twine(spelling) + "}").str();
     if (readsBackAs(spelling, option.isList, values))
       return option.name + "=" + spelling;
   }

@@ -54,6 +54,7 @@ write("crash.mlir", r"""module {}
 {-# external_resources: { mlir_reproducer: {
   pipeline: "builtin.module(cse, print-ir{label=\22a b\22})", disable_threading: false } } #-}""")
 for words, pipeline in [
+    (["Pass Manager with 1 passes:\nbuiltin.module(\n  cse\n)"], "cse"),
     (["crash.mlir"], 'cse,print-ir{label="a b"}'),
     (["mlir-opt in.mlir -cse --canonicalize='top-down=0 max-iterations=2' -o out.mlir"],
      "cse,canonicalize{top-down=false max-iterations=2}"),
@@ -67,6 +68,9 @@ for words, pipeline in [
     (["mlir-opt --affine-loop-tile=tile-size=4"], "func.func(affine-loop-tile{tile-size=4})"),
 ]:
     expands(run("import", *words), pipeline)
+
+run("import", "async-runtime-ref-counting-opt", "-o", "named-like-a-tool.yaml")
+same(len(query("explain", "named-like-a-tool.yaml")["steps"]), 1, "a pass named like a tool")
 
 for words, text in [([], "no pass to import"), (["mlir-opt a.mlir"], "no pass to import"),
                     (["in.mlir"], "no mlir_reproducer"), (["--csee"], "did you mean 'cse'"),

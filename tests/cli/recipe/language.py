@@ -82,6 +82,9 @@ for name, folders in [("cleanup", ["-Ilib"]), ("cleanup.yaml", [])]:
     plan = query("explain", write("r.yaml", f"pipeline: [include: {name}]"), *folders)
     same([step["name"] for step in plan["steps"]], ["canonicalize", "cse"], name)
 
+write("lowering/llvm.yaml", "pipeline: [nope]")
+run(write("r.yaml", "pipeline: [lower-to: llvm]"), "in.mlir", "-I.")
+
 # Lighthouse descriptors.
 write("sub.yaml", 'Pipeline:\n  - pass: "canonicalize{max-iterations=$rounds top-down}"')
 expands('Pipeline:\n  - pass: "cse"\n  - include: sub.yaml {rounds=3}\n  - pass: func.func(sccp)',
