@@ -1,4 +1,5 @@
 # RUN: %python %s
+# END.
 """`import`, then `explain --pipeline`, gives a pipeline that MLIR reads as the same."""
 
 import re
