@@ -37,7 +37,9 @@ endif()
 
 # Relocating and resolving MLIR's symbols is most of a short run of mlir-opt.
 target_link_libraries(pipeline-run PRIVATE ${parts} PipelineRunMLIRStatic)
-target_link_options(pipeline-run PRIVATE -no-pie LINKER:--gc-sections,--as-needed)
+# A shared libstdc++ would have the loader patch every class's type information.
+target_link_options(pipeline-run PRIVATE -no-pie -static-libstdc++
+  LINKER:--gc-sections,--as-needed,-z,keep-text-section-prefix)
 target_compile_definitions(pipeline-run PRIVATE PIPELINE_RUN_TWIN="../libexec/pipeline-run-shared")
 if(MIMALLOC_LIBRARY)
   target_link_libraries(pipeline-run PRIVATE ${MIMALLOC_LIBRARY})

@@ -22,6 +22,8 @@ target_precompile_headers(unit-tests PRIVATE <mlir/IR/BuiltinOps.h> <mlir/Pass/P
 add_test(NAME unit COMMAND unit-tests)
 add_test(NAME regression COMMAND pipeline-run test ${PROJECT_SOURCE_DIR}/recipes)
 
+add_subdirectory(fuzz)
+
 # Stock mlir-opt can load an instrumented plugin only behind the sanitizer's
 # library. The tests find this wrapper first.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")

@@ -1,0 +1,23 @@
+# `fuzz-parsers` runs libFuzzer on the parsers that the project wrote. Only their
+# sources are instrumented; the rest of the project comes from an archive.
+option(PIPELINE_RUN_FUZZ "Build fuzz-parsers, which needs Clang and its run-time libraries" OFF)
+
+# Always compiled, so that it can't rot.
+add_library(PipelineRunFuzzTarget OBJECT Parsers.cpp)
+target_link_libraries(PipelineRunFuzzTarget PRIVATE PipelineRunOptions)
+if(NOT PIPELINE_RUN_FUZZ)
+  return()
+endif()
+
+set(parsers
+  core/recipe/Yaml.cpp core/recipe/PipelineText.cpp core/recipe/StepSyntax.cpp
+  core/recipe/Parameters.cpp core/plan/Planner.cpp core/plan/Options.cpp
+  core/execution/Npy.cpp passes/enzyme/EnzymeDialect.cpp)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+add_library(PipelineRunRest STATIC
+  $<TARGET_OBJECTS:PipelineRunCore> $<TARGET_OBJECTS:PipelineRunPasses>)
+add_executable(fuzz-parsers ${parsers})
+target_compile_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
+target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer LINKER:--gc-sections)
+target_link_libraries(fuzz-parsers PRIVATE PipelineRunFuzzTarget PipelineRunOptions PipelineRunRest
+  yaml-cpp::yaml-cpp spdlog::spdlog PipelineRunMLIRStatic)
