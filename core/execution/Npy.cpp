@@ -1,5 +1,6 @@
 #include "core/execution/Npy.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CheckedArithmetic.h"
 #include "llvm/Support/EndianStream.h"

@@ -3,6 +3,7 @@
 #include "core/recipe/Yaml.h"
 #include "core/support/Text.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace pipeline_run;

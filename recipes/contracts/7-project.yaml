@@ -41,3 +41,18 @@ enzyme:
   removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]
   may-create: [func.func, arith]
   unknown: true
+
+cpu-fuse:
+  needs: [linalg on tensors]
+  may-remove: [linalg, tensor, arith, math]
+  may-create: [linalg on tensors]
+  rarely-creates: [tensor, arith, math, affine.apply]
+cpu-reuse-buffers: {needs: [memref.dealloc]}
+# What these generate depends on the shapes and on the machine.
+cpu-tile-contractions: {needs: [linalg on buffers], unknown: true}
+cpu-vectorize: {needs: [linalg on buffers, memref.copy], unknown: true}
+cpu-expand-math:
+  kind: lowering
+  needs: [math]
+  may-remove: [math]
+  may-create: [arith, math]
