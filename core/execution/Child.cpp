@@ -94,7 +94,9 @@ void becomeChild(pid_t parent, ChildOptions::Output output, int capture) {
   if (output != ChildOptions::Output::Inherit)
     dup2(STDERR_FILENO, STDOUT_FILENO);
   // A failed assertion prints its message and aborts without flushing.
-  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+  // Without a buffer of its own, glibc ignores this on a stream already in use.
+  static std::array<char, BUFSIZ> buffer;
+  std::setvbuf(stdout, buffer.data(), _IOLBF, buffer.size());
 }
 
 class Child {

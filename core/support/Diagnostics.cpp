@@ -36,7 +36,8 @@ static void printCaret(raw_ostream &os, StringRef line, unsigned column) {
   };
   size_t caret = std::min<size_t>(column - 1, line.size());
   size_t begin = startOfCharacter(caret > reach ? caret - reach : 0);
-  size_t end = startOfCharacter(std::min(caret + reach, line.size()));
+  size_t end =
+      std::max(caret, startOfCharacter(std::min(caret + reach, line.size())));
 
   std::string shown = (begin ? "..." : "") + line.slice(begin, end).str();
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
