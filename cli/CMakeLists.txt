@@ -35,14 +35,43 @@ if(NOT PIPELINE_RUN_STATIC)
   return()
 endif()
 
-# Relocating and resolving MLIR's symbols is most of a short run of mlir-opt.
-target_link_libraries(pipeline-run PRIVATE ${parts} PipelineRunMLIRStatic)
-# A shared libstdc++ would have the loader patch every class's type information.
-target_link_options(pipeline-run PRIVATE -no-pie -static-libstdc++
-  LINKER:--gc-sections,--as-needed,-z,keep-text-section-prefix)
+# Relocating and resolving MLIR's symbols is most of a short run of mlir-opt. Even
+# a shared libstdc++ would have the loader patch every class's type information.
+function(link_statically program)
+  if(YAML_CPP_ARCHIVE)
+    target_link_libraries(${program} PRIVATE ${YAML_CPP_ARCHIVE})
+  endif()
+  target_link_libraries(${program} PRIVATE ${parts} PipelineRunMLIRStatic)
+  target_link_options(${program} PRIVATE -no-pie -static-libstdc++ LINKER:--gc-sections,--as-needed)
+  if(MIMALLOC_LIBRARY)
+    target_link_libraries(${program} PRIVATE ${MIMALLOC_LIBRARY})
+  endif()
+endfunction()
+
+link_statically(pipeline-run)
 target_compile_definitions(pipeline-run PRIVATE PIPELINE_RUN_TWIN="../libexec/pipeline-run-shared")
-if(MIMALLOC_LIBRARY)
-  target_link_libraries(pipeline-run PRIVATE ${MIMALLOC_LIBRARY})
+
+# A first link is run once, to learn which functions belong together.
+find_program(VALGRIND_PROGRAM valgrind)
+if(VALGRIND_PROGRAM AND PIPELINE_RUN_HAS_LLD AND NOT CMAKE_CROSSCOMPILING)
+  add_executable(pipeline-run-trial Entry.cpp)
+  link_statically(pipeline-run-trial)
+  # Valgrind can't read Clang's debug information.
+  target_link_options(pipeline-run-trial PRIVATE LINKER:--strip-debug)
+  set_target_properties(pipeline-run-trial PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+  set(order ${CMAKE_CURRENT_BINARY_DIR}/symbol-order.txt)
+  add_custom_command(OUTPUT ${order}
+    COMMAND ${CMAKE_COMMAND} -DVALGRIND=${VALGRIND_PROGRAM} -DPROGRAM=$<TARGET_FILE:pipeline-run-trial>
+            -DRECIPE=${CMAKE_CURRENT_SOURCE_DIR}/startup/typical.yaml
+            -DINPUT=${PROJECT_SOURCE_DIR}/recipes/examples/mlp.mlir -DOUTPUT=${order}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/startup/OrderSymbols.cmake
+    DEPENDS pipeline-run-trial startup/typical.yaml startup/OrderSymbols.cmake VERBATIM)
+  target_sources(pipeline-run PRIVATE ${order})
+  set_target_properties(pipeline-run PROPERTIES LINK_DEPENDS ${order})
+  target_link_options(pipeline-run PRIVATE
+    LINKER:--symbol-ordering-file=${order},--no-warn-symbol-ordering)
 endif()
 
 if(TARGET PipelineRun)

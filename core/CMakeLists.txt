@@ -12,7 +12,9 @@ add_custom_command(OUTPUT ${embedded}
   DEPENDS ${recipes} recipe/EmbedFiles.cmake VERBATIM)
 
 add_library(PipelineRunCore OBJECT ${sources} ${embedded})
-target_link_libraries(PipelineRunCore PUBLIC PipelineRunOptions yaml-cpp::yaml-cpp spdlog::spdlog)
+target_link_libraries(PipelineRunCore PUBLIC PipelineRunOptions yaml-cpp::yaml-cpp
+  spdlog::spdlog_header_only)
+target_compile_definitions(PipelineRunCore PUBLIC FMT_HEADER_ONLY)
 target_precompile_headers(PipelineRunCore PRIVATE
   <mlir/Dialect/Func/IR/FuncOps.h>
   <mlir/IR/BuiltinOps.h>

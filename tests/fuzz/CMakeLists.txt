@@ -20,4 +20,4 @@ add_executable(fuzz-parsers ${parsers})
 target_compile_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
 target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer LINKER:--gc-sections)
 target_link_libraries(fuzz-parsers PRIVATE PipelineRunFuzzTarget PipelineRunOptions PipelineRunRest
-  yaml-cpp::yaml-cpp spdlog::spdlog PipelineRunMLIRStatic)
+  yaml-cpp::yaml-cpp PipelineRunMLIRStatic)
