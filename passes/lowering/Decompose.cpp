@@ -203,6 +203,18 @@ static void decompose(tensor::ScatterOp scatter, RewriterBase &rewriter) {
   rewriter.replaceOp(scatter, nest.results);
 }
 
+/// One-Shot Bufferize has no rule for this op, but `arith.bitcast` is
+/// elementwise.
+static void decompose(tensor::BitcastOp bitcast, RewriterBase &rewriter) {
+  auto isSignless = [](Type type) {
+    return getElementTypeOrSelf(type).isSignlessIntOrFloat();
+  };
+  if (isSignless(bitcast.getSource().getType()) &&
+      isSignless(bitcast.getType()))
+    rewriter.replaceOpWithNewOp<arith::BitcastOp>(bitcast, bitcast.getType(),
+                                                  bitcast.getSource());
+}
+
 /// Replaces a test of a float's class with `low <= |x| <= high`.
 static void replaceWithRangeTest(
     Operation *test, RewriterBase &rewriter,
@@ -232,7 +244,8 @@ struct DecomposeCompositeOpsPass
     getOperation()->walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<linalg::SoftmaxOp, tensor::GatherOp, tensor::ScatterOp>(
+          .Case<linalg::SoftmaxOp, tensor::BitcastOp, tensor::GatherOp,
+                tensor::ScatterOp>(
               [&](auto composite) { decompose(composite, rewriter); })
           .Case<linalg::PackOp, linalg::UnPackOp>([&](auto relayout) {
             if (relayout.hasPureTensorSemantics())

@@ -4,8 +4,9 @@ def DecomposeCompositeOpsPass : Pass<"decompose-composite-ops"> {
   let summary = "Rewrite softmax, pack, unpack, gather, scatter and float class tests as simpler ops";
   let description = [{
     Upstream has no pass that lowers `linalg.softmax`, `linalg.pack`,
-    `linalg.unpack`, `tensor.gather`, `tensor.scatter`, `math.isinf` or
-    `math.isnormal`, and lowers `math.clampf` wrongly. A softmax may be on tensors or on buffers, and tiles may have dynamic sizes.
+    `linalg.unpack`, `tensor.bitcast`, `tensor.gather`, `tensor.scatter`,
+    `math.isinf` or `math.isnormal`, and lowers `math.clampf` wrongly. A softmax
+    may be on tensors or on buffers, and tiles may have dynamic sizes.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",

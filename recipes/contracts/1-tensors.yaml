@@ -131,7 +131,7 @@ reify-result-shapes: {kind: cleanup, needs: [tensor], rarely-creates: [tensor, a
 
 decompose-composite-ops:
   removes: [linalg.softmax, linalg.pack, linalg.unpack, tensor.gather, tensor.scatter, math.isinf,
-            math.isnormal, math.clampf]
+            math.isnormal, math.clampf, tensor.bitcast]
   may-create: [arith]
   rarely-creates: [arith on tensors, math on tensors]
   cases:
@@ -139,6 +139,7 @@ decompose-composite-ops:
     - has: [linalg.softmax on buffers]
       may-create: [bufferization.to_tensor on tensors, bufferization.materialize_in_destination on tensors]
     - {has: [linalg.pack, linalg.unpack, tensor.gather], may-create: [linalg on tensors, tensor, scf.if]}
+    - {has: [tensor.bitcast], may-create: [arith.bitcast on tensors]}
     - {has: [tensor.scatter], may-create: [scf.for on tensors, tensor]}
     - {has: [math.isinf, math.isnormal], may-create: [math.absf]}
 prepare-bufferization:
@@ -151,7 +152,7 @@ one-shot-bufferize:
   removes: [tensor, bufferization.alloc_tensor, bufferization.materialize_in_destination,
             bufferization.dealloc_tensor, arith.constant on tensors, ml_program]
   bufferizes: [linalg, scf, vector, arith.select]
-  keeps: [linalg.pack, linalg.unpack, tensor.gather, tensor.scatter]
+  keeps: [linalg.pack, linalg.unpack, tensor.bitcast, tensor.gather, tensor.scatter]
   may-remove: [bufferization.to_tensor, bufferization.to_buffer]
   may-create: [memref, memref.alloc, memref.copy]
   rarely-creates: [arith, bufferization.clone, memref.cast, memref.dealloc]

@@ -118,3 +118,15 @@ func.func @casts(%t: tensor<2x?xf64>) -> (tensor<?x3xf64>, tensor<2x?xf64>) {
   %1 = bufferization.alloc_tensor() copy(%t) : tensor<2x?xf64>
   return %0, %1 : tensor<?x3xf64>, tensor<2x?xf64>
 }
+
+func.func @bitcast(%t: tensor<3xf64>) -> tensor<3xi64> {
+  %0 = tensor.bitcast %t : tensor<3xf64> to tensor<3xi64>
+  return %0 : tensor<3xi64>
+}
+
+func.func @affine_indices(%i: index, %j: index) -> (index, index, index, index) {
+  %max = affine.max affine_map<(i, j) -> (i * 2, j + 1)>(%i, %j)
+  %flat = affine.linearize_index [%i, %j] by (4, 5) : index
+  %row, %column = affine.delinearize_index %flat into (10, 2) : index, index
+  return %max, %flat, %row, %column : index, index, index, index
+}

@@ -272,3 +272,23 @@ func.func @branches(%a: memref<2xf64>, %b: memref<2xf64>, %n: index) {
 ^end:
   return
 }
+
+func.func @rarer_views(%m: memref<4xf64>, %other: memref<4xf64>, %t: tensor<2xf64>) -> f64 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %first, %second = memref.distinct_objects %m, %other : memref<4xf64>, memref<4xf64>
+  %shape = memref.alloca() : memref<2xindex>
+  memref.store %c2, %shape[%c0] : memref<2xindex>
+  memref.store %c2, %shape[%c1] : memref<2xindex>
+  %square = memref.reshape %first(%shape) : (memref<4xf64>, memref<2xindex>) -> memref<2x2xf64>
+  %far = memref.memory_space_cast %second : memref<4xf64> to memref<4xf64, 1>
+  %buffer = bufferization.to_buffer %t read_only : tensor<2xf64> to memref<2xf64>
+  %a = memref.load %square[%c1, %c0] : memref<2x2xf64>
+  %b = memref.load %far[%c1] : memref<4xf64, 1>
+  %c = memref.load %buffer[%c1] : memref<2xf64>
+  %ab = arith.mulf %a, %b : f64
+  %abc = arith.mulf %ab, %c : f64
+  memref.store %abc, %square[%c0, %c1] : memref<2x2xf64>
+  return %abc : f64
+}

@@ -57,3 +57,12 @@ func.func @packed(%t: tensor<5x4xf64>, %s: f64) -> (tensor<3x2x2x2xf64>, tensor<
   %u = linalg.unpack %q inner_dims_pos = [1, 0] inner_tiles = [2, 2] into %t : tensor<3x2x2x2xf64> -> tensor<5x4xf64>
   return %q, %u : tensor<3x2x2x2xf64>, tensor<5x4xf64>
 }
+
+func.func @gather_and_scatter(%t: tensor<4x2xf64>) -> tensor<4x2xf64> {
+  %from = arith.constant dense<[[3], [3]]> : tensor<2x1xi32>
+  %to = arith.constant dense<[[0], [2]]> : tensor<2x1xi32>
+  %rows = tensor.gather %t[%from] gather_dims([0]) : (tensor<4x2xf64>, tensor<2x1xi32>) -> tensor<2x2xf64>
+  %sines = math.sin %rows : tensor<2x2xf64>
+  %r = tensor.scatter %sines into %t[%to] scatter_dims([0]) unique : (tensor<2x2xf64>, tensor<4x2xf64>, tensor<2x1xi32>) -> tensor<4x2xf64>
+  return %r : tensor<4x2xf64>
+}
