@@ -1,7 +1,8 @@
 #include "core/check/Inventory.h"
 
+#include "core/support/Walk.h"
+
 #include "mlir/IR/RegionGraphTraits.h"
-#include "mlir/IR/Threading.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/IndexingMapOpInterface.h"
 #include "mlir/Interfaces/VectorInterfaces.h"
@@ -100,108 +101,42 @@ void pipeline_run::forEachFeature(Operation *op,
   }
 }
 
-namespace {
-/// The inventory of some of a module's children.
-struct Tally {
-  llvm::DenseMap<mlir::OperationName, std::array<size_t, 3>> ops;
-  std::map<std::pair<StringRef, Form>, size_t> features;
-  size_t hash = 0;
-
-  void add(Operation *root, bool withFingerprint) {
-    numbers.clear();
-    root->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
-      count(op);
-      if (withFingerprint)
-        mixIn(op);
-    });
-  }
-
-private:
-  void count(Operation *op) {
-    // Most of a lowered module is in this dialect, which has no forms or
-    // features.
-    if (op->getDialect() != llvmDialect &&
-        op->getName().getDialectNamespace() == "llvm")
-      llvmDialect = op->getDialect();
+Inventory::Piece Inventory::Piece::of(Operation *root) {
+  Piece piece;
+  // Most of a lowered module is in this dialect, which has no forms or
+  // features.
+  mlir::Dialect *llvmDialect = root->getContext()->getLoadedDialect("llvm");
+  walkOps(root, [&](Operation *op) {
     bool isLowered = llvmDialect && op->getDialect() == llvmDialect &&
                      op->getNumRegions() == 0;
     Form form = isLowered ? Form::Plain : formOf(op);
-    ++ops[op->getName()][llvm::to_underlying(form)];
+    ++piece.ops[op->getName()][llvm::to_underlying(form)];
     if (!isLowered)
       forEachFeature(op, [&](StringRef feature) {
-        ++features[{feature,
-                    feature.starts_with("builtin") ? Form::Plain : form}];
+        ++piece.features[feature][llvm::to_underlying(
+            feature.starts_with("builtin") ? Form::Plain : form)];
       });
-  }
-
-  void mix(size_t word) {
-    hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15U, 29);
-  }
-  void mix(const void *uniqued) { mix(reinterpret_cast<size_t>(uniqued)); }
-  /// Values and blocks are known by the order in which they first appear.
-  void mixIdentity(const void *entity) {
-    mix(numbers.try_emplace(entity, numbers.size()).first->second);
-  }
-  void mixDefinition(mlir::Value value) {
-    mixIdentity(value.getAsOpaquePointer());
-    mix(value.getType().getAsOpaquePointer());
-  }
-
-  void mixIn(Operation *op) {
-    mix(op->getName().getAsOpaquePointer());
-    mix(op->getLoc().getAsOpaquePointer());
-    mix(op->getRawDictionaryAttrs().getAsOpaquePointer());
-    if (op->getPropertiesStorageSize())
-      mix(op->hashProperties());
-    mixIdentity(op->getBlock());
-    for (mlir::Value operand : op->getOperands())
-      mixIdentity(operand.getAsOpaquePointer());
-    for (mlir::Value result : op->getResults())
-      mixDefinition(result);
-    for (mlir::Block *successor : op->getSuccessors())
-      mixIdentity(successor);
-    for (mlir::Region &region : op->getRegions()) {
-      mix(region.getRegionNumber());
-      for (mlir::Block &block : region)
-        for (mlir::Value argument : block.getArguments())
-          mixDefinition(argument);
-    }
-  }
-
-  llvm::DenseMap<const void *, size_t> numbers;
-  mlir::Dialect *llvmDialect = nullptr;
-};
-} // namespace
-
-Inventory Inventory::take(mlir::ModuleOp module, bool withFingerprint) {
-  constexpr size_t childrenPerTask = 32;
-  SmallVector<Operation *> children(llvm::make_pointer_range(module.getOps()));
-  std::vector<Tally> tallies(
-      llvm::divideCeil(children.size(), childrenPerTask));
-  mlir::parallelFor(module.getContext(), 0, tallies.size(), [&](size_t task) {
-    for (Operation *child : ArrayRef(children)
-                                .drop_front(task * childrenPerTask)
-                                .take_front(childrenPerTask))
-      tallies[task].add(child, withFingerprint);
   });
+  return piece;
+}
 
-  Inventory inventory;
-  llvm::hash_code hash = llvm::hash_combine(
-      module->getAttrDictionary(), module.getLoc().getAsOpaquePointer());
-  for (const Tally &tally : tallies) {
-    for (const auto &[name, byForm] : tally.ops) {
-      for (auto [form, count] : llvm::enumerate(byForm)) {
-        if (count)
-          inventory.counts[{name.getStringRef().str(), Form(form)}] += count;
-        inventory.opCount += count;
-      }
-    }
-    for (const auto &[feature, count] : tally.features)
-      inventory.counts[{feature.first.str(), feature.second}] += count;
-    hash = llvm::hash_combine(hash, tally.hash);
+Inventory Inventory::join(mlir::ModuleOp, ArrayRef<Piece> pieces) {
+  llvm::DenseMap<StringRef, Piece::CountByForm> totals;
+  auto add = [&](StringRef name, const Piece::CountByForm &counts) {
+    for (auto [total, count] : llvm::zip_equal(totals[name], counts))
+      total += count;
+  };
+  for (const Piece &piece : pieces) {
+    for (const auto &[name, counts] : piece.ops)
+      add(name.getStringRef(), counts);
+    for (const auto &[feature, counts] : piece.features)
+      add(feature, counts);
   }
-  if (withFingerprint)
-    inventory.fingerprint = hash;
+  Inventory inventory;
+  for (const auto &[name, counts] : totals)
+    for (auto [form, count] : llvm::enumerate(counts))
+      if (count)
+        inventory.counts[{name.str(), Form(form)}] = count;
   return inventory;
 }
 

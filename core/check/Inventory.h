@@ -11,15 +11,18 @@ namespace pipeline_run {
 
 /// The ops that a module really holds, its own op aside.
 struct Inventory {
+  /// The same for one op and all in it, in a form that is quick to count in.
+  struct Piece {
+    static Piece of(mlir::Operation *op);
+
+    using CountByForm = std::array<size_t, 3>;
+    llvm::SmallDenseMap<mlir::OperationName, CountByForm, 32> ops;
+    std::map<StringRef, CountByForm> features;
+  };
+  static Inventory join(mlir::ModuleOp, ArrayRef<Piece> pieces);
+
   /// By kind, features included.
   std::map<OpKind, size_t> counts;
-  size_t opCount = 0;
-  /// Equal for IR of equal structure in one context, wherever it lies in
-  /// memory.
-  std::optional<size_t> fingerprint;
-
-  /// Walks the module, in parallel if its context has threads.
-  static Inventory take(mlir::ModuleOp module, bool withFingerprint);
 
   bool has(ArrayRef<OpPattern> patterns) const;
 };

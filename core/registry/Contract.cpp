@@ -31,6 +31,7 @@ static constexpr std::pair<StringRef, StringRef> keysWithHelp[] = {
     {"host-access", "It starts programs or writes files"},
     {"runs-passes", "It runs other passes, which its options or the IR name"},
     {"function-local", "It may run on each function in parallel"},
+    {"separable", "When it may run on unrelated parts of a module in parallel"},
     {"options", "Legal values of options, beyond their types"},
     {"advice", "Text shown with findings about the pass"},
     {"retired", "For a name that is not registered: what became of it"},
@@ -93,6 +94,14 @@ struct Fields {
     const Node *value = map.find(key);
     return value ? value->asList() : ArrayRef<Node>();
   }
+  std::vector<std::string> texts(StringRef key) const {
+    std::vector<std::string> texts;
+    for (const Node &item : list(key))
+      if (succeeded(
+              expectScalar(item, "an item of '" + key + "'", diagnostics)))
+        texts.push_back(item.text);
+    return texts;
+  }
   ArrayRef<Node::Entry> entries(StringRef key) const {
     const Node *value = map.find(key);
     if (!value || failed(expectMap(*value, "'" + key + "'", diagnostics)))
@@ -153,6 +162,14 @@ static OptionRule readOptionRule(const Node &node, Diagnostics &diagnostics) {
   return rule;
 }
 
+static Separability readSeparability(const Node &node,
+                                     Diagnostics &diagnostics) {
+  Fields fields = fieldsOf(node, {"only", "none", "options", "declares"},
+                           "'separable'", diagnostics);
+  return {fields.patterns("only"), fields.patterns("none"),
+          fields.texts("options"), fields.texts("declares")};
+}
+
 ContractPtr pipeline_run::readContract(const Node &node,
                                        Diagnostics &diagnostics) {
   static const std::vector<std::string> keys = namesOf(keysWithHelp);
@@ -183,6 +200,8 @@ ContractPtr pipeline_run::readContract(const Node &node,
   contract->hostAccess = fields.flag("host-access");
   contract->runsPasses = fields.flag("runs-passes");
   contract->functionLocal = fields.flag("function-local");
+  if (const Node *separable = node.find("separable"))
+    contract->separable = readSeparability(*separable, diagnostics);
   for (const Node::Entry &entry : fields.entries("options"))
     contract->options[entry.key] = readOptionRule(entry.value, diagnostics);
   contract->advice = fields.text("advice");
@@ -196,6 +215,9 @@ void Contract::forEachPattern(
     function_ref<void(const OpPattern &)> visit) const {
   llvm::for_each(needs, visit);
   llvm::for_each(waitsFor, visit);
+  if (separable)
+    llvm::for_each(
+        llvm::concat<const OpPattern>(separable->only, separable->none), visit);
   for (const Effects &e : effects)
     for (const OpPatterns *patterns :
          {&e.has, &e.rejects, &e.removes, &e.keeps, &e.mayRemove, &e.bufferizes,

@@ -46,6 +46,17 @@ struct OptionRule {
   std::optional<std::string> agreesOn;
 };
 
+/// When a module pass gives the same result on parts of a module that don't
+/// refer to each other as on the whole.
+struct Separability {
+  /// What the IR may hold, if that is limited, and what it may not.
+  OpPatterns only, none;
+  /// The options that may be set.
+  std::vector<std::string> options;
+  /// The symbols that the pass adds on first need, the same in every part.
+  std::vector<std::string> declares;
+};
+
 /// What the checker knows about a pass. docs/checks.md describes each field.
 struct Contract {
   enum class Kind { Optimization, Lowering, Cleanup };
@@ -72,6 +83,7 @@ struct Contract {
   bool runsPasses = false;
   /// Run on each function alone, it gives the same result as on their module.
   bool functionLocal = false;
+  std::optional<Separability> separable;
   std::map<std::string, OptionRule, std::less<>> options;
   /// Shown with findings about the pass.
   std::string advice;

@@ -53,8 +53,7 @@ Recorder::Recorder(ArrayRef<Step> steps, Report &report, bool keepsHistory)
 }
 
 Recorder::Size Recorder::measure(Program &program) {
-  const Inventory &inventory = program.inventory(/*withFingerprint=*/true);
-  return {inventory.opCount + 1, *inventory.fingerprint};
+  return {program.opCount(), program.fingerprint()};
 }
 
 void Recorder::start(Program &program) {

@@ -56,7 +56,8 @@ StringRef pipeline_run::describeSignal(int signal) {
   }
 }
 
-bool pipeline_run::isReplayingCrash() { return replay.error >= 0; }
+/// Whether this process is the replay of a crash and has yet to reach it.
+static bool isReplayingCrash() { return replay.error >= 0; }
 
 static void endSilence() {
   if (!isReplayingCrash())

@@ -15,9 +15,6 @@ namespace pipeline_run {
 /// silences the process.
 void installCrashHandler(char **argv);
 
-/// Whether this process is the replay of a crash and has yet to reach it.
-bool isReplayingCrash();
-
 /// The status to exit with: `status`, unless this is a replay that never
 /// reached its crash, which is then reported.
 ExitStatus finishReplay(ExitStatus status);

@@ -1,12 +1,13 @@
 #include "core/run/PassRunner.h"
 
 #include "core/run/Crash.h"
+#include "core/run/FunctionLocal.h"
+#include "core/run/Separation.h"
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
 
-#include <mutex>
+#include <spdlog/spdlog.h>
 
 using namespace pipeline_run;
 using mlir::Operation;
@@ -70,86 +71,85 @@ struct SignalStackInstrumentation : mlir::PassInstrumentation {
     prepareThreadForCrash();
   }
 };
+
+/// Ends a nested pipeline, and tells the program that the step has finished
+/// with its op, or with the ops in a part.
+struct NoteFinishedPass
+    : mlir::PassWrapper<NoteFinishedPass, mlir::OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(NoteFinishedPass)
+
+  NoteFinishedPass(Program &program, bool isOnPart)
+      : program(program), isOnPart(isOnPart) {}
+
+  void runOnOperation() override {
+    if (isOnPart)
+      forEachChild(getOperation(),
+                   [&](Operation *child) { program.noteFinished(child); });
+    else
+      program.noteFinished(getOperation());
+    // Spares the op a second verification.
+    markAllAnalysesPreserved();
+  }
+
+  Program &program;
+  bool isOnPart;
+};
 } // namespace
 
-/// Code outside functions would be missed, and printing would show the split.
-bool PassRunner::isWorthSplitting(Operation *op) const {
-  constexpr unsigned minFunctions = 8;
-  auto module = llvm::dyn_cast<mlir::ModuleOp>(op);
-  if (!module || printIR || !op->getContext()->isMultithreadingEnabled() ||
-      !llvm::hasNItemsOrMore(module.getOps(), minFunctions))
-    return false;
-  return llvm::all_of(module.getOps(), [](Operation &child) {
-    if (llvm::isa<mlir::FunctionOpInterface>(child))
-      return canAnchor(&child);
-    return llvm::isa<mlir::SymbolOpInterface>(child) &&
-           llvm::all_of(child.getRegions(), std::mem_fn(&mlir::Region::empty));
-  });
-}
-
-static std::string spell(mlir::Pass &pass) {
-  std::string text;
-  llvm::raw_string_ostream os(text);
-  pass.printAsTextualPipeline(os);
-  return text;
-}
-
-LogicalResult PassRunner::addSplit(const Step &step,
-                                   mlir::OpPassManager &manager,
-                                   std::string &reason) {
-  // Only with default options: one such as a limit on rewrites would be shared
-  // out.
-  auto isLocal = [](const ContractPtr &contract) {
-    return contract && contract->functionLocal;
+LogicalResult PassRunner::fill(mlir::PassManager &manager, const Step &step,
+                               Reach reach, StringRef inner, bool isOnProgram) {
+  manager.addInstrumentation(std::make_unique<SignalStackInstrumentation>());
+  // MLIR merges neighbouring nests of one name.
+  auto nest = [&]() -> mlir::OpPassManager & {
+    return reach == Reach::Functions ? manager.nestAny() : manager.nest(inner);
   };
-  if (!step.pass->isPipeline())
-    return step.pass->addTo(isLocal(step.contract) && step.options.empty() &&
-                                    step.pass->anchor().empty()
-                                ? manager.nestAny()
-                                : manager,
-                            step.optionsText, reason);
-
-  // A pipeline can be taken apart if its passes can be rebuilt from their text.
-  mlir::OpPassManager whole("builtin.module",
-                            mlir::OpPassManager::Nesting::Implicit);
-  if (!step.contract || !step.contract->functionLocal ||
-      failed(step.pass->addTo(whole, step.optionsText, reason)))
-    return step.pass->addTo(manager, step.optionsText, reason);
-  for (mlir::Pass &pass : whole) {
-    std::string text = spell(pass);
-    mlir::OpPassManager withDefaults;
-    const PassEntry *entry = registry.findPass(pass.getArgument());
-    bool splits = entry && isLocal(registry.findContract(entry->name())) &&
-                  succeeded(entry->addTo(withDefaults, "", reason)) &&
-                  spell(*withDefaults.begin()) == text;
-    llvm::raw_string_ostream errors(reason);
-    if (failed(mlir::parsePassPipeline(
-            text, splits ? manager.nestAny() : manager, errors)))
-      return failure();
-  }
+  std::string reason;
+  if (failed(reach == Reach::Functions
+                 ? addPerFunction(step, registry, manager, reason)
+                 : step.pass->addTo(reach == Reach::Root ? manager : nest(),
+                                    step.optionsText, reason)) ||
+      (printIR && failed(mlir::applyPassManagerCLOptions(manager))))
+    return mlir::emitError(program.module().getLoc())
+           << "cannot build a pass manager for '" << step.name << "' "
+           << reason;
+  if (isOnProgram && reach != Reach::Root && !printIR)
+    nest().addPass(
+        std::make_unique<NoteFinishedPass>(program, reach == Reach::Parts));
   return success();
 }
 
-mlir::PassManager *PassRunner::managerFor(const Step &step, StringRef outer,
-                                          StringRef inner, bool splits) {
+LogicalResult PassRunner::runOn(const Step &step, Operation *root, Reach reach,
+                                StringRef inner) {
+  StringRef outer = root->getName().getStringRef();
+  bool isOnProgram = root == program.module();
   std::unique_ptr<mlir::PassManager> &manager =
-      managers[{&step, outer, inner, splits}];
-  if (manager)
-    return manager.get();
-  manager = std::make_unique<mlir::PassManager>(
-      &program.context(), outer, mlir::OpPassManager::Nesting::Implicit);
-  manager->addInstrumentation(std::make_unique<SignalStackInstrumentation>());
-  std::string reason;
-  if (failed(splits ? addSplit(step, *manager, reason)
-                    : step.pass->addTo(inner.empty() ? *manager
-                                                     : manager->nest(inner),
-                                       step.optionsText, reason)) ||
-      (printIR && failed(mlir::applyPassManagerCLOptions(*manager)))) {
-    mlir::emitError(program.module().getLoc())
-        << "cannot build a pass manager for '" << step.name << "' " << reason;
-    return nullptr;
+      managers[{&step, outer, reach, inner, isOnProgram}];
+  if (!manager) {
+    manager = std::make_unique<mlir::PassManager>(
+        &program.context(), outer, mlir::OpPassManager::Nesting::Implicit);
+    if (failed(fill(*manager, step, reach, inner, isOnProgram)))
+      return failure();
   }
-  return manager.get();
+  return manager->run(root);
+}
+
+LogicalResult PassRunner::runOnWhole(const Step &step, Operation *target) {
+  // The printed IR would show the pieces.
+  if (printIR)
+    return runOn(step, target, Reach::Root);
+  if (target == program.module())
+    if (SmallVector<size_t> sizes = chooseParts(step, program);
+        !sizes.empty()) {
+      spdlog::debug("step {} runs on {} parts of the module", step.number,
+                    sizes.size());
+      return runOnParts(step, program.module(), sizes, [&] {
+        return runOn(step, target, Reach::Parts,
+                     mlir::ModuleOp::getOperationName());
+      });
+    }
+  bool perFunction = program.context().isMultithreadingEnabled() &&
+                     canRunPerFunction(step, target);
+  return runOn(step, target, perFunction ? Reach::Functions : Reach::Root);
 }
 
 LogicalResult PassRunner::run(const Step &step, unsigned &runs) {
@@ -168,35 +168,10 @@ LogicalResult PassRunner::run(const Step &step, unsigned &runs) {
     bool nests = parent && canAnchor(parent);
     if (nests && !done.insert({parent, target->getName()}).second)
       continue;
-    Operation *root = nests ? parent : target;
-    mlir::PassManager *manager =
-        managerFor(step, root->getName().getStringRef(),
-                   nests ? target->getName().getStringRef() : "",
-                   !nests && isWorthSplitting(root));
-    if (!manager || failed(manager->run(root)))
+    if (failed(nests ? runOn(step, parent, Reach::NamedChildren,
+                             target->getName().getStringRef())
+                     : runOnWhole(step, target)))
       return failure();
   }
   return success();
-}
-
-HostAccessGuard::HostAccessGuard(mlir::MLIRContext &context, Registry &registry)
-    : context(context) {
-  context.registerActionHandler(
-      [&registry, lock = std::make_shared<std::mutex>()](
-          function_ref<void()> proceed, const mlir::tracing::Action &action) {
-        if (const auto *execution =
-                llvm::dyn_cast<mlir::PassExecutionAction>(&action)) {
-          StringRef name = execution->getPass().getArgument();
-          std::scoped_lock exclusive(*lock);
-          if (ContractPtr contract = registry.findContract(name);
-              contract && contract->hostAccess) {
-            mlir::emitError(execution->getOp()->getLoc())
-                << "'" << name
-                << "' starts programs or writes files, which needs "
-                   "--allow-host-access";
-            return;
-          }
-        }
-        proceed();
-      });
 }

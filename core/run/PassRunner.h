@@ -28,34 +28,24 @@ public:
   LogicalResult run(const Step &step, unsigned &runs);
 
 private:
-  /// A manager on `outer` that runs the pass there, or on its `inner` children.
-  mlir::PassManager *managerFor(const Step &step, StringRef outer,
-                                StringRef inner, bool splits);
-  /// Adds the step's passes so that the function-local ones run on each
-  /// function.
-  LogicalResult addSplit(const Step &step, mlir::OpPassManager &manager,
-                         std::string &reason);
-  bool isWorthSplitting(mlir::Operation *op) const;
+  /// What a manager runs the pass on, given its root.
+  enum class Reach { Root, NamedChildren, Functions, Parts };
+
+  /// `inner` names the children or parts.
+  LogicalResult runOn(const Step &step, mlir::Operation *root, Reach reach,
+                      StringRef inner = "");
+  LogicalResult fill(mlir::PassManager &manager, const Step &step, Reach reach,
+                     StringRef inner, bool isOnProgram);
+  /// Runs the pass on `target`, in parallel if its contract allows.
+  LogicalResult runOnWhole(const Step &step, mlir::Operation *target);
 
   Program &program;
   Registry &registry;
   bool printIR;
   /// Kept while one step runs, and for as long as fixpoints may return to it.
-  std::map<std::tuple<const Step *, StringRef, StringRef, bool>,
+  std::map<std::tuple<const Step *, StringRef, Reach, StringRef, bool>,
            std::unique_ptr<mlir::PassManager>>
       managers;
-};
-
-/// While it lives, a pass that starts programs or writes files is an error
-/// instead of running, however deep inside another pass it is started.
-class HostAccessGuard {
-public:
-  HostAccessGuard(mlir::MLIRContext &context, Registry &registry);
-  HostAccessGuard(const HostAccessGuard &) = delete;
-  ~HostAccessGuard() { context.registerActionHandler(nullptr); }
-
-private:
-  mlir::MLIRContext &context;
 };
 
 } // namespace pipeline_run

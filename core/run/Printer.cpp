@@ -5,8 +5,9 @@
 
 #include "core/run/Printer.h"
 
+#include "core/run/Parts.h"
+
 #include "mlir/IR/Threading.h"
-#include "llvm/ADT/ScopeExit.h"
 
 using namespace pipeline_run;
 using mlir::ModuleOp;
@@ -38,25 +39,18 @@ printIfSelfContained(ModuleOp module, mlir::FallbackAsmResourceMap *resources) {
 static LogicalResult printInParts(ModuleOp module,
                                   mlir::FallbackAsmResourceMap &resources,
                                   raw_ostream &os) {
-  mlir::Block::OpListType &children = module.getBody()->getOperations();
-  std::vector<mlir::OwningOpRef<ModuleOp>> parts;
-  while (!children.empty()) {
-    mlir::Block *body =
-        parts.emplace_back(ModuleOp::create(module.getLoc()))->getBody();
-    for (size_t i = 0; i < childrenPerPart && !children.empty(); ++i)
-      children.front().moveBefore(body, body->end());
-  }
-  llvm::scope_exit restore([&] {
-    for (mlir::OwningOpRef<ModuleOp> &part : parts)
-      children.splice(children.end(), part->getBody()->getOperations());
-  });
+  size_t children = llvm::range_size(module.getOps());
+  SmallVector<size_t> sizes(children / childrenPerPart, childrenPerPart);
+  sizes.back() += children % childrenPerPart;
+  Parts lent(module, sizes);
+  ArrayRef<ModuleOp> parts = lent.all();
 
   std::optional<std::string> opening = printIfSelfContained(module, &resources);
   std::vector<std::optional<std::string>> texts(parts.size());
   if (!opening ||
       failed(mlir::failableParallelForEachN(
           module.getContext(), 0, parts.size(), [&](size_t i) {
-            return success((texts[i] = printIfSelfContained(*parts[i], nullptr))
+            return success((texts[i] = printIfSelfContained(parts[i], nullptr))
                                .has_value());
           })))
     return failure();

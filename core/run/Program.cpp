@@ -77,10 +77,16 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
   return success(root && succeeded(mlir::verify(*root)));
 }
 
-const Inventory &Program::inventory(bool withFingerprint) {
-  if (!knownInventory || (withFingerprint && !knownInventory->fingerprint))
-    knownInventory = Inventory::take(*root, withFingerprint);
-  return *knownInventory;
+void Program::noteChange() {
+  inventories.noteChange();
+  fingerprints.noteChange();
+}
+
+void Program::noteFinished(mlir::Operation *child) {
+  if (inventories.isInDemand())
+    inventories.prepare(child);
+  if (fingerprints.isInDemand())
+    fingerprints.prepare(child);
 }
 
 void Program::print(raw_ostream &os) {

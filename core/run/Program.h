@@ -2,6 +2,8 @@
 #define PIPELINE_RUN_CORE_RUN_PROGRAM_H
 
 #include "core/check/Inventory.h"
+#include "core/run/Fingerprint.h"
+#include "core/run/ModuleSummary.h"
 #include "core/support/MLIRDiagnostics.h"
 
 #include "mlir/IR/AsmState.h"
@@ -33,12 +35,14 @@ public:
   mlir::MLIRContext &context() { return mlirContext; }
   mlir::ModuleOp module() { return *root; }
 
-  /// What the module holds, kept until `noteChange`.
-  const Inventory &inventory(bool withFingerprint = false);
-  size_t fingerprint() {
-    return *inventory(/*withFingerprint=*/true).fingerprint;
-  }
-  void noteChange() { knownInventory.reset(); }
+  /// These describe the module, and are kept until `noteChange`.
+  const Inventory &inventory() { return inventories.get(*root); }
+  size_t fingerprint() { return fingerprints.get(*root).hash; }
+  size_t opCount() { return fingerprints.get(*root).opCount; }
+  void noteChange();
+  /// Speeds those up after the running step. Call it on the thread that has
+  /// just made the step's last change to this child of the module.
+  void noteFinished(mlir::Operation *child);
 
   /// Prints the module as `mlir-opt` does, under the `--mlir-print-*` flags.
   void print(raw_ostream &os);
@@ -65,7 +69,8 @@ private:
   bool errorWentToVerifier = false;
   mlir::FallbackAsmResourceMap resources;
   mlir::OwningOpRef<mlir::ModuleOp> root;
-  std::optional<Inventory> knownInventory;
+  ModuleSummary<Inventory> inventories;
+  ModuleSummary<Fingerprint> fingerprints;
 };
 
 } // namespace pipeline_run

@@ -3,6 +3,7 @@
 #include "core/check/Remedies.h"
 #include "core/plan/Schedule.h"
 #include "core/run/Crash.h"
+#include "core/run/HostAccessGuard.h"
 #include "core/run/Leftovers.h"
 #include "core/run/PassRunner.h"
 #include "core/run/Reproducer.h"

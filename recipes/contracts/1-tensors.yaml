@@ -171,6 +171,12 @@ one-shot-bufferize:
     - {has: [tensor.pad, tensor.concat], rarely-creates: [affine.apply]}
     - {option: dialect-filter, unknown: true}
     - {option: test-analysis-only=true, unknown: true}
+  separable:
+    only: [affine, arith, bufferization, cf, complex, func, index, linalg, math, memref, scf, tensor, ub, vector]
+    # Equal constants become one global, and the others are numbered.
+    none: [arith.constant on tensors]
+    options: [allow-return-allocs-from-loops, allow-unknown-ops, buffer-alignment, bufferize-function-boundaries,
+              copy-before-write, function-boundary-type-conversion, unknown-type-conversion]
   options:
     analysis-heuristic: {choices: [bottom-up, top-down, bottom-up-from-terminators, fuzzer]}
     buffer-alignment: {power-of-two: true, special: {0: no alignment}}

@@ -17,8 +17,11 @@ deallocate:
       rarely-creates: [scf]
 buffer-deallocation-pipeline:
   kind: cleanup
-  # For a pipeline, this lets its function-local passes run that way.
   function-local: true
+  separable:
+    only: [affine, arith, bufferization, cf, complex, func, index, linalg, math, memref, scf, ub, vector]
+    options: [private-function-dynamic-ownership]
+    declares: [dealloc_helper]
   role: deallocation
   once: true
   simplifies: true

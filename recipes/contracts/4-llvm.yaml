@@ -129,6 +129,11 @@ convert-to-llvm:
   rarely-creates: [builtin.unrealized_conversion_cast]
   cases:
     - {option: filter-dialects, unknown: true}
+  separable:
+    only: [arith, builtin.unrealized_conversion_cast, cf, complex, func, index, llvm, math, memref, ub, vector]
+    # Their messages become numbered globals.
+    none: [cf.assert, vector.print]
+    declares: [aligned_alloc, free, malloc, memrefCopy]
   # It has no index-bitwidth, and so always takes the default.
   options: {filter-dialects: {names: dialect}, index-bitwidth: {agrees-on: 64}}
 reconcile-unrealized-casts:

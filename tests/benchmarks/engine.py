@@ -1,11 +1,14 @@
 """The engine against mlir-opt, with the same pipeline text and the same output."""
 
 import filecmp
+import json
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,42 +36,78 @@ def function(number: int) -> str:
     return "\n".join([*lines, f"return %v8 : {t}", "}"])
 
 
-def measure(commands: list[list[str]], rounds: int) -> list[tuple[float, float]]:
-    """Each command's least seconds and peak MiB, taking them in turns."""
-    best = [(float("inf"), 0.0)] * len(commands)
-    for _ in range(rounds):
-        for i, command in enumerate(commands):
-            start = time.perf_counter()
-            process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            best[i] = min(best[i], (time.perf_counter() - start, usage.ru_maxrss / 1024))
-            if status != 0:
-                raise SystemExit(f"failed: {command}")
-    return best
+@dataclass
+class Contender:
+    command: list[str]
+    seconds: list[float] = field(default_factory=list)
+    peak_mib: float = 0
+
+    def run(self) -> None:
+        start = time.perf_counter()
+        process = subprocess.Popen(self.command, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        self.seconds.append(time.perf_counter() - start)
+        self.peak_mib = max(self.peak_mib, usage.ru_maxrss / 1024)
+        if status != 0:
+            raise SystemExit(f"failed: {self.command}")
+
+    def ratio_to(self, other: "Contender") -> float:
+        """The median over rounds, in each of which the machine is about as fast for both."""
+        return statistics.median(a / b for a, b in zip(self.seconds, other.seconds, strict=True))
 
 
-def compare(folder: Path, functions: int, rounds: int) -> float:
-    recipe, ir, ours, theirs = (str(folder / name) for name in ("r.yaml", "in.mlir", "a", "b"))
-    Path(recipe).write_text(f'pipeline: "{PIPELINE}"\n')
-    Path(ir).write_text("#id = affine_map<(i, j) -> (i, j)>\n"
-                        + "\n".join(map(function, range(functions))))
-    run = [PROGRAM, recipe, ir, "-o", ours]
-    (seconds, memory), (timed, _), (peer, peer_memory) = measure(
-        [run, [*run, "--timing"], [PEER, f"--pass-pipeline={PIPELINE}", ir, "-o", theirs]], rounds)
-    if not filecmp.cmp(ours, theirs, shallow=False):
+def race(contenders: list[Contender], rounds: int) -> None:
+    for number in range(rounds):
+        for contender in contenders[::-1] if number % 2 else contenders:
+            contender.run()
+
+
+def write_input(folder: Path, functions: int) -> str:
+    path = folder / f"{functions}.mlir"
+    path.write_text("#id = affine_map<(i, j) -> (i, j)>\n"
+                    + "\n".join(map(function, range(functions))))
+    return str(path)
+
+
+def ours(ir: str, *flags: str, target: str = "null") -> Contender:
+    recipe = Path(ir).with_name(f"{target}.yaml")
+    recipe.write_text(f'pipeline: "{PIPELINE}"\ntarget: {target}\n')
+    return Contender([PROGRAM, str(recipe), ir, "-o", f"{ir}.ours", *flags])
+
+
+def compare_with_peer(folder: Path, functions: int, rounds: int) -> None:
+    ir = write_input(folder, functions)
+    we, peer = ours(ir), Contender([PEER, f"--pass-pipeline={PIPELINE}", ir, "-o", f"{ir}.peer"])
+    race([we, peer], rounds)
+    if not filecmp.cmp(f"{ir}.ours", f"{ir}.peer", shallow=False):
         raise SystemExit("the outputs differ")
-    print(f"{functions:5} functions: {seconds * 1e3:7.1f} ms, mlir-opt {peer * 1e3:7.1f} ms, "
-          f"{peer / seconds:.2f}x faster; {memory:.0f} MiB against {peer_memory:.0f}; "
-          f"--timing costs {timed / seconds - 1:+.1%}", flush=True)
-    return seconds
+    print(f"{functions:5} functions: {statistics.median(we.seconds) * 1e3:7.1f} ms, "
+          f"mlir-opt {statistics.median(peer.seconds) * 1e3:7.1f} ms, "
+          f"{peer.ratio_to(we):.2f}x faster; {we.peak_mib:.0f} MiB against {peer.peak_mib:.0f}",
+          flush=True)
+
+
+def measure_overheads(folder: Path, rounds: int) -> None:
+    small, large = write_input(folder, 200), write_input(folder, 2000)
+    tenth, plain = ours(small), ours(large)
+    timed, targeted = ours(large, "--timing"), ours(large, target="llvm")
+    race([tenth, timed, plain, targeted], rounds)
+    print(f"ten times the functions take {plain.ratio_to(tenth):.1f} times as long")
+    print(f"--timing costs {timed.ratio_to(plain) - 1:+.1%}")
+    print(f"holding the IR to a target costs {targeted.ratio_to(plain) - 1:+.1%}")
+
+    # The checks can't be turned off, but they are among what lies outside the phases.
+    ours(large, "--report", str(folder / "report.json")).run()
+    report = json.loads((folder / "report.json").read_text())
+    outside = 1 - sum(report["phases"].values()) / report["wall_ms"]
+    print(f"start-up and the dependency checks take {outside:.1%}")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        compare(Path(name), 1, rounds=60)
-        small = compare(Path(name), 200, rounds=3)
-        large = compare(Path(name), 2000, rounds=2)
-    print(f"ten times the functions take {large / small:.1f} times as long")
+        for functions, rounds in (1, 61), (200, 11), (2000, 5):
+            compare_with_peer(Path(name), functions, rounds)
+        measure_overheads(Path(name), rounds=15)
 
 
 if __name__ == "__main__":

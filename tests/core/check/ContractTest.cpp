@@ -207,6 +207,9 @@ TEST_CASE("built-in contracts name only what exists") {
     });
     for (const auto &[option, rule] : contract->options)
       CHECK((rule.agreesOn || (pass && pass->findOption(option))));
+    if (contract->separable)
+      for (const std::string &option : contract->separable->options)
+        CHECK(pass->findOption(option));
     for (const Effects &effects : contract->effects)
       CHECK((effects.option.empty() ||
              (pass && pass->findOption(effects.option))));

@@ -1,0 +1,168 @@
+#include "core/run/Separation.h"
+
+#include "core/run/Parts.h"
+#include "core/support/Walk.h"
+
+#include "mlir/IR/Threading.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace pipeline_run;
+using mlir::ModuleOp;
+using mlir::Operation;
+
+/// A smaller part would not repay the setting up of a pass.
+static constexpr size_t leastOpsPerPart = 1000;
+
+/// Empty unless `op` is a symbol.
+static StringRef nameOf(Operation &op) {
+  auto name = op.getAttrOfType<mlir::StringAttr>(
+      mlir::SymbolTable::getSymbolAttrName());
+  return name ? name.getValue() : "";
+}
+
+static bool isDeclaredBy(const Separability &rule, Operation &op) {
+  return llvm::is_contained(rule.declares, nameOf(op));
+}
+
+static bool allowsSeparation(const Step &step, Program &program) {
+  const Separability &rule = *step.contract->separable;
+  auto isAllowedOption = [&](const OptionValue &option) {
+    return llvm::is_contained(rule.options, option.info->name);
+  };
+  auto isAllowedChild = [&](Operation &child) {
+    return !nameOf(child).empty() && !isDeclaredBy(rule, child) &&
+           child.getNumResults() == 0;
+  };
+  auto isAllowedKind = [&](const OpKind &kind) {
+    return kind.isFeature() ||
+           ((rule.only.empty() || covers(rule.only, kind)) &&
+            !covers(rule.none, kind));
+  };
+  return llvm::all_of(step.options, isAllowedOption) &&
+         llvm::all_of(program.module().getOps(), isAllowedChild) &&
+         llvm::all_of(llvm::make_first_range(program.inventory().counts),
+                      isAllowedKind);
+}
+
+namespace {
+struct Child {
+  size_t ops = 0;
+  SmallVector<StringRef, 0> references;
+};
+} // namespace
+
+static Child survey(Operation *root) {
+  Child child;
+  walkOps(root, [&](Operation *op) {
+    ++child.ops;
+    // Building every op's attribute dictionary would take longer than a pass.
+    if (op == root || !op->getRawDictionaryAttrs().empty() ||
+        op->getName().hasInterface<mlir::SymbolUserOpInterface>())
+      op->getAttrDictionary().walk([&](mlir::SymbolRefAttr symbol) {
+        child.references.push_back(symbol.getRootReference());
+      });
+  });
+  return child;
+}
+
+/// Cuts wherever a part is large enough and no reference crosses the cut.
+static SmallVector<size_t> cut(ModuleOp module) {
+  SmallVector<Operation *> roots(llvm::make_pointer_range(module.getOps()));
+  std::vector<Child> children(roots.size());
+  mlir::parallelFor(module.getContext(), 0, roots.size(),
+                    [&](size_t i) { children[i] = survey(roots[i]); });
+  llvm::StringMap<size_t> positions;
+  for (auto [position, root] : llvm::enumerate(roots))
+    positions[nameOf(*root)] = position;
+
+  // For each child, the last one that must be in its part.
+  auto reach = llvm::to_vector(llvm::seq(children.size()));
+  for (auto [position, child] : llvm::enumerate(children))
+    for (StringRef name : child.references)
+      if (auto found = positions.find(name); found != positions.end()) {
+        auto [first, last] = std::minmax({position, found->second});
+        reach[first] = std::max(reach[first], last);
+      }
+
+  SmallVector<size_t> sizes;
+  size_t first = 0, last = 0, ops = 0;
+  for (auto [position, child] : llvm::enumerate(children)) {
+    last = std::max(last, reach[position]);
+    ops += child.ops;
+    if (position == last &&
+        (ops >= leastOpsPerPart || position + 1 == children.size())) {
+      sizes.push_back(last + 1 - std::exchange(first, last + 1));
+      ops = 0;
+    }
+  }
+  return sizes;
+}
+
+SmallVector<size_t> pipeline_run::chooseParts(const Step &step,
+                                              Program &program) {
+  if (!step.contract || !step.contract->separable ||
+      !llvm::hasNItemsOrMore(program.module().getOps(), 2) ||
+      !allowsSeparation(step, program))
+    return {};
+  SmallVector<size_t> sizes = cut(program.module());
+  return sizes.size() > 1 ? sizes : SmallVector<size_t>();
+}
+
+/// Keeps one of each symbol that the pass has added, where a run on the whole
+/// would have put it: the latest needed first at the front, or last at the
+/// back.
+static void gatherDeclarations(const Separability &rule,
+                               ArrayRef<ModuleOp> parts) {
+  auto isAdded = [&](Operation *op) { return isDeclaredBy(rule, *op); };
+  SmallVector<Operation *> front, back;
+  for (ModuleOp part : parts) {
+    SmallVector<Operation *> children(llvm::make_pointer_range(part.getOps()));
+    ArrayRef<Operation *> leading = ArrayRef(children).take_while(isAdded);
+    llvm::append_range(front, llvm::reverse(leading));
+    llvm::copy_if(llvm::drop_begin(children, leading.size()),
+                  std::back_inserter(back), isAdded);
+  }
+  llvm::StringSet<> seen;
+  mlir::Block *first = ModuleOp(parts.front()).getBody(),
+              *last = ModuleOp(parts.back()).getBody();
+  for (Operation *op : front)
+    seen.insert(nameOf(*op)).second ? op->moveBefore(first, first->begin())
+                                    : op->erase();
+  for (Operation *op : back)
+    seen.insert(nameOf(*op)).second ? op->moveBefore(last, last->end())
+                                    : op->erase();
+}
+
+/// Each part has been verified, which leaves only this of the whole.
+static LogicalResult verifyNamesDiffer(const Step &step, ModuleOp module) {
+  llvm::StringSet<> seen;
+  for (Operation &child : module.getOps())
+    if (StringRef name = nameOf(child);
+        !name.empty() && !seen.insert(name).second) {
+      mlir::InFlightDiagnostic error = mlir::emitError(child.getLoc())
+                                       << "redefinition of symbol named '"
+                                       << name << "'";
+      error.attachNote() << "if '" << step.name
+                         << "' adds it, its contract must list it under "
+                            "'declares', or not be 'separable'";
+      return error;
+    }
+  return success();
+}
+
+LogicalResult pipeline_run::runOnParts(const Step &step, ModuleOp module,
+                                       ArrayRef<size_t> sizes,
+                                       function_ref<LogicalResult()> run) {
+  {
+    Parts parts(module, sizes);
+    for (ModuleOp part : parts.all()) {
+      // Passes read the data layout from the module that they run on.
+      part->setDiscardableAttrs(module->getDiscardableAttrDictionary());
+      module.push_back(part);
+    }
+    if (failed(run()))
+      return failure();
+    gatherDeclarations(*step.contract->separable, parts.all());
+  }
+  return verifyNamesDiffer(step, module);
+}
