@@ -1,6 +1,8 @@
 # RUN: %python %s
 """Values of every supported type cross into compiled code and back."""
 
+import math
+
 import numpy as np
 
 from driver import execute
@@ -64,4 +66,4 @@ func.func @main(%x: f64, %b: bf16) -> (f16, bf16, bf16, f64) {
   %sine = math.sin %x : f64
   return %half, %brain, %square, %sine : f16, bf16, bf16, f64
 }""", args=[0.1, 1.0859375])
-assert call.results == [np.float16(0.1), 0.10009765625, 1.1796875, np.sin(0.1)], call.results
+assert call.results == [np.float16(0.1), 0.10009765625, 1.1796875, math.sin(0.1)], call.results

@@ -1,11 +1,14 @@
 # RUN: %python %s
 """Recipes past the limits are refused by name, before they take much memory."""
 
+import os
 import resource
 
 from recipes import expands, finish, refused, same, start, write
 
 start()
+# The sanitizer holds on to freed memory, which would count here.
+os.environ["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"
 
 
 def chain(count, first, template):
