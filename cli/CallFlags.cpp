@@ -45,7 +45,7 @@ std::string JitFlags::repeat(const Tool &tool, const PlanFlags &plan) const {
 }
 
 void CallCommand::declare(CLI::App &app) {
-  recipe.declare(app, /*needsInput=*/true);
+  recipe.declare(app);
   app.add_option("--entry", entry, "The function to call (default: main)")
       ->type_name("NAME");
   // As a list option, CLI11 would take "[1, 2]" apart.
@@ -60,20 +60,17 @@ void CallCommand::declare(CLI::App &app) {
 }
 
 ExitStatus CallCommand::run(Tool &tool) {
-  std::optional<Plan> plan = recipe.loadPlan(tool);
-  if (!plan)
+  std::optional<RecipeFlags::Loaded> loaded = recipe.loadPlanAndInput(tool);
+  if (!loaded)
     return recipe.failure;
   std::optional<Environment> environment = jit.resolve(tool, recipe.options);
   if (!environment)
     return ExitStatus::Misuse;
-  std::unique_ptr<Program> program = recipe.loadInput(tool);
-  if (!program)
-    return recipe.failure;
 
   CallRequest request{entry};
   for (const std::string &text : arguments)
     request.arguments.push_back({text});
-  return call(tool, *plan, *program, request, *environment);
+  return call(tool, loaded->plan, *loaded->input, request, *environment);
 }
 
 std::string CallCommand::repeat(const Tool &tool) const {

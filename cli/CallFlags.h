@@ -32,7 +32,7 @@ protected:
   std::string repeat(const Tool &tool) const;
 
 private:
-  RecipeFlags recipe;
+  RecipeFlags recipe{/*needsInput=*/true};
   JitFlags jit;
   std::string entry = "main";
   std::vector<std::string> arguments;

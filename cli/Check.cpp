@@ -2,7 +2,6 @@
 
 #include "core/check/Checker.h"
 #include "core/report/Json.h"
-#include "core/support/Text.h"
 
 using namespace pipeline_run;
 
@@ -10,7 +9,7 @@ namespace {
 class CheckCommand : public Command {
 public:
   void declare(CLI::App &app) override {
-    flags.declare(app, /*needsInput=*/false);
+    flags.declare(app);
     output.declare(app);
   }
 
@@ -31,19 +30,16 @@ public:
 
 private:
   ExitStatus check(Tool &tool) {
-    std::optional<Plan> plan = flags.loadPlan(tool);
-    if (!plan)
+    std::optional<RecipeFlags::Loaded> loaded = flags.loadPlanAndInput(tool);
+    if (!loaded)
       return flags.failure;
-    std::unique_ptr<Program> input =
-        flags.input.empty() ? nullptr : flags.loadInput(tool);
-    if (!input && !flags.input.empty())
-      return flags.failure;
-    LogicalResult checked = checkPlan(*plan, input.get(), tool.registry,
+    const auto &[plan, input] = *loaded;
+    LogicalResult checked = checkPlan(plan, input.get(), tool.registry,
                                       tool.diagnostics, {.beforeRun = false});
     return succeeded(checked) ? ExitStatus::Done : ExitStatus::Misuse;
   }
 
-  RecipeFlags flags;
+  RecipeFlags flags{/*needsInput=*/false};
   OutputFlags output;
 };
 } // namespace

@@ -40,24 +40,27 @@ void PlanFlags::declare(CLI::App &app) {
       ->check(CLI::Range(0, 3));
 }
 
-std::optional<PlanOptions> PlanFlags::resolve(Tool &tool) const {
+LogicalResult PlanFlags::resolve(Tool &tool) {
   unsigned errorsBefore = tool.diagnostics.errorCount();
-  PlanOptions options{
-      {}, {}, tool.allowHostAccess, tool.program.allowUnregisteredDialects};
-  for (const std::string &setting : settings)
+  options = {.allowHostAccess = tool.allowHostAccess,
+             .allowUnregisteredDialects =
+                 tool.program.allowUnregisteredDialects};
+  for (StringRef setting : settings) {
     if (std::optional<Node::Entry> entry =
             parseSetting(setting, tool.diagnostics))
       options.settings.push_back(std::move(*entry));
-  if (llvm::Expected<Target> target = resolveTarget(triple, cpu, optLevel))
-    options.target = std::move(*target);
-  else
-    tool.diagnostics.error(llvm::toString(target.takeError()));
-  return tool.diagnostics.errorCount() == errorsBefore
-             ? std::optional(std::move(options))
-             : std::nullopt;
+    else
+      options.malformedSettings.push_back(setting.split('=').first.str());
+  }
+  if (llvm::Error error =
+          resolveTarget(triple, cpu, optLevel).moveInto(options.target)) {
+    tool.diagnostics.error(llvm::toString(std::move(error)));
+    options.target = cantFail(resolveTarget("", "", optLevel));
+  }
+  return success(tool.diagnostics.errorCount() == errorsBefore);
 }
 
-void RecipeFlags::declare(CLI::App &app, bool needsInput) {
+void RecipeFlags::declare(CLI::App &app) {
   app.add_option("RECIPE", recipe, "A recipe file, or a built-in recipe's name")
       ->required()
       ->type_name("");
@@ -90,28 +93,36 @@ std::optional<Plan> RecipeFlags::loadPlan(Tool &tool) {
     return std::nullopt;
   }
 
-  std::optional<PlanOptions> resolved = resolve(tool);
+  LogicalResult resolved = resolve(tool);
   Loader loader(includeFolders, tool.diagnostics);
   if (namesRecipeFile(recipe) && !llvm::sys::fs::is_directory(recipe) &&
       llvm::sys::fs::access(recipe, llvm::sys::fs::AccessMode::Exist))
     failure = ExitStatus::Failed;
   std::shared_ptr<const Recipe> loaded = loader.loadRecipe(recipe);
-  if (!loaded || !resolved)
+  if (!loaded)
     return std::nullopt;
-  options = std::move(*resolved);
-  return buildPlan(*loaded, options, loader, tool.registry, tool.diagnostics);
+  std::optional<Plan> plan =
+      buildPlan(*loaded, options, loader, tool.registry, tool.diagnostics);
+  return succeeded(resolved) ? std::move(plan) : std::nullopt;
 }
 
-std::unique_ptr<Program> RecipeFlags::loadInput(Tool &tool) {
+std::optional<RecipeFlags::Loaded> RecipeFlags::loadPlanAndInput(Tool &tool) {
+  std::optional<Plan> plan = loadPlan(tool);
+  if (!plan)
+    return std::nullopt;
+  if (input.empty() && !needsInput)
+    return Loaded{std::move(*plan)};
+
   failure = ExitStatus::Failed;
   std::unique_ptr<llvm::MemoryBuffer> buffer =
       readFile(input, tool.diagnostics);
   if (!buffer)
-    return nullptr;
+    return std::nullopt;
   auto program = std::make_unique<Program>(tool.registry.dialects(),
                                            tool.program, tool.diagnostics);
-  return succeeded(program->parse(std::move(buffer))) ? std::move(program)
-                                                      : nullptr;
+  if (failed(program->parse(std::move(buffer))))
+    return std::nullopt;
+  return Loaded{std::move(*plan), std::move(program)};
 }
 
 void OutputFlags::declare(CLI::App &app, bool hasFormats) {
@@ -125,19 +136,9 @@ void OutputFlags::declare(CLI::App &app, bool hasFormats) {
 
 ExitStatus OutputFlags::write(Tool &tool,
                               function_ref<void(raw_ostream &)> print) const {
-  if (llvm::any_of(filesRead(), [&](const std::string &file) {
-        return llvm::sys::fs::equivalent(path, file);
-      })) {
-    tool.diagnostics
-        .error("writing '" + path +
-               "' would replace a file that this command reads")
-        .note("choose another name");
+  if (failed(checkOutputs(path, filesRead(), tool.diagnostics)))
     return ExitStatus::Misuse;
-  }
-  LogicalResult written =
-      writeFile(path, tool.diagnostics, [&](raw_ostream &os) {
-        print(os);
-        return success();
-      });
-  return succeeded(written) ? ExitStatus::Done : ExitStatus::Failed;
+  return succeeded(printToFile(path, tool.diagnostics, print))
+             ? ExitStatus::Done
+             : ExitStatus::Failed;
 }

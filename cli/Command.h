@@ -54,24 +54,34 @@ struct PlanFlags {
   std::vector<std::string> includeFolders, settings;
   std::string triple, cpu;
   unsigned optLevel = 3;
+  /// Set by `resolve`.
+  PlanOptions options;
 
   void declare(CLI::App &app);
-  /// Nothing after an error, which is a misuse.
-  std::optional<PlanOptions> resolve(Tool &tool) const;
+  /// A failure is a misuse. `options` then still serve to find the errors in a
+  /// recipe.
+  LogicalResult resolve(Tool &tool);
 };
 
 /// RECIPE and INPUT, with the flags that shape the plan.
 struct RecipeFlags : PlanFlags {
+  explicit RecipeFlags(bool needsInput) : needsInput(needsInput) {}
+
+  bool needsInput;
   std::string recipe, input;
-  /// Set by `loadPlan`.
-  PlanOptions options;
   /// How the command ends if a function below fails.
   ExitStatus failure = ExitStatus::Misuse;
 
-  void declare(CLI::App &app, bool needsInput);
+  void declare(CLI::App &app);
   std::optional<Plan> loadPlan(Tool &tool);
-  /// Reads and parses INPUT. Null on failure.
-  std::unique_ptr<Program> loadInput(Tool &tool);
+
+  struct Loaded {
+    Plan plan;
+    /// Null if INPUT was left out.
+    std::unique_ptr<Program> input;
+  };
+  /// Also reads and parses INPUT.
+  std::optional<Loaded> loadPlanAndInput(Tool &tool);
 };
 
 /// `--format`, and `-o` for the commands that print a result.

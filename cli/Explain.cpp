@@ -8,27 +8,24 @@ namespace {
 class ExplainCommand : public Command {
 public:
   void declare(CLI::App &app) override {
-    flags.declare(app, /*needsInput=*/false);
+    flags.declare(app);
     output.declare(app);
     app.add_flag("--pipeline", asPipeline, "Print MLIR pipeline text alone");
   }
 
   ExitStatus run(Tool &tool) override {
-    std::optional<Plan> plan = flags.loadPlan(tool);
-    if (!plan)
+    std::optional<RecipeFlags::Loaded> loaded = flags.loadPlanAndInput(tool);
+    if (!loaded)
       return flags.failure;
-    std::unique_ptr<Program> input =
-        flags.input.empty() ? nullptr : flags.loadInput(tool);
-    if (!input && !flags.input.empty())
-      return flags.failure;
-    Forecast forecast(plan->steps, input.get(), tool.registry);
+    const Plan &plan = loaded->plan;
+    Forecast forecast(plan.steps, loaded->input.get(), tool.registry);
     if (!asPipeline)
       return output.write(tool, [&](raw_ostream &os) {
-        (output.isJson() ? printPlanAsJson : printPlan)(*plan, forecast, os);
+        (output.isJson() ? printPlanAsJson : printPlan)(plan, forecast, os);
       });
 
     std::optional<std::string> text =
-        planAsPipelineText(*plan, forecast, tool.registry, tool.diagnostics);
+        planAsPipelineText(plan, forecast, tool.registry, tool.diagnostics);
     if (!text)
       return ExitStatus::Misuse;
     return output.write(tool, [&](raw_ostream &os) {
@@ -41,7 +38,7 @@ public:
   }
 
 private:
-  RecipeFlags flags;
+  RecipeFlags flags{/*needsInput=*/false};
   OutputFlags output;
   bool asPipeline = false;
 };

@@ -9,11 +9,6 @@ namespace pipeline_run {
 /// `arguments`, and hands them to MLIR.
 LogicalResult applyMLIRFlags(std::vector<std::string> &arguments, Tool &tool);
 
-/// Loads each MLIR pass or dialect plugin.
-LogicalResult loadPlugins(ArrayRef<std::string> paths,
-                          mlir::DialectRegistry &dialects,
-                          Diagnostics &diagnostics);
-
 } // namespace pipeline_run
 
 #endif // PIPELINE_RUN_CLI_MLIRFLAGS_H

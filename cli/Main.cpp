@@ -1,6 +1,7 @@
 #include "pipeline-run/Main.h"
 
 #include "cli/MLIRFlags.h"
+#include "cli/Plugins.h"
 #include "core/recipe/BuiltIn.h"
 #include "core/run/Crash.h"
 #include "core/support/Text.h"
@@ -58,7 +59,8 @@ static const CommandInfo *findCommand(StringRef name) {
 }
 
 /// Removes the command's name from `arguments`. Flags that every command takes
-/// may stand before it.
+/// may stand before it. A word after one of `run`'s flags that take a name is
+/// that name.
 static const CommandInfo *takeCommand(std::vector<std::string> &arguments) {
   for (auto argument = arguments.begin(); argument < arguments.end();
        ++argument) {
@@ -67,7 +69,8 @@ static const CommandInfo *takeCommand(std::vector<std::string> &arguments) {
       return command;
     }
     if (!StringRef(*argument).starts_with("-") ||
-        llvm::is_contained({"-o", "-I", "--from", "--to", "--dump-dir"},
+        llvm::is_contained({"-o", "-I", "--from", "--to", "--dump-dir",
+                            "--report", "--trace", "--depfile"},
                            StringRef(*argument)))
       break;
     if (llvm::is_contained({"-j", "--load-plugin"}, StringRef(*argument)) &&
@@ -204,7 +207,6 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
 
   mlir::registerAllDialects(dialects);
   mlir::registerAllExtensions(dialects);
-
   mlir::registerAllPasses();
   if (failed(loadPlugins(tool.plugins, dialects, tool.diagnostics)))
     return ExitStatus::Failed;
@@ -251,7 +253,7 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
 
 int pipeline_run::runMain(int argc, char **argv,
                           mlir::DialectRegistry &dialects) {
-  nowMs();
+  nowMs(); // Starts the clock.
   installCrashHandler(argv);
   // A closed pipe ends the run quietly, even if the parent ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);

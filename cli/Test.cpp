@@ -48,9 +48,9 @@ class TestCommand : public Command {
                              shard + "'");
       return ExitStatus::Misuse;
     }
-    std::optional<PlanOptions> planOptions = plan.resolve(tool);
-    std::optional<Environment> environment =
-        planOptions ? jit.resolve(tool, *planOptions) : std::nullopt;
+    if (failed(plan.resolve(tool)))
+      return ExitStatus::Misuse;
+    std::optional<Environment> environment = jit.resolve(tool, plan.options);
     if (!environment)
       return ExitStatus::Misuse;
 

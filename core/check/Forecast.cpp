@@ -3,6 +3,8 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <set>
+
 using namespace pipeline_run;
 using mlir::Operation;
 

@@ -4,8 +4,6 @@
 #include "core/check/Inventory.h"
 #include "core/plan/Plan.h"
 
-#include <set>
-
 namespace pipeline_run {
 
 /// How sure the checker is that the IR holds something. Findings about what is

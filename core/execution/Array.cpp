@@ -15,16 +15,12 @@ static_assert(std::endian::native == std::endian::little,
 namespace pipeline_run {
 namespace {
 
-unsigned getBitWidth(Type scalar) {
-  return scalar.isIndex() ? 64 : scalar.getIntOrFloatBitWidth();
-}
-
 APInt getBits(const Array &array, size_t component) {
   Type type = array.getComponentType();
   size_t size = Array::getByteSize(type);
   uint64_t bits = 0;
   std::memcpy(&bits, &array.bytes[component * size], size);
-  return APInt(64, bits).trunc(getBitWidth(type));
+  return APInt(64, bits).trunc(Array::getBitWidth(type));
 }
 
 template <typename Float>
@@ -97,6 +93,10 @@ bool Array::supports(Type type) {
            supports(complex.getElementType());
   return type.isIntOrIndexOrFloat() && getBitWidth(type) >= 1 &&
          getBitWidth(type) <= 64;
+}
+
+unsigned Array::getBitWidth(Type scalar) {
+  return scalar.isIndex() ? 64 : scalar.getIntOrFloatBitWidth();
 }
 
 size_t Array::getByteSize(Type type) {
@@ -179,13 +179,6 @@ void Array::writeJSON(llvm::json::OStream &json) const {
     nesting.push_back(2);
   size_t next = 0;
   writeFrom(*this, nesting, next, json);
-}
-
-SmallVector<int64_t> getRowMajorStrides(ArrayRef<int64_t> shape) {
-  SmallVector<int64_t> strides(shape.size(), 1);
-  for (size_t i = shape.size(); i > 1; --i)
-    strides[i - 2] = strides[i - 1] * shape[i - 1];
-  return strides;
 }
 
 void copyStrided(ArrayRef<int64_t> shape, size_t elementSize, StridedView from,

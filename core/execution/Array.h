@@ -24,6 +24,7 @@ struct Array {
 
   /// Integers, indices and floats of up to 64 bits, and complex floats.
   static bool supports(mlir::Type elementType);
+  static unsigned getBitWidth(mlir::Type scalar);
   /// The bytes that one element takes in memory.
   static size_t getByteSize(mlir::Type elementType);
 
@@ -60,8 +61,6 @@ struct StridedView {
   char *first;
   llvm::ArrayRef<int64_t> strides;
 };
-
-llvm::SmallVector<int64_t> getRowMajorStrides(llvm::ArrayRef<int64_t> shape);
 
 /// Copies every element of an array of `shape` between two layouts.
 void copyStrided(llvm::ArrayRef<int64_t> shape, size_t elementSize,

@@ -6,8 +6,6 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
-#include <cstring>
-
 using namespace mlir;
 
 namespace pipeline_run {

@@ -15,11 +15,9 @@
 #include <map>
 
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
 using namespace llvm;
 
@@ -79,9 +77,7 @@ struct Inflow {
 
 /// Sheds what a fork inherits but must not keep.
 void becomeChild(pid_t parent, ChildOptions::Output output, int capture) {
-#ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
   if (getppid() != parent)
     _exit(1);
   // The parent's handlers would report and clean up on its behalf.

@@ -1,7 +1,8 @@
 #include "core/execution/Compare.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InterleavedRange.h"
 
 #include <cmath>
 
@@ -19,13 +20,6 @@ bool areClose(double expected, double actual, double tolerance) {
     return expected == actual || (std::isnan(expected) && std::isnan(actual));
   return std::abs(expected - actual) <=
          tolerance * std::max(1.0, std::abs(expected));
-}
-
-std::string formatPosition(ArrayRef<int64_t> shape, size_t element) {
-  SmallVector<std::string> indices;
-  for (auto [size, stride] : llvm::zip(shape, getRowMajorStrides(shape)))
-    indices.push_back(std::to_string(element / stride % size));
-  return "[" + llvm::join(indices, ", ") + "]";
 }
 
 } // namespace
@@ -65,9 +59,12 @@ std::optional<std::string> findDifference(const Array &expected,
   std::string text = "expected " + expected.formatElement(first) + ", got " +
                      actual.formatElement(first);
   if (!expected.shape.empty())
-    text += llvm::formatv(" at {0}; {1} of {2} elements differ",
-                          formatPosition(expected.shape, first), count,
-                          expected.getNumElements());
+    text +=
+        llvm::formatv(" at {0}; {1} of {2} elements differ",
+                      llvm::interleaved_array(
+                          delinearize(first, computeStrides(expected.shape)))
+                          .str(),
+                      count, expected.getNumElements());
   if (holdsFloats)
     llvm::raw_string_ostream(text) << llvm::format(" (tolerance %g)", bound);
   return text;

@@ -1,34 +1,10 @@
 #ifndef PIPELINE_RUN_CORE_EXECUTION_ENTRY_H
 #define PIPELINE_RUN_CORE_EXECUTION_ENTRY_H
 
-#include "core/execution/Call.h"
+#include "core/execution/Environment.h"
 #include "core/execution/Values.h"
-#include "core/plan/Planner.h"
-#include "core/run/Runner.h"
 
 namespace pipeline_run {
-
-/// All that it takes to plan, run and call, as the command line chose it.
-struct Environment {
-  Registry &registry;
-  Diagnostics &diagnostics;
-  PlanOptions planOptions;
-  ProgramOptions programOptions;
-  RunOptions runOptions;
-  CallOptions callOptions;
-
-  /// Null after an error.
-  std::unique_ptr<Program> parse(StringRef ir, StringRef name) const;
-  /// Checks the plan against the program, and runs it.
-  ExitStatus run(const Plan &plan, Program &program,
-                 ArrayRef<RunObserver *> observers) const;
-
-  /// Whether lowering adds frees for the buffers that it makes of tensors.
-  enum class Frees { Add, None };
-  /// Takes whatever `program` still holds to the LLVM dialect.
-  ExitStatus finishLowering(Program &program, Frees frees,
-                            ArrayRef<RunObserver *> observers) const;
-};
 
 /// Follows the function that is to be called through a run. It remembers the
 /// function's last type as a `func.func`, and keeps it public, so that no pass

@@ -36,7 +36,6 @@ ExitStatus execute(const Plan &plan, Program &program,
                    const CallRequest &request, const Environment &environment,
                    StringRef advice, CallResult &result) {
   Entry entry(request.entry);
-
   ExitStatus status = environment.run(plan, program, &entry);
   if (status == ExitStatus::Done)
     status =
@@ -113,11 +112,9 @@ LogicalResult saveResults(const CallResult &call, StringRef folder,
   if (failed(createFolder(folder, diagnostics)))
     return failure();
   for (size_t i : llvm::seq(call.results.size()))
-    if (failed(writeFile(formatv("{0}/result{1}.npy", folder, i).str(),
-                         diagnostics, [&](raw_ostream &os) {
-                           writeNpy(call.results[i], os);
-                           return success();
-                         })))
+    if (failed(printToFile(
+            formatv("{0}/result{1}.npy", folder, i).str(), diagnostics,
+            [&](raw_ostream &os) { writeNpy(call.results[i], os); })))
       return failure();
   return success();
 }

@@ -1,5 +1,6 @@
 #include "core/execution/Frame.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/Alignment.h"
 
@@ -32,7 +33,7 @@ struct Descriptor {
     Array array(elementType, getShape());
     copyStrided(array.shape, Array::getByteSize(elementType),
                 getView(elementType),
-                {array.bytes.data(), getRowMajorStrides(array.shape)});
+                {array.bytes.data(), computeStrides(array.shape)});
     return array;
   }
 
@@ -57,7 +58,7 @@ struct Layout {
 Layout chooseLayout(ShapedType type, ArrayRef<int64_t> shape) {
   auto memref = dyn_cast<MemRefType>(type);
   if (!memref || memref.getLayout().isIdentity())
-    return {0, getRowMajorStrides(shape)};
+    return {0, computeStrides(shape)};
 
   auto [strides, offset] = memref.getStridesAndOffset();
   int64_t extent = 1;
@@ -178,7 +179,7 @@ void Frame::restoreArgument(unsigned position) {
   const Array &given = arguments[position];
   copyStrided(
       given.shape, Array::getByteSize(given.elementType),
-      {const_cast<char *>(given.bytes.data()), getRowMajorStrides(given.shape)},
+      {const_cast<char *>(given.bytes.data()), computeStrides(given.shape)},
       Descriptor{buffers[position].descriptor}.getView(given.elementType));
 }
 

@@ -1,5 +1,6 @@
 #include "core/execution/Npy.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -124,9 +125,9 @@ Expected<Array> readNpy(StringRef contents, Type elementType) {
                              " bytes of data do not fit the shape it declares");
 
   Array array(stored, header->shape);
-  SmallVector<int64_t> rowMajor = getRowMajorStrides(array.shape);
+  SmallVector<int64_t> rowMajor = computeStrides(array.shape);
   SmallVector<int64_t> columnMajor =
-      getRowMajorStrides(llvm::to_vector(llvm::reverse(array.shape)));
+      computeStrides(llvm::to_vector(llvm::reverse(array.shape)));
   std::reverse(columnMajor.begin(), columnMajor.end());
   copyStrided(array.shape, Array::getByteSize(stored),
               {const_cast<char *>(contents.data()),

@@ -1,14 +1,14 @@
 #include "core/execution/Values.h"
 
 #include "core/execution/Npy.h"
+#include "core/support/Files.h"
+#include "core/support/Text.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 #include <random>
 
@@ -80,7 +80,7 @@ Error setIntegerFromText(Array &array, size_t component, StringRef text) {
   if (isNegative)
     value.negate();
 
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = Array::getBitWidth(type);
   bool fitsSigned = !type.isUnsignedInteger() && value.isSignedIntN(width);
   bool fitsUnsigned = !type.isSignedInteger() && value.isIntN(width);
   if (!fitsSigned && !fitsUnsigned)
@@ -190,7 +190,7 @@ Expected<Array> readLiteral(StringRef text, Type type) {
   std::string problem = "it is not a number or a dense literal";
   ScopedDiagnosticHandler handler(
       type.getContext(),
-      [&](Diagnostic &diagnostic) { problem = diagnostic.str(); });
+      [&](mlir::Diagnostic &diagnostic) { problem = diagnostic.str(); });
   // Given a count to fill in, the parser leaves diagnostics to the context.
   size_t used = 0;
   Attribute attribute = parseAttribute(literal, type.getContext(), {}, &used);
@@ -266,10 +266,8 @@ Expected<Array> readRandom(StringRef options, Type type, unsigned position) {
   return array;
 }
 
-Expected<Array> readFile(const ValueText &value, Type type) {
-  SmallString<128> path(value.text);
-  if (llvm::sys::path::is_relative(path) && !value.folder.empty())
-    path = value.folder + "/" + value.text;
+Expected<Array> readNpyFile(const ValueText &value, Type type) {
+  std::string path = resolvePath(value.folder, value.text);
   auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer)
     return createStringError("cannot read '" + path +
@@ -297,7 +295,7 @@ Expected<Array> readValue(const ValueText &value, Type type,
                           unsigned position) {
   StringRef text = StringRef(value.text).trim();
   if (text.ends_with(".npy"))
-    return readFile(value, type);
+    return readNpyFile(value, type);
   if (text == "random" || text.starts_with("random:"))
     return readRandom(text.split(':').second, type, position);
   if (text.starts_with("dense") || text.contains(':'))
@@ -309,10 +307,10 @@ Expected<std::vector<Array>> readArguments(ArrayRef<ValueText> values,
                                            StringRef entry,
                                            FunctionType signature) {
   if (values.size() != signature.getNumInputs())
-    return createStringError(
-        "@" + entry + " takes " + Twine(signature.getNumInputs()) +
-        (signature.getNumInputs() == 1 ? " argument" : " arguments") +
-        ", not " + Twine(values.size()) + "; its type is " + spell(signature));
+    return createStringError("@" + entry + " takes " +
+                             countOf(signature.getNumInputs(), "argument") +
+                             ", not " + Twine(values.size()) +
+                             "; its type is " + spell(signature));
 
   std::vector<Array> arguments;
   for (auto [i, value, type] : llvm::enumerate(values, signature.getInputs())) {

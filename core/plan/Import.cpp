@@ -1,16 +1,13 @@
 #include "core/plan/Import.h"
 
+#include "core/plan/OptCommand.h"
 #include "core/plan/Printing.h"
 #include "core/recipe/PipelineText.h"
 #include "core/support/Files.h"
-#include "core/support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/StringSaver.h"
 
 using namespace pipeline_run;
 
@@ -38,101 +35,6 @@ static std::optional<std::string> findReproducerPipeline(StringRef text) {
   }
   return pipeline;
 }
-
-static bool isTool(StringRef word) {
-  return llvm::Regex("^[^(){},=]*[-%]opt(-[0-9]+|\\.exe)?$").match(word) &&
-         !PassEntry::lookup(word);
-}
-
-/// Splits commands as a POSIX shell would, comments and continuations included.
-/// The word "|" stands for whatever separates two of them.
-static std::vector<std::string> splitCommand(StringRef lines) {
-  std::string text;
-  for (StringRef line : llvm::split(lines, '\n')) {
-    bool isRunLine = line.ltrim("/#; ").starts_with("RUN:");
-    text += (isRunLine ? line.split("RUN:").second : line).str() + '\n';
-  }
-  std::vector<std::string> words;
-  bool inWord = false;
-  char quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    char c = text[i];
-    bool escaped = c == '\\' && quote != '\'' && i + 1 < text.size() &&
-                   (!quote || StringRef("\"\\$\n").contains(text[i + 1]));
-    if (escaped)
-      c = text[++i];
-    if (escaped && c == '\n')
-      continue;
-    if (!escaped && !quote && (llvm::isSpace(c) || (c == '#' && !inWord))) {
-      i = c == '#' ? std::min(text.find('\n', i), text.size()) : i;
-      inWord = false;
-      continue;
-    }
-    if (!escaped && !quote && StringRef("|;&").contains(c) &&
-        (i == 0 || text[i - 1] != '>')) {
-      words.emplace_back("|");
-      inWord = false;
-      continue;
-    }
-    if (!std::exchange(inWord, true))
-      words.emplace_back();
-    if (!escaped && (quote ? c == quote : c == '"' || c == '\''))
-      quote = quote ? 0 : c;
-    else
-      words.back() += c;
-  }
-  return words;
-}
-
-namespace {
-/// Collects the passes of `mlir-opt` commands, which pipes may join.
-struct CommandReader {
-  Registry &registry;
-  Diagnostics &diagnostics;
-  std::vector<std::string> pipelines, otherFlags;
-
-  void read(ArrayRef<std::string> words) {
-    bool inTool = StringRef(words.front()).starts_with("-");
-    for (size_t i = 0; i < words.size(); ++i) {
-      StringRef word = words[i];
-      if (word == "|")
-        inTool = false;
-      else if (!word.starts_with("-"))
-        inTool |= isTool(word);
-      if (!inTool || !word.starts_with("-") || word == "-")
-        continue;
-      auto [name, value] = word.ltrim('-').split('=');
-      bool takesNext = !word.contains('=') && i + 1 < words.size();
-      if (name == "pass-pipeline" || name == "p")
-        pipelines.push_back(takesNext ? words[++i] : value.str());
-      else if (name == "o")
-        i += takesNext;
-      else if (isToolFlag(name))
-        otherFlags.push_back(word.str());
-      else
-        pipelines.push_back(value.empty() ? name.str()
-                                          : (name + "{" + value + "}").str());
-    }
-  }
-
-  bool isToolFlag(StringRef name) const {
-    static constexpr StringRef prefixes[] = {
-        "mlir-",       "allow-unregistered",
-        "split-input", "output-split",
-        "verify-",     "emit-bytecode",
-        "elide-",      "load-",
-        "debug",       "dump-pass",
-        "no-implicit", "run-reproducer",
-        "irdl-file",   "remark",
-        "log-",        "show-dialects",
-        "color",       "disable-"};
-    return !registry.findPass(name) &&
-           llvm::any_of(prefixes, [&](StringRef prefix) {
-             return name.starts_with(prefix);
-           });
-  }
-};
-} // namespace
 
 /// Reads pipeline text in which `$` is an ordinary character.
 static void appendSteps(StringRef text, std::vector<StepSyntax> &steps,
@@ -185,29 +87,23 @@ pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
       text == "-" || llvm::sys::fs::is_regular_file(text) ||
       (StringRef(text).ends_with(".mlir") && !StringRef(text).contains(' '));
   if (namesFile && !registry.findPass(text)) {
-    std::unique_ptr<llvm::MemoryBuffer> file = readFile(text, diagnostics);
-    if (!file)
+    std::optional<std::string> contents = readTextFile(text, diagnostics);
+    if (!contents)
       return std::nullopt;
-    std::string contents = decodeText(file->getBuffer());
-    std::optional<std::string> pipeline = findReproducerPipeline(contents);
+    std::optional<std::string> pipeline = findReproducerPipeline(*contents);
     if (!pipeline && StringRef(text).ends_with(".mlir")) {
       diagnostics.error("'" + text + "' holds no mlir_reproducer resource")
           .note("`mlir-opt --mlir-pass-pipeline-crash-reproducer=FILE` writes "
                 "such files");
       return std::nullopt;
     }
-    text = pipeline.value_or(contents);
+    text = pipeline.value_or(*contents);
   }
 
-  CommandReader command{registry, diagnostics};
-  std::vector<std::string> split =
-      words.size() == 1 ? splitCommand(text) : words.vec();
-  if (!split.empty() &&
-      (StringRef(split[0]).starts_with("-") || llvm::any_of(split, isTool)))
-    command.read(split);
-  else
-    command.pipelines.push_back(words.size() > 1 ? llvm::join(words, " ")
-                                                 : text);
+  if (words.size() == 1)
+    words = text;
+  OptCommand command = readOptCommand(words, registry)
+                           .value_or(OptCommand{{llvm::join(words, " ")}});
 
   Recipe recipe{nullptr, "imported"};
   for (const std::string &pipeline : command.pipelines)

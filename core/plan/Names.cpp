@@ -4,6 +4,7 @@
 #include "core/support/Text.h"
 
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace pipeline_run;
@@ -38,26 +39,51 @@ std::string NameChecker::suggestOp(StringRef typo) {
   return nearest.empty() ? "" : "did you mean '" + nearest + "'?";
 }
 
-void NameChecker::checkPatterns(ArrayRef<OpPattern> patterns) {
-  for (const OpPattern &pattern : patterns) {
-    OpKind kind{pattern.name};
-    if (pattern.name.empty())
-      continue;
-    if (!registry.hasDialect(kind.dialect())) {
-      if (!allowUnregistered)
-        diagnostics
-            .error(pattern.place,
-                   "there is no dialect '" + kind.dialect() + "'")
-            .note(didYouMean(kind.dialect(), registry.dialectNames()))
-            .note("for a dialect of your own, pass --load-plugin or "
-                  "--allow-unregistered-dialect");
-    } else if (!kind.isDialect() && !kind.isFeature() &&
-               !registry.allowsOp(kind.name)) {
+void NameChecker::checkPattern(const OpPattern &pattern, Severity severity) {
+  OpKind kind{pattern.name};
+  if (pattern.name.empty())
+    return;
+  if (!registry.hasDialect(kind.dialect())) {
+    if (!allowUnregistered)
       diagnostics
-          .error(pattern.place, "'" + kind.name + "' is not a registered op")
-          .note(suggestOp(kind.name));
-    }
+          .emit(severity, pattern.place,
+                "there is no dialect '" + kind.dialect() + "'")
+          .note(didYouMean(kind.dialect(), registry.dialectNames()))
+          .note("for a dialect of your own, pass --load-plugin or "
+                "--allow-unregistered-dialect");
+  } else if (!kind.isDialect() && !kind.isFeature() &&
+             !registry.allowsOp(kind.name)) {
+    diagnostics
+        .emit(severity, pattern.place,
+              "'" + kind.name + "' is not a registered op")
+        .note(suggestOp(kind.name));
   }
+}
+
+void NameChecker::checkPatterns(ArrayRef<OpPattern> patterns) {
+  for (const OpPattern &pattern : patterns)
+    checkPattern(pattern, Severity::Error);
+}
+
+/// A plugin's pass may load a dialect that the plugin does not register.
+static bool dependsOn(const PassEntry &pass, StringRef dialect) {
+  mlir::OpPassManager manager("builtin.module",
+                              mlir::OpPassManager::Nesting::Implicit);
+  std::string ignored;
+  (void)pass.addTo(manager, "", ignored);
+  mlir::DialectRegistry dialects;
+  manager.getDependentDialects(dialects);
+  return static_cast<bool>(dialects.getDialectAllocator(dialect));
+}
+
+void NameChecker::checkContract(StringRef passName, const Contract &contract) {
+  const PassEntry *pass = registry.findPass(passName);
+  contract.forEachPattern([&](const OpPattern &pattern) {
+    // Without the pass's plugin, its dialects are missing too.
+    StringRef dialect = StringRef(pattern.name).split('.').first;
+    if (registry.hasDialect(dialect) || (pass && !dependsOn(*pass, dialect)))
+      checkPattern(pattern, Severity::Warning);
+  });
 }
 
 LogicalResult NameChecker::checkAnchor(const Node &name) {

@@ -18,6 +18,8 @@ public:
   void reportUnknownPass(const Node &name);
   /// Checks that the patterns name dialects and ops that can exist.
   void checkPatterns(ArrayRef<OpPattern> patterns);
+  /// The same for a recipe's contract for a pass, with warnings.
+  void checkContract(StringRef passName, const Contract &contract);
   /// Checks that passes can be nested under the op.
   LogicalResult checkAnchor(const Node &name);
   /// Checks that the step's pass can run on its innermost anchor, or inside it.
@@ -26,6 +28,7 @@ public:
   LogicalResult checkNoHostAccess(StringRef text, const Step &step);
 
 private:
+  void checkPattern(const OpPattern &pattern, Severity severity);
   std::string suggestOp(StringRef typo);
 
   Registry &registry;

@@ -1,5 +1,6 @@
 #include "core/plan/Options.h"
 
+#include "core/plan/OptionSpelling.h"
 #include "core/support/Text.h"
 
 #include "mlir/Pass/PassManager.h"

@@ -21,6 +21,13 @@ std::vector<std::string> pipeline_run::loweringLevels() {
   return levels;
 }
 
+/// Whether `syntax` only stands for the steps of some pipeline text, and so
+/// counts towards no limit.
+static bool isMereGrouping(const StepSyntax &syntax) {
+  return syntax.kind == StepSyntax::Kind::Root ||
+         syntax.kind == StepSyntax::Kind::Sequence;
+}
+
 namespace {
 /// Walks a recipe's steps, and appends to the plan those that will run.
 class Planner {
@@ -55,9 +62,12 @@ private:
                     const Place &caller) {
     sawErrors |= recipe.hasErrors;
     bool inherits = recipe.isLighthouse && parameters;
-    Parameters own(recipe, arguments,
-                   inherits ? parameters->values() : targetValues(), caller,
-                   diagnostics);
+    Parameters::Values visible =
+        inherits ? parameters->values() : targetValues();
+    if (!caller && !owner)
+      for (const std::string &name : options.malformedSettings)
+        visible[name].reset();
+    Parameters own(recipe, arguments, std::move(visible), caller, diagnostics);
     llvm::SaveAndRestore<const Parameters *> bound(parameters, &own);
     for (const std::optional<Node> &value :
          llvm::make_second_range(own.values()))
@@ -74,8 +84,11 @@ private:
   void readContracts(const Node &node) {
     if (failed(expectMap(node, "'contracts'", diagnostics)))
       return;
-    for (const Node::Entry &entry : node.entries)
-      contracts[entry.key] = readContract(entry.value, diagnostics);
+    for (const Node::Entry &entry : node.entries) {
+      ContractPtr contract = readContract(entry.value, diagnostics);
+      names.checkContract(entry.key, *contract);
+      contracts[entry.key] = std::move(contract);
+    }
   }
 
   std::optional<Requirement> readTarget(const Node &written) {
@@ -106,9 +119,7 @@ private:
 
   void expand(ArrayRef<StepSyntax> steps) {
     for (const StepSyntax &syntax : steps) {
-      bool isLeaf = syntax.kind != StepSyntax::Kind::Root &&
-                    syntax.kind != StepSyntax::Kind::Sequence;
-      visited += isLeaf;
+      visited += !isMereGrouping(syntax);
       if (exceedsLimit(visited, syntax.place))
         return;
       size_t depth = scopes.size();
@@ -164,8 +175,7 @@ private:
       return expand(syntax.steps);
     bool nests = !syntax.steps.empty() || syntax.kind == Kind::Include;
     llvm::SaveAndRestore deeper(nesting,
-                                nesting + (nests && syntax.kind != Kind::Root &&
-                                           syntax.kind != Kind::Sequence));
+                                nesting + (nests && !isMereGrouping(syntax)));
     if (nesting > maxNesting) {
       diagnostics.error(
           syntax.place,
@@ -295,10 +305,9 @@ private:
   }
 
   void include(const StepSyntax &syntax, const Node &name) {
-    std::optional<Node> arguments =
-        enabled ? parameters->substitute(syntax.argument) : std::nullopt;
     if (!enabled)
       return;
+    std::optional<Node> arguments = parameters->substitute(syntax.argument);
     std::shared_ptr<const Recipe> recipe;
     {
       // Not finding the file is an error at the include itself.
@@ -451,7 +460,8 @@ std::optional<Plan> pipeline_run::buildPlan(const Recipe &recipe,
   unsigned errorsBefore = diagnostics.errorCount();
   Planner planner(options, loader, registry, diagnostics);
   Plan plan = planner.build(recipe, options.settings);
-  if (planner.sawErrors || diagnostics.errorCount() > errorsBefore)
+  if (planner.sawErrors || !options.malformedSettings.empty() ||
+      diagnostics.errorCount() > errorsBefore)
     return std::nullopt;
   return plan;
 }

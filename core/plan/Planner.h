@@ -11,6 +11,8 @@ namespace pipeline_run {
 struct PlanOptions {
   /// Values for the recipe's parameters, as from `--set`.
   std::vector<Node::Entry> settings;
+  /// The parameters whose `--set` has been reported as malformed.
+  std::vector<std::string> malformedSettings;
   /// What `${target.cpu}` and its like stand for.
   Target target;
   bool allowHostAccess = false;

@@ -36,14 +36,6 @@ SourcePtr Loader::read(StringRef path, const Place &from) {
   return source;
 }
 
-/// The files in `folder`, as candidates for a misspelt name.
-static void listFiles(StringRef folder, std::vector<std::string> &names) {
-  std::error_code error;
-  for (fs::directory_iterator file(folder.empty() ? "." : folder, error), end;
-       !error && file != end; file.increment(error))
-    names.push_back(path::filename(file->path()).str());
-}
-
 SourcePtr Loader::loadFile(StringRef file, const Place &from) {
   if (!from || path::is_absolute(file))
     return read(file, from);
@@ -68,7 +60,7 @@ SourcePtr Loader::loadFile(StringRef file, const Place &from) {
 
   std::vector<std::string> neighbours, searched;
   for (const std::string &folder : folders) {
-    listFiles(folder, neighbours);
+    llvm::append_range(neighbours, listFolder(folder));
     searched.push_back("'" + (folder.empty() ? "." : folder) + "'");
   }
   llvm::sort(neighbours);

@@ -90,6 +90,9 @@ static bool isSameValue(const Node &a, const Node &b) {
 
 void Parameters::bind(const Parameter &parameter, const Node *argument,
                       const Place &caller) {
+  if (auto hidden = bound.find(parameter.name);
+      hidden != bound.end() && !hidden->second)
+    return;
   std::optional<Node> value;
   if (argument)
     value = *argument;

@@ -20,8 +20,9 @@ public:
   using Values = std::map<std::string, std::optional<Node>, std::less<>>;
 
   /// Gives the parameters of `recipe` their `arguments`, or else their
-  /// defaults. `inherited` values are visible unless a parameter hides them.
-  /// Missing arguments are reported at `caller`, if that is somewhere.
+  /// defaults. `inherited` values are visible unless a parameter hides them,
+  /// but one with an error keeps it. Missing arguments are reported at
+  /// `caller`, if that is somewhere.
   Parameters(const Recipe &recipe, ArrayRef<Node::Entry> arguments,
              Values inherited, const Place &caller, Diagnostics &diagnostics);
 

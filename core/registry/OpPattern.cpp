@@ -4,7 +4,7 @@ using namespace pipeline_run;
 
 std::string OpKind::str() const {
   if (isFeature()) {
-    std::string words = StringRef(name).split('<').second.drop_back().str();
+    std::string words = StringRef(name).split('<').second.rtrim('>').str();
     std::ranges::replace(words, '-', ' ');
     return (dialect() + " " + words + "s").str();
   }

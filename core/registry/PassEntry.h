@@ -66,11 +66,6 @@ private:
   std::vector<OptionInfo> optionInfos;
 };
 
-/// `name=value` in the spelling that MLIR reads back as exactly `values`, or
-/// nothing if there is no such spelling.
-std::optional<std::string> spellOption(const OptionInfo &option,
-                                       ArrayRef<std::string> values);
-
 } // namespace pipeline_run
 
 #endif // PIPELINE_RUN_CORE_REGISTRY_PASSENTRY_H

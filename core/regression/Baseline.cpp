@@ -26,22 +26,22 @@ bool fromJSON(const json::Value &value, Baseline::Entry &entry,
 }
 
 FailureOr<Baseline> Baseline::read(StringRef path, Diagnostics &diagnostics) {
-  std::unique_ptr<llvm::MemoryBuffer> file = readFile(path, diagnostics);
-  if (!file)
+  std::optional<std::string> text = readTextFile(path, diagnostics);
+  if (!text)
     return failure();
   auto refuse = [&](llvm::Error error) -> LogicalResult {
     return diagnostics
         .error("'" + path + "' is not a report: " + toString(std::move(error)))
         .note("write one with 'pipeline-run test --report FILE.json'");
   };
-  llvm::Expected<json::Value> report = json::parse(file->getBuffer());
+  llvm::Expected<json::Value> report = json::parse(*text);
   if (!report)
     return refuse(report.takeError());
 
   Baseline baseline;
-  json::Path::Root root;
   const json::Object *object = report->getAsObject();
   const json::Value *tests = object ? object->get("tests") : nullptr;
+  json::Path::Root root(tests ? "tests" : "");
   if (tests ? !fromJSON(*tests, baseline.entries, root)
             : !fromJSON(*report, baseline.entries.emplace_back(), root))
     return refuse(root.getError());

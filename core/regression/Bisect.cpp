@@ -9,6 +9,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <cmath>
+
 namespace pipeline_run {
 namespace {
 

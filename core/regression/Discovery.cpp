@@ -17,16 +17,15 @@ namespace {
 /// file counts if it may have had some, so that its tests don't just vanish.
 bool mayHoldTests(StringRef path) {
   Diagnostics ignored(llvm::nulls());
-  auto file = readFile(path, ignored);
-  if (!file)
+  std::optional<std::string> text = readTextFile(path, ignored);
+  if (!text)
     return true;
-  std::string text = decodeText(file->getBuffer());
   // Test reports are JSON with `tests` too.
-  if (!StringRef(text).contains("test") ||
-      (path.ends_with(".json") && !StringRef(text).contains("\"pipeline\"")))
+  if (!StringRef(*text).contains("test") ||
+      (path.ends_with(".json") && !StringRef(*text).contains("\"pipeline\"")))
     return false;
   std::optional<Node> root = parseYaml(
-      std::make_shared<Source>(path.str(), text, Source::Origin::File),
+      std::make_shared<Source>(path.str(), *text, Source::Origin::File),
       ignored);
   // A misspelt `tests` is the loader's to report.
   return !root || root->find("tests") || root->find("test");

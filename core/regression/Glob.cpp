@@ -1,14 +1,14 @@
 #include "core/regression/Glob.h"
 
+#include "core/support/Files.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/GlobPattern.h"
-#include "llvm/Support/Path.h"
 
 #include <set>
 
 namespace fs = llvm::sys::fs;
-namespace path = llvm::sys::path;
 
 namespace pipeline_run {
 namespace {
@@ -16,14 +16,9 @@ namespace {
 constexpr size_t maxAlternatives = 1024;
 
 std::vector<std::string> listNames(const std::string &folder, bool withHidden) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator it(folder.empty() ? "." : folder, error), end;
-       !error && it != end; it.increment(error)) {
-    StringRef name = path::filename(it->path());
-    if (withHidden || !name.starts_with("."))
-      names.push_back(name.str());
-  }
+  std::vector<std::string> names = listFolder(folder);
+  if (!withHidden)
+    std::erase_if(names, [](StringRef name) { return name.starts_with("."); });
   return names;
 }
 
@@ -31,7 +26,8 @@ std::vector<std::string> listNames(const std::string &folder, bool withHidden) {
 void addWithSubfolders(StringRef base, const std::string &folder,
                        std::set<std::string> &found) {
   found.insert(folder);
-  for (const std::string &name : listNames(resolvePath(base, folder), false)) {
+  for (const std::string &name :
+       listNames(resolvePath(base, folder), /*withHidden=*/false)) {
     std::string child = resolvePath(folder, name);
     if (fs::get_file_type(resolvePath(base, child), /*Follow=*/false) ==
         fs::file_type::directory_file)
@@ -40,12 +36,6 @@ void addWithSubfolders(StringRef base, const std::string &folder,
 }
 
 } // namespace
-
-std::string resolvePath(StringRef folder, StringRef relative) {
-  llvm::SmallString<128> result(path::is_absolute(relative) ? "" : folder);
-  path::append(result, relative);
-  return result.str().str();
-}
 
 bool isGlob(StringRef pattern) {
   return pattern.find_first_of("*?[{") != StringRef::npos;

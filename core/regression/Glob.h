@@ -10,9 +10,6 @@
 
 namespace pipeline_run {
 
-/// `path`, taken to start at `folder` unless it is absolute.
-std::string resolvePath(StringRef folder, StringRef path);
-
 bool isGlob(StringRef pattern);
 
 /// The files that `pattern` matches, sorted and relative to `folder`.

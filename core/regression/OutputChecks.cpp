@@ -3,6 +3,7 @@
 #include "core/support/Files.h"
 #include "core/support/Text.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/FileCheck/FileCheck.h"
 #include "llvm/Support/FileSystem.h"
@@ -48,8 +49,13 @@ StringRef addCanonical(llvm::FileCheck &check, llvm::SourceMgr &sources,
   return sources.getMemoryBuffer(id)->getBuffer();
 }
 
-std::string normalize(StringRef text) {
-  return StringRef(decodeText(text)).rtrim('\n').str();
+/// MLIR ends some lines with a space, which editors remove.
+std::string normalize(StringRef bytes) {
+  std::string text = decodeText(bytes);
+  SmallVector<StringRef> lines;
+  for (StringRef line : llvm::split(StringRef(text).rtrim(), '\n'))
+    lines.push_back(line.rtrim());
+  return llvm::join(lines, "\n");
 }
 
 /// The lines from the first difference to the last, as in a diff.
@@ -105,13 +111,14 @@ void checkOpCounts(ArrayRef<OpCountExpectation> expectations,
 
 void checkPatterns(const Placed<std::string> &path, StringRef output,
                    Diagnostics &diagnostics) {
-  auto file = readFile(path.value, diagnostics, path.place);
-  if (!file)
+  std::optional<std::string> patterns =
+      readTextFile(path.value, diagnostics, path.place);
+  if (!patterns)
     return;
   llvm::FileCheck check({});
   llvm::SourceMgr sources;
-  if (check.readCheckFile(
-          sources, addCanonical(check, sources, file->getBuffer(), path.value)))
+  if (check.readCheckFile(sources,
+                          addCanonical(check, sources, *patterns, path.value)))
     diagnostics.error(path.place,
                       "'" + path.value + "' has no valid CHECK lines");
   else if (!check.checkInput(sources,

@@ -20,8 +20,8 @@ void checkPatterns(const Placed<std::string> &path, StringRef output,
 void checkGolden(const Placed<std::string> &path, StringRef output,
                  Diagnostics &diagnostics);
 
-/// Whether the file at `path` holds `output`, whatever its line ends and
-/// trailing blank lines.
+/// Whether the file at `path` holds `output`, whatever its encoding, its line
+/// ends and the white space before them.
 bool isGoldenCurrent(StringRef path, StringRef output);
 
 } // namespace pipeline_run

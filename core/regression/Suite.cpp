@@ -32,6 +32,8 @@ public:
             findTests(options.paths, loader, diagnostics, tests);
         status != ExitStatus::Done)
       return status;
+    if (failed(checkReportPaths()))
+      return ExitStatus::Misuse;
     if (failed(applyFilter()) || failed(readBaseline()))
       return ExitStatus::Failed;
     applyShard();
@@ -56,6 +58,20 @@ public:
   }
 
 private:
+  /// A report may replace the baseline, but no file of a test.
+  LogicalResult checkReportPaths() {
+    std::vector<std::string> files;
+    for (const TestCase &test : tests) {
+      llvm::append_values(files, test.recipePath, test.inputPath);
+      if (test.fileCheckPath)
+        files.push_back(test.fileCheckPath->value);
+      if (test.goldenPath)
+        files.push_back(test.goldenPath->value);
+    }
+    return checkOutputs({options.junitPath, options.reportPath}, files,
+                        diagnostics);
+  }
+
   LogicalResult applyFilter() {
     if (tests.empty())
       return diagnostics.error("found no tests in " +
@@ -182,9 +198,8 @@ private:
   LogicalResult writeReports() {
     auto write = [&](StringRef path, auto writer) {
       return path.empty() ||
-             succeeded(writeFile(path, diagnostics, [&](raw_ostream &file) {
+             succeeded(printToFile(path, diagnostics, [&](raw_ostream &file) {
                writer(verdicts, file);
-               return success();
              }));
     };
     bool wroteJUnit = write(options.junitPath, writeJUnit);

@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_REGRESSION_SUITE_H
 #define PIPELINE_RUN_CORE_REGRESSION_SUITE_H
 
-#include "core/execution/Entry.h"
+#include "core/execution/Environment.h"
 
 namespace pipeline_run {
 

@@ -1,6 +1,7 @@
 #include "core/regression/TestCase.h"
 
 #include "core/regression/Glob.h"
+#include "core/support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

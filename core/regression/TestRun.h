@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_REGRESSION_TESTRUN_H
 #define PIPELINE_RUN_CORE_REGRESSION_TESTRUN_H
 
-#include "core/execution/Entry.h"
+#include "core/execution/Environment.h"
 #include "core/regression/Verdict.h"
 
 namespace pipeline_run {

@@ -1,6 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_REPORT_CATALOG_H
 #define PIPELINE_RUN_CORE_REPORT_CATALOG_H
 
+#include "core/recipe/Recipe.h"
 #include "core/registry/Registry.h"
 
 // What `list`, `describe` and `schema` print.
@@ -13,7 +14,6 @@ enum class Listing { Passes, Recipes, Both };
 void printList(Listing listing, StringRef filter, bool asJson,
                Registry &registry, raw_ostream &os);
 
-struct Recipe;
 void describePass(const PassEntry &pass, bool asJson, Registry &registry,
                   raw_ostream &os);
 void describeRecipe(const Recipe &recipe, bool asJson, raw_ostream &os);

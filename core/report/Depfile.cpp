@@ -1,5 +1,7 @@
 #include "core/report/Depfile.h"
 
+#include "core/support/Files.h"
+
 using namespace pipeline_run;
 
 static std::string escape(StringRef name) {
@@ -17,15 +19,15 @@ static std::string escape(StringRef name) {
   return escaped;
 }
 
-std::optional<std::string>
-pipeline_run::makeDepfile(StringRef target, ArrayRef<std::string> files) {
-  auto breaksLine = [](StringRef name) {
-    return name.find_first_of("\n\r") != StringRef::npos;
-  };
-  if (breaksLine(target) || llvm::any_of(files, breaksLine))
-    return std::nullopt;
+LogicalResult pipeline_run::writeDepfile(StringRef path, StringRef target,
+                                         Diagnostics &diagnostics) {
   std::string rule = escape(target) + ":";
-  for (const std::string &file : files)
+  for (const std::string &file : filesRead())
     rule += " " + escape(file);
-  return rule + "\n";
+  // Make has no escape for these.
+  if (rule.find_first_of("\n\r") != std::string::npos)
+    return diagnostics
+        .error("a depfile cannot name a file with a line break in its path")
+        .note("rename the file");
+  return writeFile(path, diagnostics, rule + "\n");
 }

@@ -3,7 +3,6 @@
 #include "core/report/Json.h"
 #include "core/support/Text.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace pipeline_run;

@@ -11,6 +11,9 @@ namespace pipeline_run {
 void writeDiagnostics(ArrayRef<Diagnostic> diagnostics,
                       llvm::json::OStream &json);
 
+/// Writes the attribute `key`, with four decimals.
+void writeTime(StringRef key, double time, llvm::json::OStream &json);
+
 /// An array of strings, made valid UTF-8.
 llvm::json::Array toJson(ArrayRef<std::string> strings);
 /// A YAML value, with its unquoted booleans and integers typed.

@@ -18,7 +18,7 @@ inline constexpr char pageStyle[] = R"css(
     --page: #14171c; --panel: #1e232a; --rule: #363d47; --text: #e4e8ee;
     --faint: #9ba5b2; --good: #6fdd8b; --bad: #ff9088; --warn: #e8bd55;
     --added: #16301f; --removed: #3b1d20;
-  --saturation: 42%; --lightness: 36%; --shading: 28%;
+    --saturation: 42%; --lightness: 36%; --shading: 28%;
   }
 }
 * { box-sizing: border-box }

@@ -5,7 +5,6 @@
 #include "core/recipe/Yaml.h"
 #include "core/report/Json.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace pipeline_run;

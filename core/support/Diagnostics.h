@@ -80,7 +80,6 @@ public:
   ArrayRef<Diagnostic> all() const { return reported; }
   /// Counts repeated errors too, so a rise shows that something went wrong.
   unsigned errorCount() const { return errors; }
-  raw_ostream &stream() { return os; }
 
   /// Warnings become errors.
   bool strict = false;

@@ -106,6 +106,14 @@ pipeline_run::readFile(StringRef path, Diagnostics &diagnostics,
   return std::move(*buffer);
 }
 
+std::optional<std::string> pipeline_run::readTextFile(StringRef path,
+                                                      Diagnostics &diagnostics,
+                                                      const Place &wantedAt) {
+  std::unique_ptr<llvm::MemoryBuffer> file =
+      readFile(path, diagnostics, wantedAt);
+  return file ? std::optional(decodeText(file->getBuffer())) : std::nullopt;
+}
+
 void pipeline_run::noteFileRead(StringRef path) {
   regularFilesRead.insert(path.str());
 }
@@ -213,10 +221,65 @@ LogicalResult pipeline_run::writeFile(
 
 LogicalResult pipeline_run::writeFile(StringRef path, Diagnostics &diagnostics,
                                       StringRef contents) {
+  return printToFile(path, diagnostics,
+                     [&](raw_ostream &os) { os << contents; });
+}
+
+LogicalResult
+pipeline_run::printToFile(StringRef path, Diagnostics &diagnostics,
+                          function_ref<void(raw_ostream &)> print) {
   return writeFile(path, diagnostics, [&](raw_ostream &os) {
-    os << contents;
+    print(os);
     return success();
   });
+}
+
+/// One name for all the ways to spell the path of a file that need not exist.
+static std::string canonicalPath(StringRef path) {
+  llvm::SmallString<256> real;
+  if (!fs::real_path(path, real))
+    return real.str().str();
+  if (fs::real_path(resolvePath(".", llvm::sys::path::parent_path(path)), real))
+    return path.str();
+  return resolvePath(real, llvm::sys::path::filename(path));
+}
+
+LogicalResult pipeline_run::checkOutputs(ArrayRef<std::string> outputs,
+                                         ArrayRef<std::string> inputs,
+                                         Diagnostics &diagnostics) {
+  llvm::StringSet<> taken;
+  for (const std::string &path : outputs) {
+    if (path.empty() || path == "-")
+      continue;
+    if (fs::is_regular_file(path) &&
+        llvm::any_of(inputs, [&](const std::string &input) {
+          return fs::equivalent(path, input);
+        }))
+      return diagnostics
+          .error("writing '" + path +
+                 "' would replace a file that this command reads")
+          .note("choose another name");
+    if (!path.starts_with("/dev/") && !taken.insert(canonicalPath(path)).second)
+      return diagnostics.error("'" + path + "' is named for two outputs")
+          .note("give each its own file");
+  }
+  return success();
+}
+
+std::string pipeline_run::resolvePath(StringRef folder, StringRef path) {
+  llvm::SmallString<128> result(llvm::sys::path::is_absolute(path) ? ""
+                                                                   : folder);
+  llvm::sys::path::append(result, path);
+  return result.str().str();
+}
+
+std::vector<std::string> pipeline_run::listFolder(StringRef folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator file(folder.empty() ? "." : folder, error), end;
+       !error && file != end; file.increment(error))
+    names.push_back(llvm::sys::path::filename(file->path()).str());
+  return names;
 }
 
 LogicalResult pipeline_run::createFolder(StringRef path,

@@ -15,6 +15,11 @@ std::unique_ptr<llvm::MemoryBuffer>
 readFile(StringRef path, Diagnostics &diagnostics, const Place &wantedAt = {},
          size_t limit = std::numeric_limits<size_t>::max());
 
+/// The same, passed through `decodeText`.
+std::optional<std::string> readTextFile(StringRef path,
+                                        Diagnostics &diagnostics,
+                                        const Place &wantedAt = {});
+
 /// The regular files that this process has read through `readFile`, in order.
 ArrayRef<std::string> filesRead();
 /// Adds a file that was read in another way.
@@ -31,6 +36,21 @@ writeFile(StringRef path, Diagnostics &diagnostics,
           function_ref<LogicalResult(llvm::raw_pwrite_stream &)> write);
 LogicalResult writeFile(StringRef path, Diagnostics &diagnostics,
                         StringRef contents);
+/// The same for a printer that cannot fail.
+LogicalResult printToFile(StringRef path, Diagnostics &diagnostics,
+                          function_ref<void(raw_ostream &)> print);
+
+/// Refuses `outputs` that would replace one of `inputs`, or each other. Empty
+/// paths and streams are passed over.
+LogicalResult checkOutputs(ArrayRef<std::string> outputs,
+                           ArrayRef<std::string> inputs,
+                           Diagnostics &diagnostics);
+
+/// `path`, taken to start at `folder` unless it is absolute.
+std::string resolvePath(StringRef folder, StringRef path);
+
+/// The names in `folder`, in no order. An empty `folder` is the current one.
+std::vector<std::string> listFolder(StringRef folder);
 
 /// Creates the folder at `path` and its parents, if they are missing.
 LogicalResult createFolder(StringRef path, Diagnostics &diagnostics);

@@ -36,6 +36,10 @@ same("convert-" in run("explain", "llvm", "in.mlir"), True, "what lower-to picks
 run("new", "my recipe.yaml")
 same("llvm.func @main" in run("my recipe.yaml", "in.mlir", "--strict"), True, "the starter")
 same(run("test", "my recipe.yaml").splitlines()[-1:], ["1 passed, 0 failed"], "its test")
+run("new", "starter.json")
+same(json.loads(Path("starter.json").read_text()),
+     yaml.safe_load(Path("my recipe.yaml").read_text()), "the starter as JSON")
+same(run("test", "starter.json").splitlines()[-1:], ["1 passed, 0 failed"], "its test")
 run("new", "r.yaml", status=1, says=("already exists",))
 
 # The schema holds the options and defaults of every pass.

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 from recipes import INPUT, PROGRAM, expands, finish, refused, run, same, start, write
 
@@ -35,6 +36,26 @@ for recipe in [
 wanted = run("cleanup", "in.mlir")
 for contents in encodings(INPUT):
     same(run("cleanup", write("saved.mlir", contents)), wanted, contents)
+CHUNKS = f"{INPUT}// -----\n{INPUT}"
+wanted_chunks = run("cleanup", write("saved.mlir", CHUNKS), "--split-input-file")
+for contents in encodings(CHUNKS):
+    same(run("cleanup", write("saved.mlir", contents), "--split-input-file"), wanted_chunks,
+         contents)
+
+# The files of a test.
+write("tested.yaml", "pipeline: [include: cleanup]\ntests:\n"
+      "- {name: é, input: in.mlir, expect: {golden: golden, filecheck: patterns}}")
+PATTERNS = "CHECK: arith.muli\nCHECK-NEXT: arith.addi\n"
+write("patterns", PATTERNS)
+write("golden", wanted.replace("\n", " \t\n"))
+run("test", "tested.yaml", "--report", "baseline.json")
+for golden, patterns, baseline in zip(encodings(wanted), encodings(PATTERNS),
+                                      encodings(Path("baseline.json").read_text("utf-8"))):
+    write("golden", golden)
+    write("patterns", patterns)
+    run("test", "tested.yaml", "--baseline", write("baseline.json", baseline), "--max-slowdown=1e6",
+        case=repr(patterns))
+
 write("mes recettes/déjà vu.yaml", "pipeline: [include: cleanup]")
 write("mes recettes/été.yaml", "pipeline: [{stage: étape une, steps: [include: déjà vu.yaml]}]")
 same(run("mes recettes/été.yaml", write("à lire.mlir", INPUT), "--to", "étape une"), wanted, "é")

@@ -1,7 +1,9 @@
 # RUN: %python %s
 """Each mistake in a recipe is reported with its place and remedy, and nothing runs."""
 
-from recipes import finish, refused, run, start, write
+import json
+
+from recipes import finish, query, refused, run, same, start, write
 
 start()
 
@@ -27,6 +29,8 @@ for recipe, *says in [
     ("params: {a: }\npipeline: [$a]", "2:12: error: this must be a name, but $a is null"),
     ("target: lvm\npipeline: []", "1:9: error: there is no dialect 'lvm'", "did you mean 'llvm'"),
     ("contracts: {a: {need: [b]}}\npipeline: []", "1:17: error", "did you mean 'needs'"),
+    ("contracts: {cse: {creates: cf.<}, sccp: {rejects: cf}}\npipeline: [cse, sccp]",
+     "cannot handle"),
     ("pipeline: {cse: }", "put '- ' before each step"),
     ("pipeline:\n  -cse\n  -sccp", "2:3: error", "space after the '-'"),
     ("pipeline: &a [*a]", "inside its own anchor"),
@@ -119,6 +123,26 @@ refused("pipeline: [include: a.yaml]", "b.yaml:1:12: error", "a.yaml:1:21: note:
 for setting, *says in [("a", "NAME=VALUE"), ("sise=1", "did you mean 'size'"),
                        ("size=[1", "<command line>:1:", "not closed"), ("size=@f", "for text")]:
     refused("params: {size: 1}\npipeline: []", *says, flags=("--set", setting))
+
+# Wrong flags hide no error in the recipe, and cause no further ones.
+write("r.yaml", "params: {size: {}}\npipeline: [cs, canonicalize: {max-iterations: $size}]")
+for flags, text in [(["--set=size=[1"], "invalid YAML"), (["--set=size"], "NAME=VALUE"),
+                    (["--set=size=1", "--triple=nope"], "no back end")]:
+    found = json.loads(run("check", "r.yaml", "--format=json", *flags, status=2))["diagnostics"]
+    same([text in found[0]["message"], *(error["message"] for error in found[1:])],
+         [True, "unknown pass 'cs'"], flags)
+
+# A wrong name in a contract is a warning, unless the dialect may just not be loaded.
+NO_DIALECT, NO_OP = "there is no dialect 'tensr'", "'scf.fro' is not a registered op"
+for name, flags, warnings in [("cse", [], [NO_DIALECT, NO_OP]), ("my-pass", [], [NO_OP]),
+                              ("cse", ["--allow-unregistered-dialect"], [NO_OP])]:
+    write("r.yaml", f"pipeline: [sccp]\ncontracts:\n  {name}:\n"
+          "    removes: [tensr, tensors, linalg on buffers, cf.<loop>]\n"
+          "    cases: [{has: scf.for, may-create: scf.fro}]")
+    same([(found["severity"], found["message"])
+          for found in query("check", "r.yaml", *flags)["diagnostics"]],
+         [("warning", text) for text in warnings], (name, flags))
+    run("r.yaml", "in.mlir", *flags, says=("r.yaml:5:40: warning", "did you mean 'scf.for'"))
 
 for step, why in [("fixpoint: [cse]", "fixpoint"), ("require: {none: scf}", "assertion"),
                   ("lower-to: llvm", "give an INPUT"), ("{cse: , when: {has: scf}}", "condition")]:

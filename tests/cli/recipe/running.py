@@ -77,6 +77,16 @@ for command in [("run", "cse.yaml", "in.mlir"), ("explain", "cse.yaml"), ("descr
     same(Path("cse.yaml").read_text(), "pipeline: [cse]", command)
 write("cse.yaml", "pipeline: [cse]")
 
+# A file may have the name of a command.
+same(run("--report", "list", "cse.yaml", "in.mlir"), cse, "a report named like a command")
+
+# --strict reaches the code generator's warnings.
+write("malloc.mlir", "llvm.func @malloc(i16) -> !llvm.ptr")
+for flags, status in [(["--strict"], 1), ([], 0)]:
+    run("cse.yaml", "malloc.mlir", "--emit=llvm-ir", "-o", "malloc.ll", *flags, status=status,
+        says=("will not work",))
+    same(Path("malloc.ll").exists(), status == 0, flags)
+
 # The flags shared with mlir-opt.
 write("split.mlir", f"{INPUT}\n// -----\n{INPUT}")
 write("expected.mlir", f"// expected-error @+1 {{{{unknown}}}}\nnope\n// -----\n{INPUT}")

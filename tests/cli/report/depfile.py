@@ -36,3 +36,8 @@ for name in FILES:
 assert "line break" in run(["cse"], "-o", "a\nb", "--depfile=new.d", status=1).stderr
 run(["cse"], "-o", "out", "--depfile=new.d", ir="nonsense", status=1)
 assert not Path("new.d").exists()
+
+assert not run(["cse"], "-o", "out", "--depfile=new.d", "--strict").stderr
+assert "warning: the depfile's target is '-'" in run(["cse"], "--depfile=new.d").stderr
+assert Path("new.d").read_text() == "-: recipe.json input.mlir\n"
+assert not run(["cse"], "--depfile=new.d", "--strict", status=2).stdout

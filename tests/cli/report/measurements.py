@@ -72,5 +72,6 @@ assert load("a.json")["status"] == "invalid"
 
 assert "would replace a file" in run(["cse"], "--report=input.mlir", status=2).stderr
 assert "two outputs" in run(["cse"], "--report=b", "--trace=b", status=2).stderr
+assert "two outputs" in run(["cse"], "--report=b", "-o", "dumps/../b", status=2).stderr
 assert "cannot write" in run(["cse"], "--report=none/a.html", "--report=c.json", status=1).stderr
 assert load("c.json")["steps"]

@@ -159,6 +159,16 @@ def test_golden_update():
     assert "another test has a different output" in run(1, "golden.yaml", "--update")
 
 
+def test_reports_replace_no_file_of_a_test():
+    Path("kept.mlir").write_text(EMPTY)
+    write("kept.yaml", [{"name": "k", "input": "kept.mlir", "expect": {"ops": {"func": 2}}}])
+    for flag, path in [("--junit", "kept.yaml"), ("--report", "kept.mlir")]:
+        assert "would replace" in run(2, "kept.yaml", flag, path)
+    assert "two outputs" in run(2, "kept.yaml", "--junit=both", "--report=both")
+    run(0, "kept.yaml", "--report=rolling.json")
+    run(0, "kept.yaml", "--report=rolling.json", "--baseline=rolling.json", "--max-slowdown=1e6")
+
+
 def test_baseline():
     # Enough work that the step takes many times the allowance for noise.
     chain = "\n".join(f"%v{i + 1} = arith.addi %v{i}, %v0 : i32" for i in range(30000))

@@ -6,6 +6,7 @@
 #include "tests/support/Engine.h"
 
 #include <csignal>
+#include <set>
 #include <sys/mman.h>
 #include <sys/wait.h>
 

@@ -1,28 +1,10 @@
-#include "core/report/Observers.h"
-
-#include "core/support/Files.h"
+#include "core/report/Progress.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
 using namespace pipeline_run;
 using namespace std::chrono_literals;
-
-LogicalResult Dumper::afterStep(const Execution &execution, Program &program) {
-  if (execution.step.isPicked || !execution.succeeded ||
-      program.fingerprint() == before)
-    return success();
-  std::string name = std::to_string(execution.step.number);
-  name.insert(0, digits - name.size(), '0');
-  name += "-" + execution.step.name;
-  if (unsigned count = ++dumps[&execution.step]; count > 1)
-    name += "_" + std::to_string(count);
-  return writeFile(folder + "/" + name + ".mlir", diagnostics,
-                   [&](raw_ostream &os) {
-                     program.print(os);
-                     return success();
-                   });
-}
 
 bool Progress::isPossible() {
   const char *terminal = std::getenv("TERM");

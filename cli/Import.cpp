@@ -1,14 +1,6 @@
-// `import` and `new`: the commands that write a recipe.
-
 #include "cli/Command.h"
 
 #include "core/plan/Import.h"
-#include "core/recipe/BuiltIn.h"
-#include "core/support/Files.h"
-#include "core/support/Text.h"
-
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace pipeline_run;
 
@@ -53,41 +45,8 @@ private:
   std::vector<std::string> words;
   OutputFlags output;
 };
-
-class NewCommand : public Command {
-public:
-  void declare(CLI::App &app) override {
-    app.add_option("FILE", path, "The recipe to create")
-        ->required()
-        ->type_name("");
-  }
-
-  ExitStatus run(Tool &tool) override {
-    if (llvm::sys::fs::exists(path)) {
-      tool.diagnostics.error("'" + path + "' already exists")
-          .note("choose another name, or remove it first");
-      return ExitStatus::Failed;
-    }
-    std::string reference =
-        shellQuote(namesRecipeFile(path) ? path : "./" + path);
-    if (StringRef(reference).contains('\n'))
-      reference = "FILE";
-    SourcePtr starter = builtInFile("templates/starter.yaml");
-    std::string text = llvm::join(llvm::split(starter->text(), "THIS_FILE"),
-                                  validUTF8(reference));
-    return succeeded(writeFile(path, tool.diagnostics, text))
-               ? ExitStatus::Done
-               : ExitStatus::Failed;
-  }
-
-private:
-  std::string path;
-};
 } // namespace
 
 std::unique_ptr<Command> pipeline_run::makeImportCommand() {
   return std::make_unique<ImportCommand>();
-}
-std::unique_ptr<Command> pipeline_run::makeNewCommand() {
-  return std::make_unique<NewCommand>();
 }

@@ -1,0 +1,39 @@
+#include "cli/Command.h"
+
+#include "core/report/Starter.h"
+#include "core/support/Files.h"
+
+#include "llvm/Support/FileSystem.h"
+
+using namespace pipeline_run;
+
+namespace {
+class NewCommand : public Command {
+public:
+  void declare(CLI::App &app) override {
+    app.add_option("FILE", path,
+                   "The recipe to create: YAML, or JSON if FILE ends in .json")
+        ->required()
+        ->type_name("");
+  }
+
+  ExitStatus run(Tool &tool) override {
+    if (llvm::sys::fs::exists(path)) {
+      tool.diagnostics.error("'" + path + "' already exists")
+          .note("choose another name, or remove it first");
+      return ExitStatus::Failed;
+    }
+    LogicalResult written =
+        printToFile(path, tool.diagnostics,
+                    [&](raw_ostream &os) { printStarter(path, os); });
+    return succeeded(written) ? ExitStatus::Done : ExitStatus::Failed;
+  }
+
+private:
+  std::string path;
+};
+} // namespace
+
+std::unique_ptr<Command> pipeline_run::makeNewCommand() {
+  return std::make_unique<NewCommand>();
+}
