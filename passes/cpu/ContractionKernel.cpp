@@ -9,7 +9,6 @@
 #include "passes/cpu/ContractionKernel.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -95,9 +94,6 @@ private:
   void multiplyRows(const Strip &strip, Index row, Value overwrite);
   Values multiplyTile(const Strip &strip, ValueRange leftRows, Index column);
   void storeTile(ValueRange sums, Index row, Index column, Value overwrite);
-  void update(Value sum, Index at, Value overwrite);
-  Value add(Value a, Value b);
-  Value multiplyAdd(Value a, Value b, Value sum);
 
   Emitter &emitter;
   const Machine &machine;
@@ -323,7 +319,8 @@ Values KernelEmitter::multiplyTile(const Strip &strip, ValueRange leftRows,
     for (Value leftRow : leftRows) {
       Value left = emitter.splat(emitter.load(leftRow, offset), tile.lanes);
       for (Value right : rights)
-        next.push_back(multiplyAdd(left, right, sums[next.size()]));
+        next.push_back(emitter.multiplyAdd(left, right, sums[next.size()],
+                                           machine.hasFma));
     }
     return next;
   });
@@ -333,6 +330,7 @@ Values KernelEmitter::multiplyTile(const Strip &strip, ValueRange leftRows,
 /// result, as they do in the adjoint of a convolution.
 void KernelEmitter::storeTile(ValueRange sums, Index row, Index column,
                               Value overwrite) {
+  Value result = product.buffers[Result];
   Index height = min(rows.size - row, tile.rows);
   auto storeVectors = [&] {
     Index first = getOffset(columns, Result, column);
@@ -340,8 +338,8 @@ void KernelEmitter::storeTile(ValueRange sums, Index row, Index column,
       emitter.when(emitter.isLess(next, height), [&] {
         Index at = first + getOffset(rows, Result, row + next);
         for (int64_t part : llvm::seq(vectorsPerTileRow))
-          update(sums[next * vectorsPerTileRow + part], at + part * tile.lanes,
-                 overwrite);
+          emitter.accumulate(sums[next * vectorsPerTileRow + part], result,
+                             at + part * tile.lanes, overwrite);
       });
   };
   auto storeScalars = [&] {
@@ -352,40 +350,14 @@ void KernelEmitter::storeTile(ValueRange sums, Index row, Index column,
       Index first = getOffset(rows, Result, row + next);
       emitter.loop({0, width}, [&](Index lane) {
         Value sum = emitter.load(spilledTile, next * tile.columns + lane);
-        update(sum, first + getOffset(columns, Result, column + lane),
-               overwrite);
+        emitter.accumulate(sum, result,
+                           first + getOffset(columns, Result, column + lane),
+                           overwrite);
       });
     });
   };
   emitter.when(emitter.load(isDensePanel, column / tile.columns), storeVectors,
                storeScalars);
-}
-
-/// Adds a scalar or a vector to the result.
-void KernelEmitter::update(Value sum, Index at, Value overwrite) {
-  Value result = product.buffers[Result];
-  emitter.when(
-      overwrite, [&] { emitter.store(sum, result, at); },
-      [&] {
-        Value old = isa<VectorType>(sum.getType())
-                        ? emitter.loadVector(result, at, tile.lanes)
-                        : emitter.load(result, at);
-        emitter.store(add(old, sum), result, at);
-      });
-}
-
-Value KernelEmitter::add(Value a, Value b) {
-  if (isa<FloatType>(element))
-    return arith::AddFOp::create(emitter, a, b);
-  return arith::AddIOp::create(emitter, a, b);
-}
-
-Value KernelEmitter::multiplyAdd(Value a, Value b, Value sum) {
-  if (!isa<FloatType>(element))
-    return add(sum, arith::MulIOp::create(emitter, a, b));
-  if (machine.hasFma)
-    return math::FmaOp::create(emitter, a, b, sum);
-  return add(sum, arith::MulFOp::create(emitter, a, b));
 }
 
 func::FuncOp buildContractionKernel(Location loc, const Machine &machine,

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -197,6 +198,31 @@ void Emitter::store(Value value, Value buffer, Index at, Index stride) {
       Value element = vector::ExtractOp::create(*this, value, lane);
       store(element, buffer, at + stride * lane);
     }
+}
+
+void Emitter::accumulate(Value value, Value buffer, Index at, Value overwrite) {
+  when(
+      overwrite, [&] { store(value, buffer, at); },
+      [&] {
+        auto type = dyn_cast<VectorType>(value.getType());
+        Value old = type ? loadVector(buffer, at, type.getNumElements())
+                         : load(buffer, at);
+        store(add(old, value), buffer, at);
+      });
+}
+
+Value Emitter::add(Value a, Value b) {
+  if (isa<FloatType>(getElementTypeOrSelf(a)))
+    return arith::AddFOp::create(*this, a, b);
+  return arith::AddIOp::create(*this, a, b);
+}
+
+Value Emitter::multiplyAdd(Value a, Value b, Value sum, bool fuses) {
+  if (!isa<FloatType>(getElementTypeOrSelf(a)))
+    return add(sum, arith::MulIOp::create(*this, a, b));
+  if (fuses)
+    return math::FmaOp::create(*this, a, b, sum);
+  return add(sum, arith::MulFOp::create(*this, a, b));
 }
 
 Value Emitter::splat(Value scalar, int64_t lanes) {

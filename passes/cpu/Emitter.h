@@ -80,6 +80,16 @@ public:
   /// Stores a scalar, or a vector's elements `stride` apart.
   void store(mlir::Value value, mlir::Value buffer, Index at, Index stride = 1);
 
+  /// Adds a scalar or a vector to what is there, unless the `i1` says to
+  /// overwrite it.
+  void accumulate(mlir::Value value, mlir::Value buffer, Index at,
+                  mlir::Value overwrite);
+
+  /// On floats or integers. `a * b + sum` is rounded once if `fuses`.
+  mlir::Value add(mlir::Value a, mlir::Value b);
+  mlir::Value multiplyAdd(mlir::Value a, mlir::Value b, mlir::Value sum,
+                          bool fuses);
+
   mlir::Value splat(mlir::Value scalar, int64_t lanes);
   mlir::Value splat(mlir::TypedAttr scalar, int64_t lanes);
   /// The vector `first`, `first + stride`, and so on.

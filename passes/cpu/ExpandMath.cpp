@@ -36,9 +36,9 @@ struct Format {
 constexpr Format binary32 = {23, 127, 7, 4, 3};
 constexpr Format binary64 = {52, 1023, 13, 10, 6};
 
-/// `x = n ln 2 + r`. The low bits of `exponent` hold `n` plus an offset.
-struct Reduced {
-  Value r, exponent;
+/// An integer `n`, also with an offset in the low bits of `exponent`.
+struct Rounded {
+  Value n, exponent;
 };
 
 /// `e^x = (1 + r * series) * scale * moreScale`. The scale comes in two factors
@@ -62,7 +62,7 @@ public:
   Value log1p(Value x);
 
 private:
-  Reduced reduce(Value x, int offset);
+  Rounded roundProduct(Value x, double factor, int offset);
   Exponential expand(Value x);
   Value toPowerOfTwo(Value biased) {
     return fromBits(emit<arith::ShLIOp>(biased, integer(format.fractionBits)));
@@ -141,18 +141,19 @@ Value MathEmitter::polynomial(Value x, int terms,
 
 static double factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
 
-/// `x` must be within the limit of `exp`.
-Reduced MathEmitter::reduce(Value x, int offset) {
+/// The product must be no larger than an exponent.
+Rounded MathEmitter::roundProduct(Value x, double factor, int offset) {
   // Adding this rounds to an integer, which ends up in the low bits.
   Value shifter = real(std::ldexp(1.5, format.fractionBits) + offset);
-  Value shifted = fma(x, real(std::numbers::log2e), shifter);
-  Value n = sub(shifted, shifter);
-  Value r = fma(n, real(-ln2High), x);
-  return {fma(n, real(-ln2Low), r), toBits(shifted)};
+  Value shifted = fma(x, real(factor), shifter);
+  return {sub(shifted, shifter), toBits(shifted)};
 }
 
+/// With `x = n ln 2 + r`. `x` must be within the limit of `exp`.
 Exponential MathEmitter::expand(Value x) {
-  auto [r, exponent] = reduce(x, 2 * format.exponentBias);
+  auto [n, exponent] =
+      roundProduct(x, std::numbers::log2e, 2 * format.exponentBias);
+  Value r = fma(n, real(-ln2Low), fma(n, real(-ln2High), x));
   // Two short chains of dependent ops run faster than a long one.
   Value square = mul(r, r);
   Value even = polynomial(square, format.expTerms / 2,
@@ -181,16 +182,18 @@ Value MathEmitter::expm1(Value x) {
   return emit<math::CopySignOp>(result, x);
 }
 
-/// `tanh |x| = (e^y - 1) / (e^y + 1)` for `y = 2 |x|`. The Pade approximant
-/// `e^r = (even + odd) / (even - odd)` shares that one division.
+/// `tanh |x| = (e^y - 1) / (e^y + 1)` for `y = 2 |x| = n ln 2 + 2 r`. The Pade
+/// approximant `e^2r = (even + odd) / (even - odd)` shares that one division.
 Value MathEmitter::tanh(Value x) {
-  Value magnitude = math::AbsFOp::create(*this, x);
-  auto [r, exponent] =
-      reduce(atMost(add(magnitude, magnitude), getAbsorptionLimit()),
-             format.exponentBias);
+  Value magnitude =
+      atMost(math::AbsFOp::create(*this, x), getAbsorptionLimit() / 2);
+  auto [n, exponent] =
+      roundProduct(magnitude, 2 * std::numbers::log2e, format.exponentBias);
+  // One part of ln 2 will do, as tanh flattens faster than the error grows.
+  Value r = fma(n, real(-std::numbers::ln2 / 2), magnitude);
   int order = format.padeOrder;
   auto coefficient = [&](int power) {
-    return factorial(2 * order - power) * factorial(order) /
+    return std::ldexp(factorial(2 * order - power) * factorial(order), power) /
            (factorial(2 * order) * factorial(power) * factorial(order - power));
   };
   Value square = mul(r, r);
@@ -198,11 +201,12 @@ Value MathEmitter::tanh(Value x) {
                           [&](int k) { return coefficient(2 * k); });
   Value odd = mul(r, polynomial(square, (order + 1) / 2,
                                 [&](int k) { return coefficient(2 * k + 1); }));
+  // Both are halved. Near 0, where `scale` is 1, nothing cancels.
   Value scale = toPowerOfTwo(exponent);
-  Value less = sub(scale, real(1));
-  Value more = add(scale, real(1));
-  Value numerator = fma(more, odd, mul(less, even));
-  Value denominator = fma(less, odd, mul(more, even));
+  Value difference = sub(even, odd);
+  Value numerator =
+      fma(fma(scale, real(0.5), real(-0.5)), difference, mul(scale, odd));
+  Value denominator = add(numerator, difference);
   return emit<math::CopySignOp>(div(numerator, denominator), x);
 }
 

@@ -52,8 +52,9 @@ def CpuTileContractionsPass : Pass<"cpu-tile-contractions", "::mlir::ModuleOp"> 
     any linear indexing maps, so convolutions and their adjoints qualify. Sums
     are reassociated, and use fused multiply-add where the processor has it.
 
-    Products too small or too narrow to fill a register tile are left for
-    `cpu-vectorize`.
+    A product of many rows with a small static matrix becomes a loop over the
+    rows instead. Products too small or too narrow to fill a register tile are
+    left for `cpu-vectorize`.
   }];
   let options = [featuresOption, threadsOption];
   let dependentDialects = !listconcat(kernelDialects, ["::mlir::func::FuncDialect"]);

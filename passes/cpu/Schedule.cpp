@@ -206,32 +206,32 @@ void Scheduler::exposeParallelLoop(Schedule &schedule) const {
 }
 
 std::optional<Schedule> Scheduler::choose() const {
-  Schedule schedule;
-  Loops &loops = schedule.outer = nest.loops;
+  Loops loops = nest.loops;
   bool reorders = mayReorder();
   if (reorders)
     sortInMemoryOrder(loops);
   coalesce(loops);
 
-  Loop *best = nullptr;
-  for (Loop &loop : loops)
-    if ((reorders || isParallel(loop)) &&
-        (!best ||
-         estimateCostPerElement(loop) <= estimateCostPerElement(*best)))
-      best = &loop;
+  std::optional<Schedule> best;
+  for (auto [position, loop] : llvm::enumerate(loops)) {
+    if (!reorders && !isParallel(loop))
+      continue;
+    Schedule candidate{.outer = loops, .vectorized = loop};
+    candidate.outer.erase(candidate.outer.begin() + position);
+    candidate.lanes = chooseLanes(loop);
+    if (reorders)
+      joinShortRows(candidate);
+    if (!best || estimateCostPerElement(candidate.vectorized) <=
+                     estimateCostPerElement(best->vectorized))
+      best = candidate;
+  }
   if (!best)
     return std::nullopt;
-  schedule.vectorized = *best;
-  loops.erase(best);
-
-  schedule.lanes = chooseLanes(schedule.vectorized);
-  schedule.tripCost = bodyCost + 4 * nest.streams.size();
-  if (reorders)
-    joinShortRows(schedule);
-  keepOutputsInRegisters(schedule);
+  best->tripCost = bodyCost + 4 * nest.streams.size();
+  keepOutputsInRegisters(*best);
   if (machine.threads > 1)
-    exposeParallelLoop(schedule);
-  return schedule;
+    exposeParallelLoop(*best);
+  return best;
 }
 
 std::optional<Schedule> Schedule::choose(LinalgOp op, const LoopNest &nest,

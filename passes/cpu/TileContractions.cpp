@@ -1,4 +1,5 @@
 #include "passes/cpu/ContractionKernel.h"
+#include "passes/cpu/NarrowProduct.h"
 #include "passes/rematerialize/Legality.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -136,11 +137,12 @@ static Span getShare(Index size, Index grain, Index part, int64_t parts) {
   return {getStart(part), getStart(part + 1)};
 }
 
-/// Calls the kernel for each product of the batch. Threads take whole products
+/// Calls `emit` for each product of the batch. Threads take whole products
 /// if those divide evenly, and otherwise a share of the rows or columns of
 /// each.
-static void emitCalls(Emitter &emitter, const Machine &machine,
-                      func::FuncOp kernel, const Contraction &contraction) {
+static void emitProducts(Emitter &emitter, const Machine &machine,
+                         const Contraction &contraction,
+                         function_ref<void(const MatrixProduct &)> emit) {
   const MatrixProduct &whole = contraction.product;
   RegisterTile tile(machine, getElementTypeOrSelf(whole.buffers[Result]));
   Index products = countTrips(contraction.batch);
@@ -173,7 +175,7 @@ static void emitCalls(Emitter &emitter, const Machine &machine,
     else if (parts > 1)
       product.rowSpan =
           getShare(rows, getGrain(whole.rows, tile.rows), task % parts, parts);
-    callContractionKernel(emitter, kernel, product);
+    emit(product);
   });
 }
 
@@ -207,8 +209,16 @@ void tileContractions(ModuleOp module, const Machine &machine) {
           arith::ConstantOp::create(emitter, emitter.getBoolAttr(bool(fill)));
       if (fill)
         fill.erase();
-      emitCalls(emitter, machine, getKernel(op), contraction);
-      return Outcome::lowered("a tiled kernel");
+      bool narrow = isNarrow(contraction.product, machine);
+      emitProducts(emitter, machine, contraction,
+                   [&](const MatrixProduct &product) {
+                     if (narrow)
+                       emitNarrowProduct(emitter, machine, product);
+                     else
+                       callContractionKernel(emitter, getKernel(op), product);
+                   });
+      return Outcome::lowered(narrow ? "an unrolled loop over its rows"
+                                     : "a tiled kernel");
     });
 }
 

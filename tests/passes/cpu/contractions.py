@@ -63,6 +63,19 @@ for seed in range(*map(int, sys.argv[1:] or ["6"])):
         add_random_convolution(program, dtype)
     program.check("cpu", threads=1 + seed % 3)
 
+# Many rows and a small right operand, in any layout, and with rows that overlap.
+for threads, dynamic in (1, 0), (2, 0), (2, 0.3):
+    program = Program(threads, dynamic)
+    for dtype in np.float32, np.float64, np.int32:
+        for extents in [300, 7, 11], [9001, 9, 4], [257, 4, 5], [401, 13, 6]:
+            left, right = program.pick([(["d0", "d2"], ["d2", "d1"]), (["d2", "d0"], ["d1", "d2"])])
+            add_product(program, extents, left, right, ["d0", "d1"], dtype)
+        add_product(program, [200, 5, 6], ["d0 + d2"], ["d2", "d1"], ["d0", "d1"], dtype)
+        add_product(program, [200, 5, 6], ["d0", "d2"], ["d2", "d1"], ["d0 + d1"], dtype)
+        add_product(program, [200, 5, 6, 3], ["d3", "d0", "d2"], ["d3", "d2", "d1"],
+                    ["d3", "d0", "d1"], dtype)
+    program.check("cpu", threads=threads)
+
 # Several blocks along each axis in turn, and no trips at all along each.
 for threads, dynamic in (1, 0), (2, 1):
     program = Program(0, dynamic)

@@ -26,6 +26,25 @@ func.func @products(%a: memref<?x64xf32>, %b: memref<64x?xf32>, %c: memref<?x?xf
   return
 }
 
+func.func @narrow(%x: memref<?x6xf32>, %w: memref<6x7xf32>, %y: memref<?x7xf32>) {
+  // TILE: lowered linalg.matmul to an unrolled loop over its rows
+  linalg.matmul ins(%x, %w : memref<?x6xf32>, memref<6x7xf32>) outs(%y : memref<?x7xf32>)
+  return
+}
+
+func.func @short_rows(%y: memref<1000x9xf32>, %bias: memref<9xf32>) {
+  // VECTOR: lowered linalg.generic to loops on vectors of 72
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>],
+                  iterator_types = ["parallel", "parallel"]}
+      ins(%bias : memref<9xf32>) outs(%y : memref<1000x9xf32>) {
+  ^bb0(%b: f32, %out: f32):
+    %sum = arith.addf %out, %b : f32
+    %tanh = math.tanh %sum : f32
+    linalg.yield %tanh : f32
+  }
+  return
+}
+
 #id = affine_map<(i) -> (i)>
 func.func @declined(%x: memref<8xf32>, %y: memref<8xf32>, %cell: memref<f32>, %far: memref<8xf32, 1>,
                     %z: memref<8xcomplex<f32>>, %t: tensor<8xf32>) -> tensor<8xf32> {
