@@ -49,8 +49,8 @@ cpu-fuse:
   rarely-creates: [tensor, arith, math, affine.apply]
 cpu-reuse-buffers: {needs: [memref.dealloc]}
 # What these generate depends on the shapes and on the machine.
-cpu-tile-contractions: {needs: [linalg on buffers], unknown: true}
-cpu-vectorize: {needs: [linalg on buffers, memref.copy], unknown: true}
+cpu-tile-contractions: {needs: [linalg on buffers], unknown: true, options: {threads: {min: 1, max: 4096}}}
+cpu-vectorize: {needs: [linalg on buffers, memref.copy], unknown: true, options: {threads: {min: 1, max: 4096}}}
 cpu-expand-math:
   kind: lowering
   needs: [math]

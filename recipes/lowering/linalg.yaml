@@ -5,16 +5,7 @@ description: Everything on tensors becomes linalg, tensor and scf ops that can b
 pipeline:
   - inline-flow-dispatches
 
-  - stage: tosa
-    when: {has: tosa}
-    steps:
-      - tosa-to-scf
-      - tosa-optional-decompositions
-      - tosa-make-broadcastable
-      - tosa-to-linalg-named
-      - tosa-to-linalg
-      - tosa-to-arith: {include-apply-rescale: true}
-      - tosa-to-tensor
+  - include: lowering/tosa.yaml
 
   - pass: differentiate
     when: {has: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]}

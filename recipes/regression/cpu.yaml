@@ -41,7 +41,7 @@ tests:
     ir: "func.func @main() { return }"
     with: {threads: 0}
     expect:
-      error: "'threads' must be between 1 and 4096, but is 0"
+      error: "must be at least 1, not 0"
 
   - name: threads share large ops
     input: ../../tests/workloads/large/attention.mlir

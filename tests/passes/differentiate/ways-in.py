@@ -65,3 +65,14 @@ check("d", [2, 5, 10], [600, 80], wrapped(
 check("half_ignored", [3, 2], [36], [
     "enzyme-wrap{infn=half_ignored outfn= mode=ReverseModeCombined "
     "argTys=enzyme_active retTys=enzyme_active}"])
+
+# The built-in recipe takes TOSA, and still ignores what is marked.
+run = driver.execute("""func.func @f(%x: tensor<1xf32>) -> f32 {
+  %first = arith.constant 0 : index
+  %tanh = tosa.tanh %x : (tensor<1xf32>) -> tensor<1xf32>
+  %y = tensor.extract %tanh[%first] : tensor<1xf32>
+  %fixed = enzyme.ignore_derivatives %y : f32 -> f32
+  %product = arith.mulf %y, %fixed : f32
+  return %product : f32
+}""", "gradient", "grad_f", [np.float32([0.5])], params={"function": "f"})
+np.testing.assert_allclose(run.results[1], np.tanh(0.5) / np.cosh(0.5) ** 2, 1e-5)
