@@ -3,12 +3,12 @@
 #include "passes/batch/Batching.h"
 #include "passes/batch/BlockBatcher.h"
 #include "passes/batch/LaneLoop.h"
+#include "passes/support/Ops.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Iterators.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -149,14 +149,6 @@ static Values callInEachLane(ImplicitLocOpBuilder &b, func::FuncOp callee,
   });
 }
 
-/// Rules build sizes and small initial values that they may then not need.
-static void eraseDeadOps(func::FuncOp function) {
-  function->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (isOpTriviallyDead(op))
-      op->erase();
-  });
-}
-
 void BatchedFunctions::define(Clone clone) {
   auto &[original, batched, sizes, variations] = clone;
   auto b = ImplicitLocOpBuilder::atBlockEnd(original.getLoc(),
@@ -194,7 +186,8 @@ void BatchedFunctions::define(Clone clone) {
   for (auto [result, type] : llvm::zip_equal(results, batched.getResultTypes()))
     result = splitAxes(b, result, axes, type);
   func::ReturnOp::create(b, results);
-  eraseDeadOps(batched);
+  // Rules build sizes and small initial values that they may then not need.
+  eraseDeadOps(batched.front());
 }
 
 //===----------------------------------------------------------------------===//
@@ -301,7 +294,7 @@ BatchedFunctions::request(Location loc, func::FuncOp original,
   return batched;
 }
 
-FailureOr<func::CallOp> BatchedFunctions::replace(enzyme::BatchOp op) {
+LogicalResult BatchedFunctions::replace(enzyme::BatchOp op) {
   auto callee =
       symbols.lookupNearestSymbolFrom<func::FuncOp>(op, op.getFnAttr());
   if (!callee)
@@ -316,9 +309,8 @@ FailureOr<func::CallOp> BatchedFunctions::replace(enzyme::BatchOp op) {
     return failure();
 
   replaced.insert(op);
-  IRRewriter rewriter(op);
-  return rewriter.replaceOpWithNewOp<func::CallOp>(op, *batched,
-                                                   op.getInputs());
+  IRRewriter(op).replaceOpWithNewOp<func::CallOp>(op, *batched, op.getInputs());
+  return success();
 }
 
 LogicalResult BatchedFunctions::replaceAllIn(Operation *root) {
@@ -336,11 +328,6 @@ createBatchedFunction(func::FuncOp function, ArrayRef<int64_t> sizes,
                       SymbolTableCollection &symbols) {
   return BatchedFunctions(symbols).request(function.getLoc(), function, sizes,
                                            shared);
-}
-
-FailureOr<func::CallOp> replaceBatchOp(enzyme::BatchOp op,
-                                       SymbolTableCollection &symbols) {
-  return BatchedFunctions(symbols).replace(op);
 }
 
 LogicalResult replaceBatchOps(Operation *root, SymbolTableCollection &symbols) {

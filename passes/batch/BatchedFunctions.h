@@ -23,7 +23,6 @@ public:
   request(mlir::Location loc, mlir::func::FuncOp original,
           llvm::ArrayRef<int64_t> sizes, const llvm::SmallBitVector &shared);
 
-  mlir::FailureOr<mlir::func::CallOp> replace(enzyme::BatchOp op);
   mlir::LogicalResult replaceAllIn(mlir::Operation *root);
 
   /// See `Batcher::getBatchedCallee`. The body is built later in the request.
@@ -40,6 +39,7 @@ private:
     const FunctionVariations *variations;
   };
 
+  mlir::LogicalResult replace(enzyme::BatchOp op);
   llvm::SmallVector<enzyme::BatchOp> findReachableOps(mlir::func::FuncOp from);
   mlir::FailureOr<bool> replaceReachableOps(mlir::func::FuncOp from);
   const FunctionVariations &analyze(mlir::func::FuncOp original,

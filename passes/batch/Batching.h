@@ -22,10 +22,6 @@ mlir::FailureOr<mlir::func::FuncOp> createBatchedFunction(
     mlir::func::FuncOp function, llvm::ArrayRef<int64_t> sizes,
     const llvm::SmallBitVector &shared, mlir::SymbolTableCollection &symbols);
 
-/// Replaces `op` with a call to the batched form of its callee.
-mlir::FailureOr<mlir::func::CallOp>
-replaceBatchOp(enzyme::BatchOp op, mlir::SymbolTableCollection &symbols);
-
 /// Replaces each `enzyme.batch` in `root`, and in the functions that those
 /// reach. Ops with the same callee, sizes and sharing call the same function.
 mlir::LogicalResult replaceBatchOps(mlir::Operation *root,

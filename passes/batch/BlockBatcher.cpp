@@ -4,6 +4,7 @@
 #include "passes/batch/LaneGeneric.h"
 #include "passes/batch/LaneLoop.h"
 #include "passes/enzyme/EnzymeOps.h"
+#include "passes/support/Ops.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"

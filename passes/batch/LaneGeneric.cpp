@@ -1,6 +1,6 @@
 #include "passes/batch/LaneGeneric.h"
 
-#include "passes/batch/VariationAnalysis.h"
+#include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -1,20 +1,13 @@
 #include "passes/batch/VariationAnalysis.h"
 
 #include "passes/batch/Lanes.h"
-
-#include "mlir/Transforms/RegionUtils.h"
+#include "passes/support/Ops.h"
 
 using namespace mlir;
 
 #include "passes/batch/BatchableOpInterface.cpp.inc"
 
 namespace pipeline_run::batch {
-
-SetVector<Value> getInputs(Operation *op) {
-  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return inputs;
-}
 
 FunctionVariations::FunctionVariations(VariationAnalysis &analysis,
                                        func::FuncOp function)

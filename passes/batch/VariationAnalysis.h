@@ -11,9 +11,6 @@ namespace pipeline_run::batch {
 
 class VariationAnalysis;
 
-/// The operands of `op`, and the outer values that its regions use.
-llvm::SetVector<mlir::Value> getInputs(mlir::Operation *op);
-
 /// Whether `function` has a body of one block. Only such a one is looked into.
 inline bool isStructured(mlir::func::FuncOp function) {
   return function && function.getBody().hasOneBlock();
@@ -23,8 +20,6 @@ inline bool isStructured(mlir::func::FuncOp function) {
 class FunctionVariations final : public Variations {
 public:
   FunctionVariations(VariationAnalysis &analysis, mlir::func::FuncOp function);
-
-  llvm::ArrayRef<Variation> getResults() const { return results; }
 
   /// Whether the lanes' versions of `value` don't fit in one tensor.
   bool isLaneLocal(mlir::Value value) const;

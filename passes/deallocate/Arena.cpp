@@ -34,7 +34,7 @@ static StringRef reasonToStayApart(const Root &root, Operation *function) {
     return "its size is not static";
   if (!type.getLayout().isIdentity() || type.getMemorySpace())
     return "it has a layout or a memory space";
-  if (!vector && !element.isIntOrIndexOrFloat() && !isa<ComplexType>(element))
+  if (!isPlainData(element))
     return "its elements are not numbers";
   if (root.traits != Managed)
     return "it is under manual deallocation";

@@ -1,5 +1,7 @@
 #include "passes/deallocate/Channels.h"
 
+#include "passes/support/Ops.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 
 using namespace mlir;
@@ -63,13 +65,8 @@ Value Channels::outOf(Operation *call, Function &callee, Type type,
 static void rebuild(Operation *op, ArrayRef<Value> placeholders) {
   SmallVector<Value> old(op->getResults());
   llvm::append_range(old, placeholders);
-  Operation *wider = Operation::create(
-      op->getLoc(), op->getName(), ValueRange(old).getTypes(),
-      op->getOperands(), op->getRawDictionaryAttrs(),
-      op->getPropertiesStorage(), op->getSuccessors(), op->getNumRegions());
-  for (auto [to, from] : llvm::zip_equal(wider->getRegions(), op->getRegions()))
-    to.takeBody(from);
-  OpBuilder(op).insert(wider);
+  Operation *wider =
+      createWithMoreResults(op, ValueRange(placeholders).getTypes());
   for (auto [from, to] : llvm::zip_equal(old, wider->getResults()))
     from.replaceAllUsesWith(to);
   op->erase();

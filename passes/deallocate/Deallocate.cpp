@@ -1,5 +1,6 @@
 #include "passes/Registration.h"
 #include "passes/deallocate/Declarations.h"
+#include "passes/deallocate/Diagnose.h"
 #include "passes/deallocate/Ownership.h"
 #include "passes/deallocate/Rewrites.h"
 
@@ -55,7 +56,7 @@ struct DeallocatePass : impl::DeallocatePassBase<DeallocatePass> {
 
     if (strategy == Strategy::Ownership) {
       if (failed(checkFitForOwnership(*program, *declarations)) ||
-          failed(program->diagnose()))
+          failed(diagnose(*program)))
         return failure();
       copyRepeatedResults(*program);
       // Upstream's own assertion misses a buffer from an outer region or a
@@ -67,7 +68,7 @@ struct DeallocatePass : impl::DeallocatePassBase<DeallocatePass> {
           [&](OpPassManager &passes) { return runPipeline(passes, module); });
     }
 
-    if (failed(program->diagnose()))
+    if (failed(diagnose(*program)))
       return failure();
     insertFrees(*program);
     if (strategy == Strategy::Arena &&

@@ -207,11 +207,10 @@ static void describeByInterfaces(Operation *op, Effects &effects) {
 
   for (auto [index, effect] : llvm::enumerate(effects.results)) {
     Value result = op->getResult(index);
-    Type type = result.getType();
     if (!isBuffer(result)) {
       // A pure op that makes a pointer or a descriptor of a buffer.
       if (instances.empty() && op->getNumRegions() == 0 &&
-          !type.isIntOrIndexOrFloat() && !isa<VectorType, ComplexType>(type))
+          !isPlainData(result.getType()))
         for (OperandEffect &operand : effects.operands) {
           operand.pinned = true;
           operand.borrowers.push_back(index);

@@ -14,6 +14,12 @@ inline bool isBuffer(mlir::Value value) {
   return mlir::isa<mlir::BaseMemRefType>(value.getType());
 }
 
+/// Whether `type` is a number or a vector, and so no pointer or descriptor.
+inline bool isPlainData(mlir::Type type) {
+  return type.isIntOrIndexOrFloat() ||
+         mlir::isa<mlir::VectorType, mlir::ComplexType>(type);
+}
+
 /// Whether `op` has a buffer among its operands, results or block arguments.
 bool touchesBuffers(mlir::Operation *op);
 

@@ -112,20 +112,6 @@ bool isSequentialLoop(mlir::Operation *op);
 /// Whether the terminator `op` returns its operands from a function.
 bool isReturn(mlir::Operation *op);
 
-/// While it exists, every path of a function has a block to put frees in: each
-/// `if` has an `else`, and only `cf.br` leads to a block with several
-/// predecessors. It removes unreachable blocks for good.
-class Scaffolding {
-public:
-  explicit Scaffolding(mlir::FunctionOpInterface function);
-  Scaffolding(const Scaffolding &) = delete;
-  /// Removes the blocks that have stayed empty.
-  ~Scaffolding();
-
-private:
-  llvm::SmallVector<mlir::Block *> elseBlocks, edgeBlocks;
-};
-
 } // namespace pipeline_run::deallocate
 
 #endif // PIPELINE_RUN_PASSES_DEALLOCATE_FLOWGRAPH_H

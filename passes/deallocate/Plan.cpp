@@ -387,7 +387,7 @@ private:
 
 Plan::Plan(FunctionOpInterface function, Boundary boundary,
            const Declarations &declarations, FlowGraph::Describe describe)
-    : boundary(boundary), graph(function, declarations, describe), roots(graph),
+    : graph(function, declarations, describe), roots(graph),
       uses(findUses(graph, roots, dominance, boundary != Boundary::Internal)),
       lifetimes(graph, roots, uses) {
   while (!Planner(*this).run())

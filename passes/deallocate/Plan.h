@@ -27,7 +27,6 @@ struct Plan {
   Plan(mlir::FunctionOpInterface function, Boundary boundary,
        const Declarations &declarations, FlowGraph::Describe describe);
 
-  Boundary boundary;
   mlir::DominanceInfo dominance;
   FlowGraph graph;
   Roots roots;

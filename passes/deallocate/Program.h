@@ -2,6 +2,7 @@
 #define PIPELINE_RUN_PASSES_DEALLOCATE_PROGRAM_H
 
 #include "passes/deallocate/Plan.h"
+#include "passes/deallocate/Scaffolding.h"
 
 #include "mlir/IR/SymbolTable.h"
 
@@ -41,10 +42,6 @@ public:
 
   /// The ops that were planned around without knowing their effects.
   llvm::SmallVector<mlir::Operation *> undeclaredOps() const;
-
-  /// Warns about each allocation that may leak. Fails where a manual free is
-  /// sure to get a managed buffer.
-  mlir::LogicalResult diagnose() const;
 
   std::deque<Function> functions;
 

@@ -54,14 +54,10 @@ static SmallVector<Value> destinationsOf(OpOperand &use) {
   return destinations;
 }
 
-static bool isScalar(Type type) {
-  return type.isIntOrIndexOrFloat() || isa<VectorType, ComplexType>(type);
-}
-
 /// Whether `result` of `op` may hold the address that `operand` holds.
 static bool mayCarryAddress(Operation *op, Value operand, Value result) {
   Type type = result.getType();
-  if (!isScalar(type))
+  if (!isPlainData(type))
     return true;
   bool wideEnough = type.isIndex() ||
                     (type.isInteger() && type.getIntOrFloatBitWidth() >= 32);

@@ -2,6 +2,7 @@
 
 #include "passes/differentiate/Emit.h"
 #include "passes/differentiate/Junction.h"
+#include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -233,14 +234,7 @@ void ActivityAnalysis::replace(Operation *op, Operation *replacement,
 Operation *ActivityAnalysis::appendResults(Operation *op, TypeRange types) {
   if (types.empty())
     return op;
-  SmallVector<Type> resultTypes(op->getResultTypes());
-  llvm::append_range(resultTypes, types);
-  Operation *wider = OpBuilder(op).insert(
-      Operation::create(op->getLoc(), op->getName(), resultTypes,
-                        op->getOperands(), op->getDiscardableAttrDictionary(),
-                        op->getPropertiesStorage(), {}, op->getNumRegions()));
-  for (auto [to, from] : llvm::zip(wider->getRegions(), op->getRegions()))
-    to.takeBody(from);
+  Operation *wider = createWithMoreResults(op, types);
   replace(op, wider, wider->getResults().drop_back(types.size()));
   return wider;
 }

@@ -1,9 +1,10 @@
 #include "passes/differentiate/Derivative.h"
 
 #include "passes/differentiate/Expand.h"
+#include "passes/differentiate/Objections.h"
 #include "passes/differentiate/ReverseSweep.h"
-#include "passes/differentiate/Rules.h"
 #include "passes/differentiate/Stack.h"
+#include "passes/support/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -30,71 +31,6 @@ func::FuncOp Differentiator::copy(func::FuncOp function, const Twine &name) {
   return twin;
 }
 
-/// The place of the op itself, without the calls through which it was inlined.
-static Location innermost(Location loc) {
-  auto inlined = dyn_cast<CallSiteLoc>(loc);
-  return inlined ? innermost(inlined.getCallee()) : loc;
-}
-
-static void noteCalls(InFlightDiagnostic &error, Location loc, bool isCall) {
-  if (auto inlined = dyn_cast<CallSiteLoc>(loc)) {
-    noteCalls(error, inlined.getCallee(), isCall);
-    noteCalls(error, inlined.getCaller(), /*isCall=*/true);
-  } else if (isCall) {
-    error.attachNote(loc) << "called from here";
-  }
-}
-
-/// Why the active op `op` can't be differentiated, or nothing.
-static std::string objectionTo(Operation *op, const ActivityAnalysis &activity,
-                               Program &program) {
-  auto call = dyn_cast<func::CallOp>(op);
-  if (call && program.calleeOf(call).isDeclaration())
-    return ("cannot differentiate a call to '" + call.getCallee() +
-            "', which has no body")
-        .str();
-  if (program.isMutableGlobal(op))
-    return "cannot differentiate through a mutable global, which has no "
-           "shadow; pass the buffer as an argument";
-  if (!RuleTable::find(op))
-    return ("no derivative rule for '" + op->getName().getStringRef() + "'")
-        .str();
-  auto isUnsupported = [&](Value value) {
-    auto tensor = dyn_cast<TensorType>(value.getType());
-    return tensor && activity.isActive(value) &&
-           (!tensor.hasRank() || cast<RankedTensorType>(tensor).getEncoding());
-  };
-  if (llvm::any_of(op->getOperands(), isUnsupported) ||
-      llvm::any_of(op->getResults(), isUnsupported))
-    return "cannot differentiate a tensor that is unranked or has an encoding";
-  return {};
-}
-
-LogicalResult Differentiator::checkRules(func::FuncOp function,
-                                         const ActivityAnalysis &activity) {
-  SmallVector<std::pair<Operation *, std::string>> objections;
-  function.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
-    std::string objection =
-        activity.isActive(op) ? objectionTo(op, activity, program) : "";
-    if (objection.empty())
-      return WalkResult::advance();
-    objections.emplace_back(op, objection);
-    return WalkResult::skip();
-  });
-  for (auto &[op, objection] : objections) {
-    InFlightDiagnostic error = emitError(innermost(op->getLoc()), objection);
-    noteCalls(error, op->getLoc(), /*isCall=*/false);
-    for (Location call : llvm::reverse(callers))
-      noteCalls(error, call, /*isCall=*/true);
-    func::FuncOp root = request.function;
-    error.attachNote(request.origin.value_or(root.getLoc()))
-        << "while differentiating '" << root.getName()
-        << "'; to treat a value as constant, pass it through "
-           "'enzyme.ignore_derivatives'";
-  }
-  return success(objections.empty());
-}
-
 /// Rewrites `function` until each of its active ops has a rule.
 std::unique_ptr<ActivityAnalysis>
 Differentiator::prepare(func::FuncOp function, const Signature &signature) {
@@ -110,7 +46,7 @@ Differentiator::prepare(func::FuncOp function, const Signature &signature) {
           function, signature, /*hasCallers=*/!callers.empty(), program);
     } while (++round < maxRounds &&
              expandActiveOps(function, *activity, request));
-    if (succeeded(checkRules(function, *activity)))
+    if (succeeded(checkRules(function, *activity, request, callers, program)))
       return activity;
   }
   hasFailed = true;
@@ -158,24 +94,15 @@ static SmallVector<Value> withCotangents(ValueRange values,
   return selected;
 }
 
-/// Builds one function that runs forwards and then backwards.
-void Differentiator::buildCombined(func::FuncOp function) {
+/// Makes `function` run backwards after it has run forwards.
+static void appendAdjoint(func::FuncOp function, const Request &request,
+                          ForwardSweep &shadowing, ArrayRef<Value> inputs) {
   const Signature &signature = request.signature;
-  auto activity = prepare(function, signature);
-  if (!activity)
-    return;
   Block &body = function.front();
-  SmallVector<Value> inputs =
-      withCotangents(body.getArguments(), signature.arguments);
   // A tape may borrow such a shadow, which only the call keeps alive.
   for (Value argument : body.getArguments())
-    if (activity->isActive(argument) && activity->escapes(argument))
+    if (shadowing.carries(argument))
       function.setNoInline(true);
-  ForwardSweep shadowing(function, *activity, *this,
-                         ForwardSweep::Extent::EscapingShadows);
-  shadowing.run(signature);
-  if (hasFailed)
-    return;
 
   // The old return stays until the end, as ops that it uses may be replaced.
   Operation *end = body.getTerminator();
@@ -213,33 +140,11 @@ void Differentiator::buildCombined(func::FuncOp function) {
   finish(function, results);
 }
 
-/// Turns `function` into one that tapes, and adds the one that unwinds.
-void Differentiator::buildSplit(func::FuncOp function, const Twine &name,
-                                const Signature &signature) {
-  auto activity = prepare(function, signature);
-  if (!activity)
-    return;
-  Block &body = function.front();
-  SmallVector<Value> inputs =
-      withCotangents(body.getArguments(), signature.arguments);
-  SmallVector<Type> parameters(
-      ValueRange(withCotangents(body.back().getOperands(), signature.results))
-          .getTypes());
-  llvm::append_range(parameters, ValueRange(inputs).getTypes());
-  auto unwinder =
-      func::FuncOp::create(function.getLoc(), "",
-                           FunctionType::get(function.getContext(), parameters,
-                                             ValueRange(inputs).getTypes()));
-  Block &twin = *unwinder.addEntryBlock();
-  program.insert(unwinder, function, name);
-  unwinders[function.getSymNameAttr()] = unwinder;
-  created.push_back(unwinder);
-
-  ForwardSweep shadowing(function, *activity, *this,
-                         ForwardSweep::Extent::EscapingShadows);
-  shadowing.run(signature);
-  if (hasFailed)
-    return;
+/// Makes `function` fill a tape, and puts its adjoint into `unwinder`.
+static void splitAdjoint(func::FuncOp function, func::FuncOp unwinder,
+                         const Signature &signature, ForwardSweep &shadowing,
+                         ArrayRef<Value> inputs) {
+  Block &body = function.front(), &twin = unwinder.front();
   SmallVector<Value> outputs =
       withCotangents(body.back().getOperands(), signature.results);
   SmallVector<Value> results;
@@ -270,6 +175,42 @@ void Differentiator::buildSplit(func::FuncOp function, const Twine &name,
   sweep.tape.connectByStack(body, twin);
 }
 
+void Differentiator::buildReverse(func::FuncOp function,
+                                  const Signature &signature) {
+  auto activity = prepare(function, signature);
+  if (!activity)
+    return;
+  SmallVector<Value> inputs =
+      withCotangents(function.getArguments(), signature.arguments);
+  ForwardSweep shadowing(function, *activity, *this,
+                         ForwardSweep::Extent::EscapingShadows);
+  shadowing.run(signature);
+  if (hasFailed)
+    return;
+  if (func::FuncOp unwinder = unwinderOf(function.getSymNameAttr()))
+    splitAdjoint(function, unwinder, signature, shadowing, inputs);
+  else
+    appendAdjoint(function, request, shadowing, inputs);
+}
+
+/// It comes ahead of both bodies, as a recursive call needs it.
+void Differentiator::declareUnwinder(func::FuncOp taping, func::CallOp call,
+                                     const Signature &signature) {
+  SmallVector<Value> sums =
+      withCotangents(call.getOperands(), signature.arguments);
+  SmallVector<Value> parameters =
+      withCotangents(call.getResults(), signature.results);
+  llvm::append_range(parameters, sums);
+  auto unwinder = func::FuncOp::create(
+      taping.getLoc(), "",
+      FunctionType::get(call.getContext(), ValueRange(parameters).getTypes(),
+                        ValueRange(sums).getTypes()));
+  unwinder.addEntryBlock();
+  program.insert(unwinder, taping, "unwinding_" + call.getCallee());
+  unwinders[taping.getSymNameAttr()] = unwinder;
+  created.push_back(unwinder);
+}
+
 StringAttr Differentiator::derivedCallee(func::CallOp call,
                                          const Signature &signature) {
   func::FuncOp callee = program.calleeOf(call);
@@ -282,11 +223,13 @@ StringAttr Differentiator::derivedCallee(func::CallOp call,
   name = derived.getSymNameAttr();
 
   callers.push_back(call.getLoc());
-  if (isForward)
+  if (isForward) {
     buildForward(derived, signature,
                  std::vector<bool>(signature.results.size(), true));
-  else
-    buildSplit(derived, "unwinding_" + callee.getName(), signature);
+  } else {
+    declareUnwinder(derived, call, signature);
+    buildReverse(derived, signature);
+  }
   callers.pop_back();
   return name;
 }
@@ -296,7 +239,7 @@ FailureOr<func::FuncOp> Differentiator::run(const Twine &name) {
   if (request.direction == Direction::Forward)
     buildForward(derivative, request.signature, request.keptResults);
   else
-    buildCombined(derivative);
+    buildReverse(derivative, request.signature);
 
   if (hasFailed) {
     for (func::FuncOp function : created)

@@ -69,14 +69,12 @@ private:
   mlir::func::FuncOp copy(mlir::func::FuncOp function, const llvm::Twine &name);
   std::unique_ptr<ActivityAnalysis> prepare(mlir::func::FuncOp function,
                                             const Signature &signature);
-  mlir::LogicalResult checkRules(mlir::func::FuncOp function,
-                                 const ActivityAnalysis &activity);
 
   void buildForward(mlir::func::FuncOp function, const Signature &signature,
                     const std::vector<bool> &keptResults);
-  void buildCombined(mlir::func::FuncOp function);
-  void buildSplit(mlir::func::FuncOp function, const llvm::Twine &name,
-                  const Signature &signature);
+  void buildReverse(mlir::func::FuncOp function, const Signature &signature);
+  void declareUnwinder(mlir::func::FuncOp taping, mlir::func::CallOp call,
+                       const Signature &signature);
 
   const Request &request;
   Program &program;

@@ -295,16 +295,4 @@ Value writeRow(Emitter &b, Value row, Value tensor, Value position) {
                                        slice.sizes, slice.strides);
 }
 
-void eraseDeadOps(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    if (isOpTriviallyDead(&op)) {
-      op.erase();
-      continue;
-    }
-    for (Region &region : op.getRegions())
-      for (Block &nested : region)
-        eraseDeadOps(nested);
-  }
-}
-
 } // namespace pipeline_run::differentiate

@@ -109,9 +109,6 @@ mlir::Value readRow(Emitter &b, mlir::Value array, mlir::Value position);
 mlir::Value writeRow(Emitter &b, mlir::Value row, mlir::Value tensor,
                      mlir::Value position);
 
-/// Erases the ops in `block` that have no effect and no use.
-void eraseDeadOps(mlir::Block &block);
-
 } // namespace pipeline_run::differentiate
 
 #endif // PIPELINE_RUN_PASSES_DIFFERENTIATE_EMIT_H

@@ -1,5 +1,6 @@
 #include "passes/differentiate/Expand.h"
 #include "passes/differentiate/Structured.h"
+#include "passes/lowering/Decompose.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -11,7 +12,7 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// Emits what replaces the results of an op.
+/// What replaces the results of an op.
 using Replacement = SmallVector<Value>;
 
 static Value emptyResult(Emitter &b, Operation *op) {
@@ -25,29 +26,21 @@ static Value emptyResult(Emitter &b, Operation *op) {
   return tensor::EmptyOp::create(b, type, dynamicSizes);
 }
 
-/// Overwrites `tensor` with `element` of each position.
-static Value tabulate(Emitter &b, Value tensor,
-                      function_ref<Value(Emitter &, ValueRange)> element) {
-  Kernel kernel(b);
-  int64_t rank = cast<ShapedType>(tensor.getType()).getRank();
-  SmallVector<Value> at;
-  for (int64_t loop : llvm::seq(rank))
-    at.push_back(linalg::IndexOp::create(kernel.body, loop));
-  kernel.assign(tensor, b.getMultiDimIdentityMap(rank),
-                element(kernel.body, at));
-  return kernel.finish().front();
-}
-
 /// The result of `tensor.generate`, or of `tensor.pad` with nothing to pad.
 static Value tabulateRegion(Emitter &b, Operation *op) {
+  Value tensor = emptyResult(b, op);
   Block &body = op->getRegion(0).front();
-  return tabulate(b, emptyResult(b, op), [&](Emitter &inside, ValueRange at) {
-    IRMapping values;
-    values.map(body.getArguments(), at);
-    for (Operation &step : body.without_terminator())
-      inside.clone(step, values);
-    return values.lookupOrDefault(body.back().getOperand(0));
-  });
+  Kernel kernel(b);
+  IRMapping values;
+  for (BlockArgument index : body.getArguments())
+    values.map(
+        index,
+        linalg::IndexOp::create(kernel.body, index.getArgNumber()).getResult());
+  for (Operation &step : body.without_terminator())
+    kernel.body.clone(step, values);
+  kernel.assign(tensor, b.getMultiDimIdentityMap(body.getNumArguments()),
+                values.lookupOrDefault(body.back().getOperand(0)));
+  return kernel.finish().front();
 }
 
 static Replacement expand(Emitter &b, tensor::GenerateOp op) {
@@ -68,68 +61,6 @@ static Replacement expand(Emitter &b, tensor::SplatOp op) {
 
 static Replacement expand(Emitter &b, tensor::ConcatOp op) {
   return *op.decomposeOperation(b);
-}
-
-/// Where in `whole` the element at `at` of a gathered or scattered tensor is.
-static SmallVector<Value> locate(Emitter &b, ValueRange at, Value indices,
-                                 ArrayRef<int64_t> indexedAxes, Value whole) {
-  int64_t rank = cast<ShapedType>(whole.getType()).getRank();
-  int64_t leading = cast<ShapedType>(indices.getType()).getRank() - 1;
-  ValueRange rest = at.drop_front(leading);
-  bool keepsUnitAxes = static_cast<int64_t>(rest.size()) == rank;
-  SmallVector<Value> subscripts;
-  for (int64_t axis : llvm::seq(rank)) {
-    const auto *indexed = llvm::find(indexedAxes, axis);
-    if (indexed == indexedAxes.end()) {
-      subscripts.push_back(rest.front());
-    } else {
-      SmallVector<Value> entry(at.take_front(leading));
-      entry.push_back(indexConstant(b, indexed - indexedAxes.begin()));
-      subscripts.push_back(getValueOrCreateCastToIndexLike(
-          b, b.getLoc(), b.getIndexType(), readElement(b, indices, entry)));
-    }
-    if (indexed == indexedAxes.end() || keepsUnitAxes)
-      rest = rest.drop_front();
-  }
-  return subscripts;
-}
-
-static Replacement expand(Emitter &b, tensor::GatherOp op) {
-  Sizes sizes = sizesOf(b, op.getIndices());
-  sizes.pop_back();
-  Sizes source = sizesOf(b, op.getSource());
-  bool keepsUnitAxes =
-      op.getType().getShape().size() == sizes.size() + source.size();
-  for (auto [axis, size] : llvm::enumerate(source))
-    if (!llvm::is_contained(op.getGatherDims(), static_cast<int64_t>(axis)))
-      sizes.push_back(size);
-    else if (keepsUnitAxes)
-      sizes.push_back(b.getIndexAttr(1));
-  Value result =
-      newArray(b, Storage::Tensor, sizes, op.getType().getElementType());
-  return {tabulate(b, result, [&](Emitter &inside, ValueRange at) {
-    return readElement(inside, op.getSource(),
-                       locate(inside, at, op.getIndices(), op.getGatherDims(),
-                              op.getSource()));
-  })};
-}
-
-static Replacement expand(Emitter &b, tensor::ScatterOp op) {
-  auto upper = getValueOrCreateConstantIndexOp(b, b.getLoc(),
-                                               sizesOf(b, op.getSource()));
-  SmallVector<Value> lower(upper.size(), indexConstant(b, 0));
-  SmallVector<Value> steps(upper.size(), indexConstant(b, 1));
-  auto point = [&](OpBuilder &builder, Location loc, ValueRange at,
-                   ValueRange dest) -> scf::ValueVector {
-    Emitter inside(loc, builder);
-    Value element = readElement(inside, op.getSource(), at);
-    return {tensor::InsertOp::create(
-        inside, element, dest[0],
-        locate(inside, at, op.getIndices(), op.getScatterDims(), dest[0]))};
-  };
-  return scf::buildLoopNest(b, b.getLoc(), lower, upper, steps,
-                            ValueRange(op.getDest()), point)
-      .results;
 }
 
 static Replacement expand(Emitter &b, linalg::SoftmaxOp op) {
@@ -292,9 +223,14 @@ static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
       .Case<bufferization::CloneOp, bufferization::ToBufferOp,
             linalg::SoftmaxOp, math::SincosOp, memref::AtomicRMWOp,
             memref::CopyOp, memref::ReallocOp, tensor::ConcatOp,
-            tensor::GatherOp, tensor::GenerateOp, tensor::PadOp,
-            tensor::ScatterOp, tensor::SplatOp>(
+            tensor::GenerateOp, tensor::PadOp, tensor::SplatOp>(
           [](auto typed) { return replacing(typed, expand); })
+      .Case<tensor::GatherOp, tensor::ScatterOp>([](auto indexed) {
+        return [indexed] {
+          IRRewriter rewriter(indexed);
+          decompose(indexed, rewriter);
+        };
+      })
       .Case([](linalg::PackOp pack) {
         return [pack] {
           IRRewriter rewriter(pack);

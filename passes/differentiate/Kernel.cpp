@@ -1,5 +1,7 @@
 #include "passes/differentiate/Kernel.h"
 
+#include "passes/support/Ops.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 using namespace mlir;

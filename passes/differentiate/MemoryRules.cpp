@@ -12,24 +12,6 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-Value allocateShadow(Emitter &b, Operation *op) {
-  auto like = [&](auto allocation) {
-    return memref::AllocOp::create(
-        b, allocation.getType(), allocation.getDynamicSizes(),
-        allocation.getSymbolOperands(), allocation.getAlignmentAttr());
-  };
-  memref::AllocOp shadow;
-  if (auto heap = dyn_cast<memref::AllocOp>(op))
-    shadow = like(heap);
-  else if (auto stack = dyn_cast<memref::AllocaOp>(op))
-    shadow = like(stack);
-  else
-    shadow =
-        memref::AllocOp::create(b, cast<memref::GetGlobalOp>(op).getType());
-  markManual(shadow);
-  return clear(b, shadow);
-}
-
 static void mirrorAllocation(ForwardSweep &sweep, Operation *op) {
   Emitter &b = sweep.builder;
   Value buffer = op->getResult(0);

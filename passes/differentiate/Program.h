@@ -14,7 +14,6 @@ bool isBarrier(mlir::Operation *op);
 
 /// What a call may do, itself or through further calls.
 struct CallSummary {
-
   bool usesMutableGlobals = false;
   bool isRecursive = false;
 };

@@ -1,8 +1,9 @@
 #include "passes/differentiate/Residuals.h"
 
+#include "passes/support/Ops.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
@@ -89,12 +90,6 @@ static int64_t storageCost(Type type) {
   return static_cast<int64_t>(std::min<double>(cost, prohibitive));
 }
 
-static SetVector<Value> inputsOf(Operation *op) {
-  SetVector<Value> inputs(llvm::from_range, op->getOperands());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return inputs;
-}
-
 static bool isCheapToRepeat(Operation *op, const ActivityAnalysis &activity,
                             Block *lastingBlock) {
   if (auto load = dyn_cast<memref::LoadOp>(op))
@@ -151,7 +146,7 @@ Residuals::Residuals(Block &block, Block &twin,
       network.addEdge(node + 1, Network::sink);
       continue;
     }
-    for (Value input : inputsOf(op))
+    for (Value input : getInputs(op))
       demand(node + 1, input);
   }
 

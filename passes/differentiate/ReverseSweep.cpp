@@ -2,11 +2,30 @@
 
 #include "passes/differentiate/Rules.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 
 namespace pipeline_run::differentiate {
+
+Value allocateShadow(Emitter &b, Operation *op) {
+  auto like = [&](auto allocation) {
+    return memref::AllocOp::create(
+        b, allocation.getType(), allocation.getDynamicSizes(),
+        allocation.getSymbolOperands(), allocation.getAlignmentAttr());
+  };
+  memref::AllocOp shadow;
+  if (auto heap = dyn_cast<memref::AllocOp>(op))
+    shadow = like(heap);
+  else if (auto stack = dyn_cast<memref::AllocaOp>(op))
+    shadow = like(stack);
+  else
+    shadow =
+        memref::AllocOp::create(b, cast<memref::GetGlobalOp>(op).getType());
+  markManual(shadow);
+  return clear(b, shadow);
+}
 
 void ReverseSweep::sweep(iterator_range<Block::iterator> ops) {
   // Rules add ops to the block and replace some, so list them beforehand.

@@ -1,10 +1,9 @@
-// The ops that move the elements of tensors around. Forwards, they
-// do the same to the tangents; their adjoints move the cotangents back.
+// The ops that move the elements of tensors around. Forwards, they do the same
+// to the tangents; their adjoints move the cotangents back.
 
 #include "passes/differentiate/ReverseSweep.h"
 #include "passes/differentiate/Rules.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"

@@ -35,8 +35,6 @@ inline bool isPrimalNeeded(Activity activity) {
 }
 
 llvm::SmallVector<Activity> getActivities(mlir::ArrayAttr activities);
-mlir::ArrayAttr getActivitiesAttr(mlir::MLIRContext *context,
-                                  llvm::ArrayRef<Activity> activities);
 
 /// `type` with `sizes` before its shape. A scalar or vector becomes the element
 /// of a tensor, and a memref is row-major. Null if `type` has no such form.
@@ -52,11 +50,11 @@ mlir::Type getShadowType(mlir::Type type, int64_t width);
 mlir::FunctionType getForwardDiffType(mlir::FunctionType callee,
                                       llvm::ArrayRef<Activity> arguments,
                                       llvm::ArrayRef<Activity> results,
-                                      int64_t width = 1);
+                                      int64_t width);
 mlir::FunctionType getAutoDiffType(mlir::FunctionType callee,
                                    llvm::ArrayRef<Activity> arguments,
                                    llvm::ArrayRef<Activity> results,
-                                   int64_t width = 1);
+                                   int64_t width);
 mlir::FunctionType getBatchType(mlir::FunctionType callee,
                                 llvm::ArrayRef<int64_t> sizes,
                                 const llvm::SmallBitVector &shared);

@@ -15,14 +15,6 @@ SmallVector<Activity> getActivities(ArrayAttr activities) {
       [](ActivityAttr activity) { return activity.getValue(); });
 }
 
-ArrayAttr getActivitiesAttr(MLIRContext *context,
-                            ArrayRef<Activity> activities) {
-  SmallVector<Attribute> attributes;
-  for (Activity activity : activities)
-    attributes.push_back(ActivityAttr::get(context, activity));
-  return ArrayAttr::get(context, attributes);
-}
-
 Type getBatchedType(Type type, ArrayRef<int64_t> sizes) {
   SmallVector<int64_t> shape(sizes);
   if (auto tensor = dyn_cast<RankedTensorType>(type)) {

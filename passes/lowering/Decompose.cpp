@@ -1,5 +1,7 @@
 // Simpler forms of the ops that upstream has no pass to lower.
 
+#include "passes/lowering/Decompose.h"
+
 #include "passes/lowering/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -56,7 +58,7 @@ static void replaceWithGather(
       });
 }
 
-static void decompose(linalg::PackOp pack, RewriterBase &rewriter) {
+void decompose(linalg::PackOp pack, RewriterBase &rewriter) {
   Value source = pack.getSource();
   SmallVector<Value> tiles = getValueOrCreateConstantIndexOp(
       rewriter, pack.getLoc(), pack.getMixedTiles());
@@ -154,7 +156,7 @@ static SmallVector<Value> locate(OpBuilder &builder, Location loc,
   return position;
 }
 
-static void decompose(tensor::GatherOp gather, RewriterBase &rewriter) {
+void decompose(tensor::GatherOp gather, RewriterBase &rewriter) {
   SmallVector<OpFoldResult> sizes =
       tensor::getMixedSizes(rewriter, gather.getLoc(), gather.getIndices());
   sizes.pop_back();
@@ -181,7 +183,7 @@ static void decompose(tensor::GatherOp gather, RewriterBase &rewriter) {
                     });
 }
 
-static void decompose(tensor::ScatterOp scatter, RewriterBase &rewriter) {
+void decompose(tensor::ScatterOp scatter, RewriterBase &rewriter) {
   Location loc = scatter.getLoc();
   SmallVector<Value> sizes = getValueOrCreateConstantIndexOp(
       rewriter, loc, tensor::getMixedSizes(rewriter, loc, scatter.getSource()));
@@ -244,13 +246,9 @@ struct DecomposeCompositeOpsPass
     getOperation()->walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<linalg::SoftmaxOp, tensor::BitcastOp, tensor::GatherOp,
-                tensor::ScatterOp>(
+          .Case<linalg::PackOp, linalg::SoftmaxOp, linalg::UnPackOp,
+                tensor::BitcastOp, tensor::GatherOp, tensor::ScatterOp>(
               [&](auto composite) { decompose(composite, rewriter); })
-          .Case<linalg::PackOp, linalg::UnPackOp>([&](auto relayout) {
-            if (relayout.hasPureTensorSemantics())
-              decompose(relayout, rewriter);
-          })
           // Upstream's expansion swaps the bounds, and always gives the upper
           // one.
           .Case([&](math::ClampFOp clamp) {

@@ -2,7 +2,6 @@
 // result's shape, and `batchOp`, which may assume that those are shared.
 
 #include "passes/batch/LaneGeneric.h"
-
 #include "passes/batch/rules/Rules.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,0 +1,18 @@
+#ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_OBJECTIONS_H
+#define PIPELINE_RUN_PASSES_DIFFERENTIATE_OBJECTIONS_H
+
+#include "passes/differentiate/Derivative.h"
+
+namespace pipeline_run::differentiate {
+
+/// Fails, with an error at each, if `function` has active ops that can't be
+/// differentiated. `callers` lead to it from `request`, outermost first.
+mlir::LogicalResult checkRules(mlir::func::FuncOp function,
+                               const ActivityAnalysis &activity,
+                               const Request &request,
+                               llvm::ArrayRef<mlir::Location> callers,
+                               Program &program);
+
+} // namespace pipeline_run::differentiate
+
+#endif // PIPELINE_RUN_PASSES_DIFFERENTIATE_OBJECTIONS_H
