@@ -3,9 +3,11 @@
 #include "passes/batch/Batching.h"
 #include "passes/batch/BlockBatcher.h"
 #include "passes/batch/LaneLoop.h"
+#include "passes/lowering/Affine.h"
 #include "passes/support/Ops.h"
 #include "passes/support/Remarks.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -131,9 +133,10 @@ static Value splitAxes(ImplicitLocOpBuilder &b, Value stack, Sizes axes,
 
 static Values callInEachLane(ImplicitLocOpBuilder &b, func::FuncOp callee,
                              OpFoldResult laneCount, ValueRange arguments) {
-  StringRef reason = callee.isDeclaration() ? "it has no body"
-                     : isStructured(callee) ? "it batches itself"
-                                            : "it has several blocks";
+  StringRef reason = callee.isDeclaration()           ? "it has no body"
+                     : isStructured(callee)           ? "it batches itself"
+                     : callee.getBody().hasOneBlock() ? "it does not return"
+                                                      : "it has several blocks";
   remarkDeclined(callee.getLoc(), "batch",
                  "@" + callee.getName() +
                      " falls back to a loop over the lanes: " + reason);
@@ -149,7 +152,23 @@ static Values callInEachLane(ImplicitLocOpBuilder &b, func::FuncOp callee,
   });
 }
 
-void BatchedFunctions::define(Clone clone) {
+/// An index that is read in a loop over the lanes is no affine symbol.
+static bool breaksAffineRules(func::FuncOp function) {
+  using namespace affine;
+  auto isInvalid = [](Value operand) {
+    return operand.getType().isIndex() && !isValidDim(operand);
+  };
+  auto check = [&](Operation *op) {
+    bool isChecked = isa<AffineForOp, AffineIfOp, AffineLoadOp,
+                         AffineParallelOp, AffinePrefetchOp, AffineStoreOp>(op);
+    return isChecked && llvm::any_of(op->getOperands(), isInvalid)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return function.walk(check).wasInterrupted();
+}
+
+LogicalResult BatchedFunctions::define(Clone clone) {
   auto &[original, batched, sizes, variations] = clone;
   auto b = ImplicitLocOpBuilder::atBlockEnd(original.getLoc(),
                                             batched.addEntryBlock());
@@ -188,6 +207,7 @@ void BatchedFunctions::define(Clone clone) {
   func::ReturnOp::create(b, results);
   // Rules build sizes and small initial values that they may then not need.
   eraseDeadOps(batched.front());
+  return breaksAffineRules(batched) ? lowerAffine(batched) : success();
 }
 
 //===----------------------------------------------------------------------===//
@@ -290,7 +310,8 @@ BatchedFunctions::request(Location loc, func::FuncOp original,
       original, enzyme::getBatchType(original.getFunctionType(), sizes, shared),
       sizes, variations);
   for (; !undefined.empty(); undefined.pop_front())
-    define(undefined.front());
+    if (failed(define(undefined.front())))
+      return failure();
   return batched;
 }
 

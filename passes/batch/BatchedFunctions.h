@@ -48,7 +48,7 @@ private:
                              mlir::FunctionType type,
                              llvm::ArrayRef<int64_t> sizes,
                              const FunctionVariations *variations);
-  void define(Clone clone);
+  mlir::LogicalResult define(Clone clone);
 
   mlir::SymbolTableCollection &symbols;
   VariationAnalysis analysis;

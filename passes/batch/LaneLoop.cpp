@@ -145,6 +145,10 @@ private:
         }));
     Values updated;
     for (auto [index, output, value] : llvm::enumerate(outputs, values)) {
+      // A tensor may view a buffer that the lane goes on to overwrite or free.
+      OpBuilder::InsertionGuard guard(b);
+      if (isa<TensorType>(value.getType()))
+        b.setInsertionPointAfterValue(value);
       Sizes sizes = getSizes(b, value);
       Value stack =
           count ? createStack(b, count, output.laneType, sizes) : stacks[index];

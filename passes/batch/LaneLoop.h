@@ -18,8 +18,8 @@ struct LaneOutput {
 };
 
 /// Builds a loop over `count` lanes, one after another. `body` builds a lane's
-/// outputs from its inputs, and may be called twice. Returns the stacks of the
-/// outputs.
+/// outputs from its inputs, as results of new ops, and may be called twice.
+/// Returns the stacks of the outputs.
 Values createLaneLoop(mlir::ImplicitLocOpBuilder &b, mlir::OpFoldResult count,
                       llvm::ArrayRef<LaneInput> inputs,
                       llvm::ArrayRef<LaneOutput> outputs,

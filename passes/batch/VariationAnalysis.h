@@ -11,9 +11,11 @@ namespace pipeline_run::batch {
 
 class VariationAnalysis;
 
-/// Whether `function` has a body of one block. Only such a one is looked into.
+/// Whether `function` has a body of one block, which returns. Only such a one
+/// is looked into.
 inline bool isStructured(mlir::func::FuncOp function) {
-  return function && function.getBody().hasOneBlock();
+  return function && function.getBody().hasOneBlock() &&
+         llvm::isa<mlir::func::ReturnOp>(function.front().back());
 }
 
 /// The variations in one function, for one way in which its arguments vary.

@@ -1,6 +1,7 @@
 #include "passes/deallocate/Effects.h"
 
 #include "passes/deallocate/Declarations.h"
+#include "passes/support/Buffers.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -155,10 +156,6 @@ static bool describeByName(Operation *op, Effects &effects) {
   }
   return true;
 }
-
-/// On a store of a memref, promises that the copy is not used once the memref
-/// has gone out of scope.
-static constexpr StringLiteral borrowedMark = "pipeline_run.borrowed";
 
 /// Whether `op` saves the buffer `operand` itself, rather than its contents.
 static bool stores(Value operand,

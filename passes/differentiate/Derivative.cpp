@@ -46,7 +46,8 @@ Differentiator::prepare(func::FuncOp function, const Signature &signature) {
           function, signature, /*hasCallers=*/!callers.empty(), program);
     } while (++round < maxRounds &&
              expandActiveOps(function, *activity, request));
-    if (succeeded(checkRules(function, *activity, request, callers, program)))
+    if (succeeded(checkDifferentiable(function, signature, *activity, request,
+                                      callers, program)))
       return activity;
   }
   hasFailed = true;

@@ -1,6 +1,7 @@
 #include "passes/differentiate/Emit.h"
 
 #include "passes/differentiate/Kernel.h"
+#include "passes/support/Buffers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -230,32 +231,17 @@ void addInto(Emitter &b, Value terms, Value sums) {
 
 ZeroBuffer zeroBufferLike(Emitter &b, Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
-  auto allocate = [&](MemRefType allocated, ValueRange dynamicSizes) {
-    auto alloc = memref::AllocOp::create(b, allocated, dynamicSizes);
-    markManual(alloc);
-    return clear(b, alloc);
-  };
-  if (type.getLayout().isIdentity()) {
-    Value plain =
-        allocate(type, decomposeMixedValues(sizesOf(b, buffer)).second);
-    return {plain, plain};
+  Value view, allocation;
+  if (type.getLayout().isIdentity() || !type.isStrided()) {
+    view = allocation = memref::AllocOp::create(
+        b, type, decomposeMixedValues(sizesOf(b, buffer)).second);
+  } else {
+    memref::ReinterpretCastOp strided = allocateStrided(b, b.getLoc(), buffer);
+    view = strided;
+    allocation = strided.getSource();
   }
-
-  // Allocate everything that the layout can reach, and lay it over that.
-  auto layout = memref::ExtractStridedMetadataOp::create(b, buffer);
-  Value extent =
-      arith::AddIOp::create(b, layout.getOffset(), indexConstant(b, 1));
-  for (auto [size, stride] : llvm::zip(layout.getSizes(), layout.getStrides()))
-    extent = arith::AddIOp::create(b, extent,
-                                   arith::MulIOp::create(b, size, stride));
-  Value flat =
-      allocate(MemRefType::get({ShapedType::kDynamic}, type.getElementType(),
-                               AffineMap(), type.getMemorySpace()),
-               extent);
-  Value view = memref::ReinterpretCastOp::create(
-      b, type, flat, layout.getConstifiedMixedOffset(),
-      layout.getConstifiedMixedSizes(), layout.getConstifiedMixedStrides());
-  return {view, flat};
+  markManual(allocation.getDefiningOp());
+  return {view, clear(b, allocation)};
 }
 
 namespace {

@@ -76,9 +76,6 @@ mlir::Value clear(Emitter &b, mlir::Value array);
 
 mlir::Value readElement(Emitter &b, mlir::Value array, mlir::ValueRange at);
 
-/// Tells `deallocate` that a store does not capture the buffer that it stores.
-constexpr llvm::StringLiteral borrowedMark = "pipeline_run.borrowed";
-
 /// Stores `value` to a tape. A buffer is only lent to it: whoever made the
 /// buffer keeps it alive until the derivative returns, and frees it.
 void record(Emitter &b, mlir::Value value, mlir::Value tape,
@@ -96,7 +93,8 @@ void copyInto(Emitter &b, mlir::Value array, mlir::Value buffer);
 /// Adds the elements of the buffer `terms` to those of the buffer `sums`.
 void addInto(Emitter &b, mlir::Value terms, mlir::Value sums);
 
-/// A buffer of zeros with the type and layout of another.
+/// A buffer of zeros with the type and layout of another, for which
+/// `canAllocateLike` holds.
 struct ZeroBuffer {
   mlir::Value view;
   /// What to give to `release`.

@@ -1,14 +1,13 @@
 #include "passes/differentiate/Emit.h"
 #include "passes/differentiate/Expand.h"
+#include "passes/lowering/Affine.h"
 
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -26,29 +25,43 @@ struct LiftWithPlaceholders : ControlFlowToSCFTransformation {
 };
 } // namespace
 
-static LogicalResult liftBranches(Region &region) {
-  if (region.hasOneBlock())
-    return success();
-  IRRewriter rewriter(region.getContext());
-  (void)eraseUnreachableBlocks(rewriter, region);
-  LiftWithPlaceholders lift;
-  DominanceInfo dominance;
-  if (failed(transformCFGToSCF(region, lift, dominance)))
-    return failure();
+/// Lifting merges only exits of one kind. So a path that is never taken gets an
+/// ordinary exit, and any other kind is an error.
+static LogicalResult unifyExits(Region &region) {
+  auto function = dyn_cast<func::FuncOp>(region.getParentOp());
+  TypeRange types = function
+                        ? TypeRange(function.getResultTypes())
+                        : TypeRange(region.getParentOp()->getResultTypes());
+  for (Block &block : region) {
+    Operation *end = &block.back();
+    if (end->getNumSuccessors() != 0 || end->hasTrait<OpTrait::ReturnLike>())
+      continue;
+    if (!isa<ub::UnreachableOp>(end))
+      return emitError(end->getLoc())
+             << "cannot differentiate a path that ends in '" << end->getName()
+             << "'; end it in a return or in 'ub.unreachable'";
+    Emitter b(end->getLoc(), end);
+    auto results = llvm::map_to_vector(
+        types, [&](Type type) { return placeholder(b, type); });
+    if (function)
+      func::ReturnOp::create(b, results);
+    else
+      scf::YieldOp::create(b, results);
+    end->erase();
+  }
   return success();
 }
 
-static LogicalResult lowerAffine(func::FuncOp function) {
-  using namespace affine;
-  ConversionTarget target(*function.getContext());
-  target.addIllegalOp<AffineApplyOp, AffineForOp, AffineIfOp, AffineLoadOp,
-                      AffineMaxOp, AffineMinOp, AffineParallelOp,
-                      AffinePrefetchOp, AffineStoreOp, AffineYieldOp>();
-  target.addLegalDialect<arith::ArithDialect, memref::MemRefDialect,
-                         scf::SCFDialect>();
-  RewritePatternSet patterns(function.getContext());
-  populateAffineToStdConversionPatterns(patterns);
-  return applyPartialConversion(function, target, std::move(patterns));
+static LogicalResult liftBranches(Region &region) {
+  IRRewriter rewriter(region.getContext());
+  if (!region.hasOneBlock())
+    (void)eraseUnreachableBlocks(rewriter, region);
+  if (failed(unifyExits(region)))
+    return failure();
+  LiftWithPlaceholders lift;
+  DominanceInfo dominance;
+  return success(region.hasOneBlock() ||
+                 succeeded(transformCFGToSCF(region, lift, dominance)));
 }
 
 /// Moves the ops of `body` in front of `op`, and returns what it yields.
@@ -78,7 +91,7 @@ static LogicalResult flatten(func::FuncOp function, Program &program) {
   WalkResult walk = function.walk([](Operation *op) -> WalkResult {
     if (!runsRegionOnce(op))
       return success();
-    if (failed(liftBranches(op->getRegion(0))))
+    if (isa<scf::ExecuteRegionOp>(op) && failed(liftBranches(op->getRegion(0))))
       return failure();
     replaceByBody(op, op->getRegion(0).front(), {});
     return success();

@@ -234,7 +234,9 @@ static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
       .Case([](linalg::PackOp pack) {
         return [pack] {
           IRRewriter rewriter(pack);
-          (void)linalg::lowerPack(rewriter, pack);
+          // Upstream declines tiles of dynamic size.
+          if (failed(linalg::lowerPack(rewriter, pack)))
+            decompose(pack, rewriter);
         };
       })
       .Case([](linalg::UnPackOp unpack) {

@@ -1,6 +1,8 @@
 #include "passes/differentiate/Objections.h"
 
+#include "passes/differentiate/Emit.h"
 #include "passes/differentiate/Rules.h"
+#include "passes/support/Buffers.h"
 
 using namespace mlir;
 
@@ -46,22 +48,30 @@ static std::string objectionTo(Operation *op, const ActivityAnalysis &activity,
   return {};
 }
 
-LogicalResult checkRules(func::FuncOp function,
-                         const ActivityAnalysis &activity,
-                         const Request &request, ArrayRef<Location> callers,
-                         Program &program) {
-  SmallVector<std::pair<Operation *, std::string>> objections;
+LogicalResult
+checkDifferentiable(func::FuncOp function, const Signature &signature,
+                    const ActivityAnalysis &activity, const Request &request,
+                    ArrayRef<Location> callers, Program &program) {
+  SmallVector<std::pair<Location, std::string>> objections;
   function.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
     std::string objection =
         activity.isActive(op) ? objectionTo(op, activity, program) : "";
     if (objection.empty())
       return WalkResult::advance();
-    objections.emplace_back(op, objection);
+    objections.emplace_back(op->getLoc(), objection);
     return WalkResult::skip();
   });
-  for (auto &[op, objection] : objections) {
-    InFlightDiagnostic error = emitError(innermost(op->getLoc()), objection);
-    noteCalls(error, op->getLoc(), /*isCall=*/false);
+  for (auto [argument, hasShadow] :
+       llvm::zip(function.getArguments(), signature.arguments))
+    if (objections.empty() && !hasShadow && isReference(argument) &&
+        activity.isActive(argument) && !canAllocateLike(argument.getType()))
+      objections.emplace_back(
+          argument.getLoc(),
+          "cannot make a shadow for this argument, which receives active "
+          "values; pass a ranked memref with a strided layout");
+  for (auto &[loc, objection] : objections) {
+    InFlightDiagnostic error = emitError(innermost(loc), objection);
+    noteCalls(error, loc, /*isCall=*/false);
     for (Location call : llvm::reverse(callers))
       noteCalls(error, call, /*isCall=*/true);
     func::FuncOp root = request.function;

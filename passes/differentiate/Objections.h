@@ -5,13 +5,12 @@
 
 namespace pipeline_run::differentiate {
 
-/// Fails, with an error at each, if `function` has active ops that can't be
+/// Fails with errors if `function` has active ops or arguments that can't be
 /// differentiated. `callers` lead to it from `request`, outermost first.
-mlir::LogicalResult checkRules(mlir::func::FuncOp function,
-                               const ActivityAnalysis &activity,
-                               const Request &request,
-                               llvm::ArrayRef<mlir::Location> callers,
-                               Program &program);
+mlir::LogicalResult
+checkDifferentiable(mlir::func::FuncOp function, const Signature &signature,
+                    const ActivityAnalysis &activity, const Request &request,
+                    llvm::ArrayRef<mlir::Location> callers, Program &program);
 
 } // namespace pipeline_run::differentiate
 

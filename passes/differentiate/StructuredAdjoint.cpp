@@ -2,6 +2,7 @@
 // the body, undoes it, and adds the outcome where the body read its operands.
 
 #include "passes/differentiate/Structured.h"
+#include "passes/support/LoopBounds.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
@@ -139,13 +140,10 @@ bool StructuredAdjoint::takeCotangents() {
 
 void StructuredAdjoint::measureLoops() {
   for (auto [loop, extent] : llvm::enumerate(op.getStaticLoopRanges())) {
-    Value operand;
-    unsigned axis = 0;
-    if (ShapedType::isDynamic(extent) &&
-        succeeded(op.mapIterationSpaceDimToOperandDim(loop, operand, axis)))
-      extents.push_back(sweep.primalSizes(operand)[axis]);
-    else
-      extents.push_back(b.getIndexAttr(extent));
+    auto [operand, axis] = findLoopBound(op, loop);
+    extents.push_back(ShapedType::isDynamic(extent)
+                          ? sweep.primalSizes(operand)[axis]
+                          : b.getIndexAttr(extent));
   }
 }
 

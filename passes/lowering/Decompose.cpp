@@ -16,6 +16,14 @@ namespace pipeline_run {
 #define GEN_PASS_DEF_DECOMPOSECOMPOSITEOPSPASS
 #include "passes/lowering/Passes.h.inc"
 
+/// `tensor` with the static sizes of `model`.
+static Value castToShapeOf(Type model, Value tensor, OpBuilder &builder) {
+  Type type = cast<TensorType>(model).clone(getElementTypeOrSelf(tensor));
+  if (type == tensor.getType())
+    return tensor;
+  return tensor::CastOp::create(builder, tensor.getLoc(), type, tensor);
+}
+
 static void decompose(linalg::SoftmaxOp softmax, RewriterBase &rewriter) {
   Location loc = softmax.getLoc();
   // Upstream decomposes only the form on tensors.
@@ -36,6 +44,9 @@ static void decompose(linalg::SoftmaxOp softmax, RewriterBase &rewriter) {
     rewriter.eraseOp(softmax);
     softmax = onTensors;
   }
+  // It also takes the input's type for the result's.
+  softmax.getInputMutable().set(castToShapeOf(softmax.getOutput().getType(),
+                                              softmax.getInput(), rewriter));
   if (auto results = softmax.decomposeOperation(rewriter); succeeded(results))
     rewriter.replaceOp(softmax, *results);
 }
@@ -213,29 +224,47 @@ static void decompose(tensor::BitcastOp bitcast, RewriterBase &rewriter) {
   };
   if (isSignless(bitcast.getSource().getType()) &&
       isSignless(bitcast.getType()))
-    rewriter.replaceOpWithNewOp<arith::BitcastOp>(bitcast, bitcast.getType(),
-                                                  bitcast.getSource());
+    rewriter.replaceOpWithNewOp<arith::BitcastOp>(
+        bitcast, bitcast.getType(),
+        castToShapeOf(bitcast.getType(), bitcast.getSource(), rewriter));
 }
 
-/// Replaces a test of a float's class with `low <= |x| <= high`.
-static void replaceWithRangeTest(
-    Operation *test, RewriterBase &rewriter,
-    function_ref<std::pair<APFloat, APFloat>(const llvm::fltSemantics &)>
-        range) {
-  Location loc = test->getLoc();
-  Type type = test->getOperand(0).getType();
-  auto [low, high] =
-      range(cast<FloatType>(getElementTypeOrSelf(type)).getFloatSemantics());
-  Value magnitude = math::AbsFOp::create(rewriter, loc, test->getOperand(0));
-  auto compare = [&](arith::CmpFPredicate predicate,
-                     const APFloat &bound) -> Value {
-    return arith::CmpFOp::create(
-        rewriter, loc, predicate, magnitude,
-        createScalarOrSplatConstant(rewriter, loc, type, bound));
-  };
-  Value above = compare(arith::CmpFPredicate::OGE, low);
-  rewriter.replaceOpWithNewOp<arith::AndIOp>(
-      test, above, compare(arith::CmpFPredicate::OLE, high));
+/// Upstream's expansion swaps the bounds, and always gives the upper one.
+static void decompose(math::ClampFOp clamp, RewriterBase &rewriter) {
+  Value raised = arith::MaximumFOp::create(rewriter, clamp.getLoc(),
+                                           clamp.getValue(), clamp.getMin());
+  rewriter.replaceOpWithNewOp<arith::MinimumFOp>(clamp, raised, clamp.getMax());
+}
+
+/// Compares `|x|` with the `bound` of its format, such as its largest number.
+static Value compareMagnitude(OpBuilder &builder, Location loc, Value x,
+                              arith::CmpFPredicate predicate,
+                              APFloat (*bound)(const llvm::fltSemantics &,
+                                               bool)) {
+  auto format = cast<FloatType>(getElementTypeOrSelf(x));
+  Value magnitude = math::AbsFOp::create(builder, loc, x);
+  return arith::CmpFOp::create(
+      builder, loc, predicate, magnitude,
+      createScalarOrSplatConstant(
+          builder, loc, x.getType(),
+          bound(format.getFloatSemantics(), /*Negative=*/false)));
+}
+
+/// Some formats have no infinity to compare with.
+static void decompose(math::IsInfOp test, RewriterBase &rewriter) {
+  rewriter.replaceOp(
+      test, compareMagnitude(rewriter, test.getLoc(), test.getOperand(),
+                             arith::CmpFPredicate::OGT, APFloat::getLargest));
+}
+
+static void decompose(math::IsNormalOp test, RewriterBase &rewriter) {
+  Value above = compareMagnitude(rewriter, test.getLoc(), test.getOperand(),
+                                 arith::CmpFPredicate::OGE,
+                                 APFloat::getSmallestNormalized);
+  Value below =
+      compareMagnitude(rewriter, test.getLoc(), test.getOperand(),
+                       arith::CmpFPredicate::OLE, APFloat::getLargest);
+  rewriter.replaceOpWithNewOp<arith::AndIOp>(test, above, below);
 }
 
 namespace {
@@ -247,28 +276,9 @@ struct DecomposeCompositeOpsPass
       rewriter.setInsertionPoint(op);
       llvm::TypeSwitch<Operation *>(op)
           .Case<linalg::PackOp, linalg::SoftmaxOp, linalg::UnPackOp,
+                math::ClampFOp, math::IsInfOp, math::IsNormalOp,
                 tensor::BitcastOp, tensor::GatherOp, tensor::ScatterOp>(
-              [&](auto composite) { decompose(composite, rewriter); })
-          // Upstream's expansion swaps the bounds, and always gives the upper
-          // one.
-          .Case([&](math::ClampFOp clamp) {
-            Value raised = arith::MaximumFOp::create(
-                rewriter, op->getLoc(), clamp.getValue(), clamp.getMin());
-            rewriter.replaceOpWithNewOp<arith::MinimumFOp>(op, raised,
-                                                           clamp.getMax());
-          })
-          .Case([&](math::IsInfOp) {
-            replaceWithRangeTest(op, rewriter, [](const auto &format) {
-              return std::pair(APFloat::getInf(format),
-                               APFloat::getInf(format));
-            });
-          })
-          .Case([&](math::IsNormalOp) {
-            replaceWithRangeTest(op, rewriter, [](const auto &format) {
-              return std::pair(APFloat::getSmallestNormalized(format),
-                               APFloat::getLargest(format));
-            });
-          });
+              [&](auto composite) { decompose(composite, rewriter); });
     });
   }
 };

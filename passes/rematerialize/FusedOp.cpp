@@ -1,5 +1,7 @@
 #include "passes/rematerialize/FusedOp.h"
 
+#include "passes/support/LoopBounds.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -230,11 +232,7 @@ void FusedOp::keepLoopBounds(OpBuilder &builder) {
     };
     if (llvm::any_of(inputs, bounds) || llvm::any_of(outputs, bounds))
       continue;
-    Value source;
-    unsigned axis = 0;
-    [[maybe_unused]] LogicalResult found =
-        model.mapIterationSpaceDimToOperandDim(loop, source, axis);
-    assert(succeeded(found) && "a verified op bounds all its loops");
+    auto [source, axis] = findLoopBound(model, loop);
     OpFoldResult size =
         tensor::getMixedSize(builder, loc, getDestination(source), axis);
     read({tensor::EmptyOp::create(builder, loc, {size}, builder.getI8Type()),

@@ -1,9 +1,12 @@
 #include "passes/rematerialize/Legality.h"
 
 #include "passes/rematerialize/FusedOp.h"
+#include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using linalg::LinalgOp;
@@ -48,6 +51,32 @@ Obstacle findProducerObstacle(LinalgOp producer) {
   return std::nullopt;
 }
 
+/// Whether `value` is read straight from a buffer of the program's own.
+static bool viewsBuffer(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                      tensor::ExpandShapeOp, tensor::ExtractSliceOp,
+                      tensor::ReshapeOp>(op))
+    return viewsBuffer(op->getOperand(0));
+  return isa_and_present<bufferization::ToTensorOp>(op);
+}
+
+static bool mayWriteOrFree(Operation &op) {
+  auto effects = getEffectsRecursively(&op);
+  return !effects || llvm::any_of(*effects, [](auto &effect) {
+    return isa<MemoryEffects::Write, MemoryEffects::Free>(effect.getEffect());
+  });
+}
+
+bool canPostpone(LinalgOp op, Operation *later) {
+  if (llvm::none_of(getInputs(op), viewsBuffer))
+    return true;
+  Operation *last = op->getBlock()->findAncestorOpInBlock(*later);
+  return last && op->isBeforeInBlock(last) &&
+         std::none_of(op->getIterator(), std::next(last->getIterator()),
+                      mayWriteOrFree);
+}
+
 Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
   auto consumer = dyn_cast<LinalgOp>(user);
   if (!consumer)
@@ -60,6 +89,8 @@ Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
       return "accumulates into it";
   if (isContraction(consumer))
     return "is a contraction, where recomputing would multiply the work";
+  if (!canPostpone(producer, consumer))
+    return "may run after a buffer that it reads has changed";
   return std::nullopt;
 }
 

@@ -17,6 +17,10 @@ Obstacle findObstacle(mlir::linalg::LinalgOp op);
 /// Why the elements of `producer`'s results can't be computed one at a time.
 Obstacle findProducerObstacle(mlir::linalg::LinalgOp producer);
 
+/// Whether `op` would read the same where `later` stands. It may not if it
+/// reads a buffer through `bufferization.to_tensor`.
+bool canPostpone(mlir::linalg::LinalgOp op, mlir::Operation *later);
+
 /// Why `user` can't, or shouldn't, compute what it reads of `producer`.
 Obstacle findConsumerObstacle(mlir::Operation *user,
                               mlir::linalg::LinalgOp producer);

@@ -357,15 +357,15 @@ static void inferDivergence(Operation *op, Variations &variations) {
 
 namespace {
 struct ControlFlowRule : BatchableOpInterface::FallbackModel<ControlFlowRule> {
-  /// Only `scf.execute_region` can have several.
-  static bool hasSingleBlocks(Operation *op) {
-    return llvm::all_of(op->getRegions(), [](Region &region) {
-      return region.empty() || region.hasOneBlock();
-    });
+  /// Only `scf.execute_region` can have several blocks, or never yield.
+  static bool hasPlainRegions(Operation *op) {
+    return !isa<scf::ExecuteRegionOp>(op) ||
+           (op->getRegion(0).hasOneBlock() &&
+            isa<scf::YieldOp>(op->getRegion(0).front().back()));
   }
 
   void inferVariation(Operation *op, Variations &variations) const {
-    if (!hasSingleBlocks(op)) {
+    if (!hasPlainRegions(op)) {
       for (Value result : op->getResults())
         variations.raise(result, Variation::UnknownShape);
       return;
@@ -390,7 +390,7 @@ struct ControlFlowRule : BatchableOpInterface::FallbackModel<ControlFlowRule> {
   }
 
   LogicalResult batch(Operation *op, Batcher &batcher) const {
-    if (!hasSingleBlocks(op))
+    if (!hasPlainRegions(op))
       return failure();
     if (!isDivergent(op, batcher.getVariations()))
       batchUniform(op, batcher);

@@ -265,12 +265,15 @@ static Value batchOp(tensor::PadOp op, Batcher &batcher) {
     return padEachLane(op, batcher);
 
   ImplicitLocOpBuilder &b = batcher.getBuilder();
-  OpFoldResult zero = b.getIndexAttr(0);
+  // `getMixedLowPad` would fold constants, which the type may not reflect.
+  auto amounts = [&](ArrayRef<int64_t> known, ValueRange dynamic) {
+    return prepend(b.getIndexAttr(0),
+                   lookupShared(getMixedValues(known, dynamic, b), batcher));
+  };
   auto batched = tensor::PadOp::create(
       b, getBatchedResultType(op, batcher), batcher.lookup(op.getSource()),
-      prepend(zero, lookupShared(op.getMixedLowPad(), batcher)),
-      prepend(zero, lookupShared(op.getMixedHighPad(), batcher)),
-      op.getNofold());
+      amounts(op.getStaticLow(), op.getLow()),
+      amounts(op.getStaticHigh(), op.getHigh()), op.getNofold());
   IRMapping copies;
   for (Value value : captured)
     copies.map(value, batcher.lookup(value));

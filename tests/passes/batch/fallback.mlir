@@ -148,3 +148,25 @@ func.func @divergence_in_batch(%cs: tensor<?xi1>, %t: tensor<2xf64>) -> tensor<?
   %0 = enzyme.batch @negate_if(%cs, %t) <batch_shape = [?]> : (tensor<?xi1>, tensor<2xf64>) -> tensor<?x2xf64>
   return %0 : tensor<?x2xf64>
 }
+
+// The tensor is good only until its buffer is freed.
+func.func @view_of_scratch(%x: f64) -> f64 {
+  %c0 = arith.constant 0 : index
+  %m = memref.alloc() : memref<1xf64>
+  memref.store %x, %m[%c0] : memref<1xf64>
+  %t = bufferization.to_tensor %m restrict : memref<1xf64> to tensor<1xf64>
+  %y = tensor.extract %t[%c0] : tensor<1xf64>
+  memref.dealloc %m : memref<1xf64>
+  return %y : f64
+}
+
+// %n is an affine symbol only outside the loop over the lanes.
+func.func @affine_symbols(%m: memref<3xf64>, %n: index) -> f64 {
+  %first = affine.load %m[symbol(%n)] : memref<3xf64>
+  %0 = affine.for %i = 0 to %n iter_args(%sum = %first) -> f64 {
+    %x = affine.load %m[%i] : memref<3xf64>
+    %next = arith.addf %sum, %x : f64
+    affine.yield %next : f64
+  }
+  return %0 : f64
+}

@@ -130,3 +130,12 @@ func.func @affine_indices(%i: index, %j: index) -> (index, index, index, index) 
   %row, %column = affine.delinearize_index %flat into (10, 2) : index, index
   return %max, %flat, %row, %column : index, index, index, index
 }
+
+func.func @pad_by_constant(%t: tensor<2xf64>, %x: f64) -> tensor<?xf64> {
+  %c1 = arith.constant 1 : index
+  %0 = tensor.pad %t low[%c1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %x : f64
+  } : tensor<2xf64> to tensor<?xf64>
+  return %0 : tensor<?xf64>
+}

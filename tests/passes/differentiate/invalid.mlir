@@ -199,3 +199,41 @@ func.func @f(%x: f64) {
   enzyme.fwddiff @g(%x, %x) {activity = [#enzyme<activity enzyme_dup>], ret_activity = []} : (f64, f64) -> ()
   return
 }
+
+// -----
+
+func.func @f(%x: f64, %c: i1) -> f64 {
+  cf.cond_br %c, ^go, ^stop
+^go:
+  return %x : f64
+^stop:
+  // expected-error @below {{cannot differentiate a path that ends in 'other.throw'; end it in a return or in 'ub.unreachable'}}
+  "other.throw"() : () -> ()
+}
+
+// -----
+
+// expected-error @below {{cannot make a shadow for this argument, which receives active values}}
+func.func private @g(%x: f64, %scratch: memref<*xf64>) -> f64 {
+  %m = memref.cast %scratch : memref<*xf64> to memref<f64>
+  memref.store %x, %m[] : memref<f64>
+  %y = memref.load %m[] : memref<f64>
+  return %y : f64
+}
+func.func @f(%x: f64, %scratch: memref<*xf64>) {
+  // expected-note @below {{while differentiating 'g'}}
+  %0 = enzyme.fwddiff @g(%x, %x, %scratch) {activity = [#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_const>], ret_activity = [#enzyme<activity enzyme_dupnoneed>]}
+      : (f64, f64, memref<*xf64>) -> f64
+  return
+}
+
+// -----
+
+// A callee need not return.
+func.func private @stop(%x: f64) -> f64 {
+  ub.unreachable
+}
+func.func @f(%x: f64) -> f64 {
+  %0 = call @stop(%x) : (f64) -> f64
+  return %0 : f64
+}

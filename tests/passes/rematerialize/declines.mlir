@@ -107,3 +107,13 @@ func.func @encoding(%x: !encoded) -> !encoded {
   %r = linalg.log ins(%p : !encoded) outs(%x : !encoded) -> !encoded
   return %r : !encoded
 }
+
+func.func @buffer_freed(%m: memref<8xf32>, %init: !v) -> !v {
+  %t = bufferization.to_tensor %m restrict : memref<8xf32> to tensor<8xf32>
+  %x = tensor.extract_slice %t[0] [4] [1] : tensor<8xf32> to !v
+  // CHECK: kept linalg.exp: its user linalg.log may run after a buffer that it reads has changed
+  %p = linalg.exp ins(%x : !v) outs(%init : !v) -> !v
+  memref.dealloc %m : memref<8xf32>
+  %r = linalg.log ins(%p : !v) outs(%init : !v) -> !v
+  return %r : !v
+}

@@ -86,3 +86,30 @@ func.func @unused_parts(%x: tensor<4xf32>, %y: tensor<4xf32>, %e: tensor<4xf32>)
   } -> (tensor<4xf32>, tensor<4xf32>)
   return %r#1 : tensor<4xf32>
 }
+
+// CHECK-LABEL: func @bound_beside_a_constant(
+// CHECK: %[[BOUND:.*]] = tensor.empty() : tensor<5xi8>
+// CHECK-NEXT: linalg.generic {{.*}} ins(%arg0, %[[BOUND]] :
+func.func @bound_beside_a_constant(%s: f32, %init: tensor<f32>) -> tensor<f32> {
+  %e = tensor.empty() : tensor<1x5xf32>
+  %p = linalg.fill ins(%s : f32) outs(%e : tensor<1x5xf32>) -> tensor<1x5xf32>
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (0, i)>, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
+      ins(%p : tensor<1x5xf32>) outs(%init : tensor<f32>) {
+  ^bb0(%a: f32, %sum: f32):
+    %0 = arith.addf %sum, %a : f32
+    linalg.yield %0 : f32
+  } -> tensor<f32>
+  return %r : tensor<f32>
+}
+
+// CHECK-LABEL: func @buffer_freed_afterwards(
+// CHECK-NEXT: bufferization.to_tensor
+// CHECK-NEXT: linalg.generic
+// CHECK-NOT: linalg.{{generic|exp|log}}
+func.func @buffer_freed_afterwards(%m: memref<4xf32>, %init: tensor<4xf32>) -> tensor<4xf32> {
+  %x = bufferization.to_tensor %m restrict : memref<4xf32> to tensor<4xf32>
+  %p = linalg.exp ins(%x : tensor<4xf32>) outs(%init : tensor<4xf32>) -> tensor<4xf32>
+  %r = linalg.log ins(%p : tensor<4xf32>) outs(%init : tensor<4xf32>) -> tensor<4xf32>
+  memref.dealloc %m : memref<4xf32>
+  return %r : tensor<4xf32>
+}

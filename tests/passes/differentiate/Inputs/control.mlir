@@ -263,3 +263,19 @@ func.func @call_in_body(%t: tensor<3xf64>, %n: i32) -> tensor<3xf64> {
   }
   return %r : tensor<3xf64>
 }
+
+func.func @unreachable_paths(%x: f64, %holds: i1) -> f64 {
+  cf.cond_br %holds, ^go, ^stop
+^go:
+  %r = scf.execute_region -> f64 {
+    cf.cond_br %holds, ^square, ^fail
+  ^square:
+    %0 = arith.mulf %x, %x : f64
+    scf.yield %0 : f64
+  ^fail:
+    ub.unreachable
+  }
+  return %r : f64
+^stop:
+  ub.unreachable
+}

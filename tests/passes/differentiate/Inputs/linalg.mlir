@@ -194,3 +194,15 @@ func.func @softmax(%x: tensor<?x3xf64>) -> tensor<?x3xf64> {
   %r = linalg.softmax dimension(0) ins(%x : tensor<?x3xf64>) outs(%x : tensor<?x3xf64>) -> tensor<?x3xf64>
   return %r : tensor<?x3xf64>
 }
+
+// Only an operand with a constant subscript gives the lengths of the loops.
+func.func @bounds_beside_a_constant(%x: tensor<1x?x?xf64>, %s: f64, %o: tensor<f64>) -> (tensor<f64>, tensor<f64>) {
+  %r:2 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (0, i, j)>, #all, #all], iterator_types = ["reduction", "reduction"]}
+      ins(%x : tensor<1x?x?xf64>) outs(%o, %o : tensor<f64>, tensor<f64>) {
+  ^bb0(%a: f64, %best: f64, %sum: f64):
+    %0 = arith.maximumf %a, %best : f64
+    %1 = arith.addf %sum, %s : f64
+    linalg.yield %0, %1 : f64, f64
+  } -> (tensor<f64>, tensor<f64>)
+  return %r#0, %r#1 : tensor<f64>, tensor<f64>
+}

@@ -66,3 +66,10 @@ func.func @gather_and_scatter(%t: tensor<4x2xf64>) -> tensor<4x2xf64> {
   %r = tensor.scatter %sines into %t[%to] scatter_dims([0]) unique : (tensor<2x2xf64>, tensor<4x2xf64>, tensor<2x1xi32>) -> tensor<4x2xf64>
   return %r : tensor<4x2xf64>
 }
+
+func.func @dynamic_tiles(%t: tensor<5xf64>, %s: f64, %n: index) -> tensor<2x3xf64> {
+  %e = tensor.empty(%n) : tensor<2x?xf64>
+  %p = linalg.pack %t padding_value(%s : f64) inner_dims_pos = [0] inner_tiles = [%n] into %e : tensor<5xf64> -> tensor<2x?xf64>
+  %r = tensor.cast %p : tensor<2x?xf64> to tensor<2x3xf64>
+  return %r : tensor<2x3xf64>
+}

@@ -1,0 +1,32 @@
+#include "passes/support/Buffers.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+
+namespace pipeline_run {
+
+memref::ReinterpretCastOp allocateStrided(OpBuilder &builder, Location loc,
+                                          Value source) {
+  auto type = cast<MemRefType>(source.getType());
+  auto layout = memref::ExtractStridedMetadataOp::create(builder, loc, source);
+  Value zero = arith::ConstantIndexOp::create(builder, loc, 0);
+  Value one = arith::ConstantIndexOp::create(builder, loc, 1);
+  Value length = arith::AddIOp::create(builder, loc, layout.getOffset(), one);
+  for (auto [size, stride] :
+       llvm::zip_equal(layout.getSizes(), layout.getStrides())) {
+    Value atLeastOne = arith::MaxSIOp::create(builder, loc, size, one);
+    Value last = arith::SubIOp::create(builder, loc, atLeastOne, one);
+    Value reach = arith::MulIOp::create(builder, loc, last, stride);
+    Value upwards = arith::MaxSIOp::create(builder, loc, reach, zero);
+    length = arith::AddIOp::create(builder, loc, length, upwards);
+  }
+  auto flatType = MemRefType::get(ShapedType::kDynamic, type.getElementType(),
+                                  AffineMap(), type.getMemorySpace());
+  Value flat = memref::AllocOp::create(builder, loc, flatType, length);
+  return memref::ReinterpretCastOp::create(
+      builder, loc, type, flat, layout.getConstifiedMixedOffset(),
+      layout.getConstifiedMixedSizes(), layout.getConstifiedMixedStrides());
+}
+
+} // namespace pipeline_run
