@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 set(recipes_dir ${PROJECT_SOURCE_DIR}/recipes)
 file(GLOB recipes CONFIGURE_DEPENDS
   ${recipes_dir}/*.yaml ${recipes_dir}/*.mlir ${recipes_dir}/contracts/*.yaml
-  ${recipes_dir}/lowering/*.yaml ${recipes_dir}/templates/*.yaml)
+  ${recipes_dir}/lowering/*.yaml ${recipes_dir}/parts/*.yaml ${recipes_dir}/templates/*.yaml)
 set(embedded ${PROJECT_BINARY_DIR}/generated/core/recipe/BuiltInFiles.inc)
 add_custom_command(OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} -DROOT=${recipes_dir} "-DFILES=${recipes}" -DOUTPUT=${embedded}

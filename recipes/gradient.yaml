@@ -21,7 +21,7 @@ pipeline:
     steps:
       # TOSA has no derivative rules. `lower-to: linalg` would also drop what
       # marks ignored derivatives.
-      - include: lowering/tosa.yaml
+      - include: parts/tosa.yaml
       - differentiate: {function: $function, wrt: $wrt}
       # No further derivative follows, so what marks ignored ones can go.
       - differentiate

@@ -5,7 +5,7 @@ description: Everything on tensors becomes linalg, tensor and scf ops that can b
 pipeline:
   - inline-flow-dispatches
 
-  - include: lowering/tosa.yaml
+  - include: parts/tosa.yaml
 
   - pass: differentiate
     when: {has: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]}
