@@ -37,7 +37,8 @@ static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
   for (Value input : op.getDpsInputs()) {
     auto producer = input.getDefiningOp<LinalgOp>();
     if (!producer || !isRearrangement(producer) ||
-        llvm::is_contained(op.getDpsInits(), input))
+        llvm::is_contained(op.getDpsInits(), input) ||
+        !rematerialize::canPostpone(producer, op))
       continue;
     remarkApplied(producer.getLoc(), passName,
                   "folded " + producer->getName().getStringRef() + " into " +
@@ -61,7 +62,8 @@ static void absorbTranspose(RewriterBase &rewriter, LinalgOp op) {
   if (!read.isPermutation() || !producer || !producer->hasOneUse() ||
       producer->getBlock() != op->getBlock() ||
       !rematerialize::isContraction(producer) ||
-      rematerialize::findObstacle(producer))
+      rematerialize::findObstacle(producer) ||
+      !rematerialize::canPostpone(producer, op))
     return;
   auto fill = producer.getDpsInits()[0].getDefiningOp<linalg::FillOp>();
   if (!fill)
@@ -149,7 +151,8 @@ static std::optional<SmallVector<Operation *>> findDependents(LinalgOp first,
       if (!ancestor || second->isBeforeInBlock(ancestor) ||
           (op == first && user == second))
         continue;
-      if (ancestor == second || !isMemoryEffectFree(ancestor))
+      if (ancestor == second || !isMemoryEffectFree(ancestor) ||
+          !rematerialize::canPostpone(ancestor, second))
         return false;
       dependents.insert(ancestor);
     }
@@ -171,7 +174,8 @@ static std::optional<SmallVector<Operation *>> findDependents(LinalgOp first,
 static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
                          LinalgOp second) {
   if (!runOverSameData(first, second) || !isMergeable(first) ||
-      !agreeOnOutermostLoop(first, second))
+      !agreeOnOutermostLoop(first, second) ||
+      !rematerialize::canPostpone(first, second))
     return nullptr;
   std::optional<SmallVector<Operation *>> dependents =
       findDependents(first, second);

@@ -1,5 +1,6 @@
 #include "passes/cpu/LoopNest.h"
 
+#include "passes/support/LoopBounds.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -143,11 +144,10 @@ static void addStream(Emitter &emitter, LinalgOp op, OpOperand &operand,
 LoopNest::LoopNest(Emitter &emitter, LinalgOp op) {
   for (auto [number, size] : llvm::enumerate(op.getStaticLoopRanges())) {
     Index extent = size;
-    Value operand;
-    unsigned axis = 0;
-    if (ShapedType::isDynamic(size) &&
-        succeeded(op.mapIterationSpaceDimToOperandDim(number, operand, axis)))
+    if (ShapedType::isDynamic(size)) {
+      auto [operand, axis] = findLoopBound(op, number);
       extent = emitter.wrap(emitter.createOrFold<memref::DimOp>(operand, axis));
+    }
     loops.push_back({extent});
   }
 

@@ -68,7 +68,7 @@ static bool mayWriteOrFree(Operation &op) {
   });
 }
 
-bool canPostpone(LinalgOp op, Operation *later) {
+bool canPostpone(Operation *op, Operation *later) {
   if (llvm::none_of(getInputs(op), viewsBuffer))
     return true;
   Operation *last = op->getBlock()->findAncestorOpInBlock(*later);

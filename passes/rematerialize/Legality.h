@@ -19,7 +19,7 @@ Obstacle findProducerObstacle(mlir::linalg::LinalgOp producer);
 
 /// Whether `op` would read the same where `later` stands. It may not if it
 /// reads a buffer through `bufferization.to_tensor`.
-bool canPostpone(mlir::linalg::LinalgOp op, mlir::Operation *later);
+bool canPostpone(mlir::Operation *op, mlir::Operation *later);
 
 /// Why `user` can't, or shouldn't, compute what it reads of `producer`.
 Obstacle findConsumerObstacle(mlir::Operation *user,
