@@ -24,13 +24,17 @@ def ExpandStridedCopiesPass : Pass<"expand-strided-copies"> {
 }
 
 def PrepareBufferizationPass : Pass<"prepare-bufferization"> {
-  let summary = "Add the copies that one-shot-bufferize wrongly leaves out";
+  let summary = "Make one-shot-bufferize's result right and repeatable";
   let description = [{
     One-Shot Bufferize drops the init of a linalg op that writes only a part of
     it, and lets the condition region of an `scf.while` write into a tensor from
     outside the loop. This pass makes both copies explicit.
+
+    On a module, it also creates the globals for constant tensors, in the order
+    of the program. Upstream's order, and so their names, vary from run to run.
   }];
-  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect",
+                           "::mlir::memref::MemRefDialect"];
 }
 
 def InlineAllocaScopesPass : Pass<"inline-alloca-scopes"> {

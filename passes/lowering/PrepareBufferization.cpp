@@ -1,6 +1,8 @@
-// Explicit copies where One-Shot Bufferize would leave out one that is needed.
+// Does ahead of One-Shot Bufferize what that would do wrongly.
 
 #include "passes/lowering/Passes.h"
+
+#include "mlir/Dialect/Bufferization/Transforms/BufferUtils.h"
 
 using namespace mlir;
 
@@ -43,15 +45,33 @@ static void protectYieldedTensors(scf::WhileOp loop) {
       copyOperand(yielded);
 }
 
+/// Upstream visits functions in the order of their addresses, so the names and
+/// order of the globals that it makes vary from run to run. It reuses these.
+static void createGlobal(arith::ConstantOp constant,
+                         SymbolTableCollection &symbols) {
+  static const unsigned alignment =
+      bufferization::BufferizationOptions().bufferAlignment;
+  auto type = dyn_cast<RankedTensorType>(constant.getType());
+  if (type && !type.getEncoding() &&
+      BaseMemRefType::isValidElementType(type.getElementType()))
+    (void)bufferization::getGlobalFor(constant, symbols, alignment);
+}
+
 namespace {
 struct PrepareBufferizationPass
     : impl::PrepareBufferizationPassBase<PrepareBufferizationPass> {
   void runOnOperation() override {
-    getOperation()->walk([](Operation *op) {
+    // On a function, the pass may not add to the module.
+    bool ownsSymbols = isa<ModuleOp>(getOperation());
+    SymbolTableCollection symbols;
+    getOperation()->walk([&](Operation *op) {
       if (auto structured = dyn_cast<linalg::LinalgOp>(op))
         keepUnwrittenElements(structured);
       else if (auto loop = dyn_cast<scf::WhileOp>(op))
         protectYieldedTensors(loop);
+      else if (auto constant = dyn_cast<arith::ConstantOp>(op);
+               constant && ownsSymbols)
+        createGlobal(constant, symbols);
     });
   }
 };

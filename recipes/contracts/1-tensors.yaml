@@ -139,13 +139,15 @@ decompose-composite-ops:
     - has: [linalg.softmax on buffers]
       may-create: [bufferization.to_tensor on tensors, bufferization.materialize_in_destination on tensors]
     - {has: [linalg.pack, linalg.unpack, tensor.gather], may-create: [linalg on tensors, tensor, scf.if]}
-    - {has: [tensor.bitcast], may-create: [arith.bitcast on tensors]}
+    - {has: [tensor.bitcast], may-create: [arith.bitcast on tensors], rarely-creates: [tensor.cast]}
     - {has: [tensor.scatter], may-create: [scf.for on tensors, tensor]}
     - {has: [math.isinf, math.isnormal], may-create: [math.absf]}
 prepare-bufferization:
   kind: cleanup
-  needs: [linalg on tensors, scf.while on tensors]
+  needs: [linalg on tensors, scf.while on tensors, arith.constant on tensors]
   rarely-creates: [bufferization.alloc_tensor on tensors]
+  cases:
+    - {has: [arith.constant on tensors], may-create: [memref.global]}
 one-shot-bufferize:
   kind: lowering
   needs: [tensors]
