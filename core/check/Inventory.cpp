@@ -74,8 +74,8 @@ static void forEachTypeFeature(Operation *op,
     found("memref.<non-strided-layout>");
 }
 
-void pipeline_run::forEachFeature(Operation *op,
-                                  function_ref<void(StringRef)> found) {
+/// Calls `found` with each feature that `op` shows, such as "cf.<loop>".
+static void forEachFeature(Operation *op, function_ref<void(StringRef)> found) {
   forEachTypeFeature(op, found);
   if (llvm::any_of(op->getRegions(), hasLoop))
     found("cf.<loop>");

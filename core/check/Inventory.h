@@ -31,9 +31,6 @@ struct Inventory {
 /// `linalg.index`, has its parent's.
 Form formOf(mlir::Operation *op);
 
-/// Calls `found` with each feature that `op` shows, such as "cf.<loop>".
-void forEachFeature(mlir::Operation *op, function_ref<void(StringRef)> found);
-
 } // namespace pipeline_run
 
 #endif // PIPELINE_RUN_CORE_CHECK_INVENTORY_H

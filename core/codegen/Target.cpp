@@ -151,7 +151,7 @@ Expected<Target> resolveTarget(StringRef tripleName, StringRef cpu,
   if (cpu.empty())
     target.cpu = getBaselineCPU(triple).str();
   if (Error error = getFeatures(triple, target.cpu).moveInto(target.features))
-    return std::move(error);
+    return error;
   return target;
 }
 

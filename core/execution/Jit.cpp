@@ -180,9 +180,14 @@ FailureOr<bool> loadLibraries(ArrayRef<std::string> paths, Location location) {
       problem = code.message();
     auto library = llvm::sys::DynamicLibrary::getPermanentLibrary(
         absolute.c_str(), &problem);
-    if (!library.isValid())
-      return emitError(location)
-             << "cannot load the library '" << path << "': " << problem;
+    if (!library.isValid()) {
+      InFlightDiagnostic error = emitError(location)
+                                 << "cannot load the library '" << path
+                                 << "': " << problem;
+      if (!StringRef(path).contains('/'))
+        error.attachNote() << "give its path; no other folder is searched";
+      return error;
+    }
     if (library.getAddressOfSymbol(ExecutionEngine::kLibraryInitFnName))
       hasHiddenSymbols = true;
   }

@@ -159,7 +159,7 @@ private:
 Expected<Array> readNumbers(StringRef text, Type type) {
   ListParser parser(text);
   if (Error error = parser.parse())
-    return std::move(error);
+    return error;
 
   Type elementType = getElementTypeOrSelf(type);
   if (parser.numbers.empty()) {
@@ -177,7 +177,7 @@ Expected<Array> readNumbers(StringRef text, Type type) {
   auto set = array.holdsFloats() ? setFloatFromText : setIntegerFromText;
   for (auto [i, number] : llvm::enumerate(parser.numbers))
     if (Error error = set(array, i, number))
-      return std::move(error);
+      return error;
   return array;
 }
 
@@ -205,7 +205,7 @@ Expected<Array> readLiteral(StringRef text, Type type) {
     return createStringError("it holds " + spell(dense.getElementType()) +
                              ", not " + spell(elementType));
   if (Error error = checkSize(dense.getType().getShape()))
-    return std::move(error);
+    return error;
 
   Array array(elementType, dense.getType().getShape());
   size_t next = 0;
@@ -260,7 +260,7 @@ Expected<Array> readRandom(StringRef options, Type type, unsigned position) {
                              "as in random:1:4x8");
   }
   if (Error error = checkSize(shape))
-    return std::move(error);
+    return error;
   Array array(getElementTypeOrSelf(type), shape);
   fillRandomly(array, seed);
   return array;

@@ -122,8 +122,9 @@ pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
 
   std::string comment;
   for (const std::string &flag : command.otherFlags)
-    comment +=
-        "# Not a pass, so it stays on the command line: " + quoteYaml(flag) +
-        "\n";
+    comment += StringRef(flag).ltrim('-').starts_with("mlir-timing")
+                   ? "# Use --timing in place of " + quoteYaml(flag) + "\n"
+                   : "# Not a pass, so it stays on the command line: " +
+                         quoteYaml(flag) + "\n";
   return comment + toYaml(plan->steps);
 }

@@ -18,10 +18,15 @@ void NameChecker::reportUnknownPass(const Node &name) {
   }
   auto error =
       diagnostics.error(name.place, "unknown pass '" + name.text + "'");
+  static constexpr StringRef stepKinds[] = {"include", "stage",    "fixpoint",
+                                            "require", "lower-to", "transform"};
   std::vector<std::string> candidates = registry.passNames();
-  llvm::append_values(candidates, "include", "stage", "fixpoint", "require",
-                      "lower-to", "transform");
-  if (llvm::is_contained(builtInRecipeNames(), name.text))
+  candidates.insert(candidates.end(), std::begin(stepKinds),
+                    std::end(stepKinds));
+  if (llvm::is_contained(stepKinds, name.text))
+    error.note("that is a kind of step, which a recipe writes as '" +
+               name.text + ": ...'");
+  else if (llvm::is_contained(builtInRecipeNames(), name.text))
     error.note("that is a recipe; write 'include: " + name.text + "'");
   else if (StringRef(name.text).contains('.') && registry.findOp(name.text))
     error.note("that is an op; nest passes under it with " + name.text +

@@ -21,12 +21,8 @@ public:
   ValueChecker(const Step &step, const OptionInfo &option, Registry &registry,
                Diagnostics &diagnostics)
       : step(step), option(option), registry(registry),
-        diagnostics(diagnostics) {
-    if (step.contract)
-      if (auto found = step.contract->options.find(option.name);
-          found != step.contract->options.end())
-        rule = found->second;
-  }
+        diagnostics(diagnostics),
+        rule(ruleFor(option.name, step.contract.get())) {}
 
   /// The value, or a list's elements, as MLIR spells them.
   FailureOr<std::vector<std::string>> check(const Node &value) {
@@ -206,9 +202,9 @@ private:
 
   const Step &step;
   const OptionInfo &option;
-  OptionRule rule;
   Registry &registry;
   Diagnostics &diagnostics;
+  const OptionRule &rule;
 };
 } // namespace
 

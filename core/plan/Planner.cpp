@@ -357,8 +357,20 @@ private:
     return anchors.empty();
   }
 
+  void warnIfAnchored(const Step &step) {
+    if (SmallVector<const Scope *> anchors = step.scopesOf(Scope::Kind::Anchor);
+        enabled && !anchors.empty())
+      diagnostics
+          .warning(step.place,
+                   "'" + step.name +
+                       "' works on the whole module, and not on each '" +
+                       anchors.back()->name + "'")
+          .note("move it out of this anchor", anchors.back()->place);
+  }
+
   void addTransform(const StepSyntax &syntax, const Node &file) {
     Step step = newStep(Step::Kind::Transform, "transform", syntax);
+    warnIfAnchored(step);
     std::optional<Node> entry = parameters->substitute(syntax.argument);
     if (!enabled || !entry ||
         (!entry->isNull() &&
@@ -389,6 +401,7 @@ private:
 
   void addRequire(const StepSyntax &syntax) {
     Step step = newStep(Step::Kind::Require, "require", syntax);
+    warnIfAnchored(step);
     std::optional<Node> map = parameters->substitute(syntax.argument);
     if (!map || failed(expectMap(*map, "'require'", diagnostics)) ||
         failed(expectKeys(*map, {"only", "none", "some"}, "'require'",

@@ -97,9 +97,7 @@ struct Fields {
   std::vector<std::string> texts(StringRef key) const {
     std::vector<std::string> texts;
     for (const Node &item : list(key))
-      if (succeeded(
-              expectScalar(item, "an item of '" + key + "'", diagnostics)))
-        texts.push_back(item.text);
+      texts.push_back(item.text);
     return texts;
   }
   ArrayRef<Node::Entry> entries(StringRef key) const {
@@ -153,8 +151,7 @@ static OptionRule readOptionRule(const Node &node, Diagnostics &diagnostics) {
     rule.special[Node::scalar(entry.key).asInteger().value_or(0)] =
         entry.value.text;
   rule.powerOfTwo = fields.flag("power-of-two");
-  for (const Node &choice : fields.list("choices"))
-    rule.choices.push_back(choice.text);
+  rule.choices = fields.texts("choices");
   rule.names = OptionRule::Names(
       fields.choice("names", {"anything", "dialect", "pipeline"}).value_or(0));
   if (node.find("agrees-on"))
@@ -209,6 +206,15 @@ ContractPtr pipeline_run::readContract(const Node &node,
   contract->unneeded = fields.text("unneeded");
   contract->source = node;
   return contract;
+}
+
+const OptionRule &pipeline_run::ruleFor(StringRef option,
+                                        const Contract *contract) {
+  static const OptionRule anything;
+  if (!contract)
+    return anything;
+  auto found = contract->options.find(option);
+  return found == contract->options.end() ? anything : found->second;
 }
 
 void Contract::forEachPattern(

@@ -102,6 +102,9 @@ struct Contract {
 
 using ContractPtr = std::shared_ptr<const Contract>;
 
+/// Allows anything if there is no contract, or it has no rule for the option.
+const OptionRule &ruleFor(StringRef option, const Contract *contract);
+
 ContractPtr readContract(const Node &node, Diagnostics &diagnostics);
 
 /// The keys of a contract, each with a line of help.

@@ -71,11 +71,8 @@ void pipeline_run::printList(Listing listing, StringRef filter, bool asJson,
 
 static std::vector<std::string> choicesOf(const OptionInfo &option,
                                           const Contract *contract) {
-  if (contract)
-    if (auto rule = contract->options.find(option.name);
-        rule != contract->options.end() && !rule->second.choices.empty())
-      return rule->second.choices;
-  return option.choices;
+  const OptionRule &rule = ruleFor(option.name, contract);
+  return rule.choices.empty() ? option.choices : rule.choices;
 }
 
 /// Prints YAML-like text without the quotes that only YAML would need.

@@ -49,9 +49,7 @@ static Object optionsSchema(const PassEntry &pass, const Contract *contract) {
   std::map<std::string, std::string> defaults = pass.defaults();
   Object properties;
   for (const OptionInfo &option : pass.options()) {
-    OptionRule rule;
-    if (contract && contract->options.contains(option.name))
-      rule = contract->options.at(option.name);
+    const OptionRule &rule = ruleFor(option.name, contract);
     Array forms{Value(valueSchema(option, rule)), reference("parameter"),
                 Object{{"type", "null"}}};
     if (option.isList)

@@ -78,4 +78,6 @@ for words, text in [([], "no pass to import"), (["mlir-opt a.mlir"], "no pass to
                     (["func.func(cse"], "not closed")]:
     run("import", *words, status=2, says=(text,))
 
+same("Use --timing" in run("import", "mlir-opt --cse --mlir-timing"), True, "--mlir-timing")
+
 finish()

@@ -144,6 +144,9 @@ for name, flags, warnings in [("cse", [], [NO_DIALECT, NO_OP]), ("my-pass", [], 
          [("warning", text) for text in warnings], (name, flags))
     run("r.yaml", "in.mlir", *flags, says=("r.yaml:5:40: warning", "did you mean 'scf.for'"))
 
+run(write("r.yaml", "pipeline: [{anchor: func.func, steps: [require: {some: func.func}]}]"),
+    "in.mlir", says=("warning: 'require' works on the whole module",))
+
 for step, why in [("fixpoint: [cse]", "fixpoint"), ("require: {none: scf}", "assertion"),
                   ("lower-to: llvm", "give an INPUT"), ("{cse: , when: {has: scf}}", "condition")]:
     run("explain", "--pipeline", write("r.yaml", f"pipeline:\n- sccp\n- {step}"), status=2,
