@@ -182,15 +182,16 @@ Value MathEmitter::expm1(Value x) {
   return emit<math::CopySignOp>(result, x);
 }
 
-/// `tanh |x| = (e^y - 1) / (e^y + 1)` for `y = 2 |x| = n ln 2 + 2 r`. The Pade
-/// approximant `e^2r = (even + odd) / (even - odd)` shares that one division.
+/// With `x = n ln 2 / 2 + r`, adds the angles whose tanh are `below / above`,
+/// which is `(2^n - 1) / (2^n + 1)`, and the Pade approximant `odd / even`. For
+/// `-x` both sums below only scale by a power of two, so the result is odd.
 Value MathEmitter::tanh(Value x) {
-  Value magnitude =
-      atMost(math::AbsFOp::create(*this, x), getAbsorptionLimit() / 2);
+  double limit = getAbsorptionLimit() / 2;
+  x = atMost(atLeast(x, -limit), limit);
   auto [n, exponent] =
-      roundProduct(magnitude, 2 * std::numbers::log2e, format.exponentBias);
+      roundProduct(x, 2 * std::numbers::log2e, format.exponentBias);
   // One part of ln 2 will do, as tanh flattens faster than the error grows.
-  Value r = fma(n, real(-std::numbers::ln2 / 2), magnitude);
+  Value r = fma(n, real(-std::numbers::ln2 / 2), x);
   int order = format.padeOrder;
   auto coefficient = [&](int power) {
     return std::ldexp(factorial(2 * order - power) * factorial(order), power) /
@@ -201,13 +202,12 @@ Value MathEmitter::tanh(Value x) {
                           [&](int k) { return coefficient(2 * k); });
   Value odd = mul(r, polynomial(square, (order + 1) / 2,
                                 [&](int k) { return coefficient(2 * k + 1); }));
-  // Both are halved. Near 0, where `scale` is 1, nothing cancels.
   Value scale = toPowerOfTwo(exponent);
-  Value difference = sub(even, odd);
-  Value numerator =
-      fma(fma(scale, real(0.5), real(-0.5)), difference, mul(scale, odd));
-  Value denominator = add(numerator, difference);
-  return emit<math::CopySignOp>(div(numerator, denominator), x);
+  // A zero must be negative here, to keep the sign of a zero in `odd`.
+  Value below = arith::NegFOp::create(*this, sub(real(1), scale));
+  Value above = add(scale, real(1));
+  return div(fma(below, even, mul(above, odd)),
+             fma(above, even, mul(below, odd)));
 }
 
 /// With `x = 2^n (1 + f)` and `s = f / (2 + f)`, `log x = n ln 2 + 2 atanh s`.

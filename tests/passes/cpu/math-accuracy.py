@@ -44,3 +44,6 @@ for dtype, element in (np.float32, "f32"), (np.float64, "f64"):
             ulps = (abs(actual - exact) / np.spacing(abs(rounded)))[finite]
             print(element, name, f"{ulps.max():.2f}")
             assert ulps.max() <= FUNCTIONS[name], (name, x[finite][ulps.argmax()])
+        tanh, mirrored = np.split(run.results[-1], 2)
+        np.testing.assert_array_equal(tanh, -mirrored)
+        assert np.nanmax(abs(tanh)) == 1
