@@ -10,6 +10,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/Pass.h"
 
 using namespace mlir;
@@ -26,7 +27,7 @@ void insertDependentDialects(DialectRegistry &registry) {
   registry
       .insert<arith::ArithDialect, cf::ControlFlowDialect, func::FuncDialect,
               linalg::LinalgDialect, memref::MemRefDialect, scf::SCFDialect,
-              tensor::TensorDialect>();
+              tensor::TensorDialect, vector::VectorDialect>();
 }
 
 /// The function `name` of `module`, or else the only one in a nested module.

@@ -119,6 +119,15 @@ static Replacement expand(Emitter &b, memref::CopyOp op) {
   return {};
 }
 
+/// Whether a plain allocation can be cast to `type`.
+static bool fitsAllocation(Type type) {
+  auto wanted = dyn_cast<MemRefType>(type);
+  if (!wanted)
+    return false;
+  Type plain = MemRefType(MemRefType::Builder(wanted).setLayout({}));
+  return memref::CastOp::areCastCompatible(plain, type);
+}
+
 /// A copy of `array` that is freed like any of the program's own buffers.
 static Value duplicate(Emitter &b, Value array, Type type) {
   auto wanted = cast<MemRefType>(type);
@@ -220,8 +229,11 @@ static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
     return [op] { expandToLoops(op); };
   };
   return llvm::TypeSwitch<Operation *, Expansion>(op)
-      .Case<bufferization::CloneOp, bufferization::ToBufferOp,
-            linalg::SoftmaxOp, math::SincosOp, memref::AtomicRMWOp,
+      .Case<bufferization::CloneOp, bufferization::ToBufferOp>([](auto copy) {
+        return fitsAllocation(copy.getType()) ? replacing(copy, expand)
+                                              : Expansion();
+      })
+      .Case<linalg::SoftmaxOp, math::SincosOp, memref::AtomicRMWOp,
             memref::CopyOp, memref::ReallocOp, tensor::ConcatOp,
             tensor::GenerateOp, tensor::PadOp, tensor::SplatOp>(
           [](auto typed) { return replacing(typed, expand); })

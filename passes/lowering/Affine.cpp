@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 using namespace mlir;
@@ -14,13 +15,16 @@ namespace pipeline_run {
 LogicalResult lowerAffine(func::FuncOp function) {
   using namespace affine;
   ConversionTarget target(*function.getContext());
-  target.addIllegalOp<AffineApplyOp, AffineForOp, AffineIfOp, AffineLoadOp,
-                      AffineMaxOp, AffineMinOp, AffineParallelOp,
-                      AffinePrefetchOp, AffineStoreOp, AffineYieldOp>();
+  target.addIllegalOp<AffineApplyOp, AffineDmaStartOp, AffineDmaWaitOp,
+                      AffineForOp, AffineIfOp, AffineLoadOp, AffineMaxOp,
+                      AffineMinOp, AffineParallelOp, AffinePrefetchOp,
+                      AffineStoreOp, AffineVectorLoadOp, AffineVectorStoreOp,
+                      AffineYieldOp>();
   target.addLegalDialect<arith::ArithDialect, memref::MemRefDialect,
-                         scf::SCFDialect>();
+                         scf::SCFDialect, vector::VectorDialect>();
   RewritePatternSet patterns(function.getContext());
   populateAffineToStdConversionPatterns(patterns);
+  populateAffineToVectorConversionPatterns(patterns);
   return applyPartialConversion(function, target, std::move(patterns));
 }
 

@@ -6,7 +6,7 @@
 namespace pipeline_run {
 
 /// Rewrites the `affine` control flow, accesses and maps in `function` as
-/// `scf`, `memref` and `arith` ops.
+/// `scf`, `memref`, `vector` and `arith` ops, whose dialects must be loaded.
 mlir::LogicalResult lowerAffine(mlir::func::FuncOp function);
 
 } // namespace pipeline_run

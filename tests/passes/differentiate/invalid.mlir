@@ -237,3 +237,15 @@ func.func @f(%x: f64) -> f64 {
   %0 = call @stop(%x) : (f64) -> f64
   return %0 : f64
 }
+
+// -----
+
+// No allocation has this layout.
+!shifted = memref<4xf64, strided<[1], offset: 2>>
+// expected-note @below {{while differentiating 'f'}}
+func.func @f(%m: !shifted, %i: index) -> f64 {
+  // expected-error @below {{no derivative rule for 'bufferization.clone'}}
+  %copy = bufferization.clone %m : !shifted to !shifted
+  %0 = memref.load %copy[%i] : !shifted
+  return %0 : f64
+}

@@ -142,6 +142,23 @@ func.func @callees(%a: memref<3xf64>, %b: memref<3xf64>) {
   return
 }
 
+func.func @constant_affine_vectors(%x: f64) -> f64 {
+  %m = memref.alloca() : memref<4xi64>
+  %counts = arith.constant dense<[1, 2]> : vector<2xi64>
+  affine.for %i = 0 to 2 {
+    affine.vector_store %counts, %m[2 * %i] : memref<4xi64>, vector<2xi64>
+  }
+  %r = affine.for %i = 0 to 3 iter_args(%p = %x) -> f64 {
+    %pair = affine.vector_load %m[%i] : memref<4xi64>, vector<2xi64>
+    %count = vector.extract %pair[1] : i64 from vector<2xi64>
+    %factor = arith.sitofp %count : i64 to f64
+    %scaled = arith.mulf %p, %factor : f64
+    %next = math.sin %scaled : f64
+    affine.yield %next : f64
+  }
+  return %r : f64
+}
+
 func.func @affine(%m: memref<5xf64>) -> f64 {
   %one = arith.constant 1.0 : f64
   %r = affine.for %i = 1 to 5 iter_args(%p = %one) -> f64 {
