@@ -18,6 +18,8 @@ pipeline:
       # Bufferization would otherwise write into the caller's tensors.
       - prepare-exports
       - lower-to: linalg
+      # No further derivative follows, so the calls that mark ignored ones can go.
+      - differentiate
       # Ops fuse only within a function.
       - inline: {default-pipeline: cse}
       - canonicalize: &sound-patterns

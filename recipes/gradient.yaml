@@ -19,11 +19,8 @@ target: llvm
 pipeline:
   - stage: differentiation
     steps:
-      # TOSA has no derivative rules. `lower-to: linalg` would also drop what
-      # marks ignored derivatives.
+      # TOSA has no derivative rules.
       - include: parts/tosa.yaml
       - differentiate: {function: $function, wrt: $wrt}
-      # No further derivative follows, so what marks ignored ones can go.
-      - differentiate
   - include: cpu
     with: {strategy: $strategy, threads: $threads}

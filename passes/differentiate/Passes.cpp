@@ -88,7 +88,7 @@ struct DifferentiatePass
     if (failed(server.replaceDerivativeOps()))
       return signalPassFailure();
     if (function.empty())
-      return server.eraseBarriers();
+      return keepIgnored ? server.disguiseBarriers() : server.eraseBarriers();
     if (failed(addPublicDerivative(server, *settings)))
       return signalPassFailure();
     server.disguiseBarriers();

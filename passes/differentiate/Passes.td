@@ -35,6 +35,8 @@ def DifferentiatePass : Pass<"differentiate", "::mlir::ModuleOp"> {
            "Make a zero derivative times an infinite or NaN partial zero">,
     Option<"checkpoint", "checkpoint", "std::string", [{"none"}],
            "What loops keep for reverse mode: `none` tapes every trip, `sqrt` or a number keeps that many checkpoints and runs the loop again">,
+    Option<"keepIgnored", "keep-ignored", "bool", "false",
+           "Keep what `enzyme.ignore_derivatives` marks for a later run, as a run with `function` does">,
   ];
 }
 

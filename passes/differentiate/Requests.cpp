@@ -186,8 +186,11 @@ void RequestServer::disguiseBarriers() {
   module.walk([&](enzyme::IgnoreDerivativesOp barrier) {
     Value input = barrier.getInput();
     auto holder = barrier->getParentOfType<func::FuncOp>();
-    if (!holder)
-      return;
+    // Nothing else can be differentiated.
+    if (!holder) {
+      barrier.replaceAllUsesWith(input);
+      return barrier.erase();
+    }
     Emitter b(barrier.getLoc(), barrier.getContext());
     func::FuncOp &identity =
         identities[{holder->getParentOp(), input.getType()}];

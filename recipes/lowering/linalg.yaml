@@ -7,7 +7,8 @@ pipeline:
 
   - include: parts/tosa.yaml
 
-  - pass: differentiate
+  # The recipe may yet take a derivative.
+  - differentiate: {keep-ignored: true}
     when: {has: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]}
   - pass: batch
     when: {has: enzyme.batch}
