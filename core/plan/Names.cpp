@@ -81,8 +81,17 @@ static bool dependsOn(const PassEntry &pass, StringRef dialect) {
   return static_cast<bool>(dialects.getDialectAllocator(dialect));
 }
 
-void NameChecker::checkContract(StringRef passName, const Contract &contract) {
-  const PassEntry *pass = registry.findPass(passName);
+void NameChecker::checkContract(const Node::Entry &written,
+                                const Contract &contract) {
+  const PassEntry *pass = registry.findPass(written.key);
+  // Its plugin may just not be loaded, so only a near miss counts.
+  if (!pass && contract.retired.empty() && contract.unneeded.empty())
+    if (std::string suggestion = didYouMean(written.key, registry.passNames());
+        !suggestion.empty())
+      diagnostics
+          .warning(written.keyPlace, "there is no pass '" + written.key +
+                                         "', so this contract has no effect")
+          .note(suggestion);
   contract.forEachPattern([&](const OpPattern &pattern) {
     // Without the pass's plugin, its dialects are missing too.
     StringRef dialect = StringRef(pattern.name).split('.').first;

@@ -19,7 +19,7 @@ public:
   /// Checks that the patterns name dialects and ops that can exist.
   void checkPatterns(ArrayRef<OpPattern> patterns);
   /// The same for a recipe's contract for a pass, with warnings.
-  void checkContract(StringRef passName, const Contract &contract);
+  void checkContract(const Node::Entry &written, const Contract &contract);
   /// Checks that passes can be nested under the op.
   LogicalResult checkAnchor(const Node &name);
   /// Checks that the step's pass can run on its innermost anchor, or inside it.

@@ -188,6 +188,12 @@ private:
       return diagnostics
           .error(value.place, "there is no dialect '" + value.text + "'")
           .note(didYouMean(value.text, registry.dialectNames()));
+    // An op of an unregistered dialect is welcome, so only a near miss counts.
+    if (rule.names == OptionRule::Names::Op && !registry.allowsOp(value.text))
+      if (std::string op = registry.nearestOp(value.text); !op.empty())
+        diagnostics
+            .warning(value.place, "'" + value.text + "' is not a registered op")
+            .note("did you mean '" + op + "'?");
     if (rule.names != OptionRule::Names::Pipeline || value.text.empty())
       return success();
     std::string reason;

@@ -86,7 +86,7 @@ private:
       return;
     for (const Node::Entry &entry : node.entries) {
       ContractPtr contract = readContract(entry.value, diagnostics);
-      names.checkContract(entry.key, *contract);
+      names.checkContract(entry, *contract);
       contracts[entry.key] = std::move(contract);
     }
   }

@@ -153,7 +153,8 @@ static OptionRule readOptionRule(const Node &node, Diagnostics &diagnostics) {
   rule.powerOfTwo = fields.flag("power-of-two");
   rule.choices = fields.texts("choices");
   rule.names = OptionRule::Names(
-      fields.choice("names", {"anything", "dialect", "pipeline"}).value_or(0));
+      fields.choice("names", {"anything", "dialect", "pipeline", "op"})
+          .value_or(0));
   if (node.find("agrees-on"))
     rule.agreesOn = fields.text("agrees-on");
   return rule;

@@ -7,6 +7,7 @@ inline-flow-dispatches:
   needs: [flow.dispatch.region]
 
 rematerialize:
+  options: {within: {names: op}}
   needs: [linalg on tensors]
   may-remove: [linalg, tensor, arith, math]
   may-create: [linalg.generic on tensors]
@@ -37,6 +38,7 @@ differentiate:
   cases:
     - {has: [enzyme.fwddiff, enzyme.autodiff], may-create: [func.func, arith], unknown: true}
     - {option: function, may-create: [func.func, arith], unknown: true}
+    - {option: keep-ignored, has: [enzyme.ignore_derivatives], may-create: [func.func, func.return, func.call]}
 enzyme:
   removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]
   may-create: [func.func, arith]

@@ -144,6 +144,11 @@ for name, flags, warnings in [("cse", [], [NO_DIALECT, NO_OP]), ("my-pass", [], 
          [("warning", text) for text in warnings], (name, flags))
     run("r.yaml", "in.mlir", *flags, says=("r.yaml:5:40: warning", "did you mean 'scf.for'"))
 
+for text, notes in [("pipeline: [cse]\ncontracts: {canonicalise: {}}", ["'canonicalize'"]),
+                    ("pipeline: [rematerialize: {within: [scf.foral]}]", ["'scf.forall'"]),
+                    ("pipeline: [rematerialize: {within: [scf.for, mine.kernel]}]", [])]:
+    run("check", "--strict", write("r.yaml", text), status=2 if notes else 0, says=tuple(notes))
+
 run(write("r.yaml", "pipeline: [{anchor: func.func, steps: [require: {some: func.func}]}]"),
     "in.mlir", says=("warning: 'require' works on the whole module",))
 
