@@ -38,11 +38,13 @@ endif()
 # Relocating and resolving MLIR's symbols is most of a short run of mlir-opt. Even
 # a shared libstdc++ would have the loader patch every class's type information.
 function(link_statically program)
+  # A shared yaml-cpp brings a libstdc++ of its own, and must throw its errors through that one.
   if(YAML_CPP_ARCHIVE)
     target_link_libraries(${program} PRIVATE ${YAML_CPP_ARCHIVE})
+    target_link_options(${program} PRIVATE -static-libstdc++)
   endif()
   target_link_libraries(${program} PRIVATE ${parts} PipelineRunMLIRStatic)
-  target_link_options(${program} PRIVATE -no-pie -static-libstdc++ LINKER:--gc-sections,--as-needed)
+  target_link_options(${program} PRIVATE -no-pie LINKER:--gc-sections,--as-needed)
   if(MIMALLOC_LIBRARY)
     target_link_libraries(${program} PRIVATE ${MIMALLOC_LIBRARY})
   endif()

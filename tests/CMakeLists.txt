@@ -17,6 +17,8 @@ if(Catch2_VERSION VERSION_LESS 3)
   target_precompile_headers(unit-tests PRIVATE <catch2/catch.hpp>)
 else()
   target_link_libraries(unit-tests PRIVATE Catch2::Catch2WithMain)
+  # conda-forge's needs a newer libstdc++ than the compiler's, and finds it beside itself.
+  target_link_options(unit-tests PRIVATE LINKER:--allow-shlib-undefined)
   target_precompile_headers(unit-tests PRIVATE <catch2/catch_all.hpp>)
 endif()
 target_precompile_headers(unit-tests PRIVATE <mlir/IR/BuiltinOps.h> <mlir/Pass/PassManager.h>)
