@@ -24,8 +24,9 @@ sys.path.insert(0, str(HERE.parent / "support"))
 import driver  # noqa: E402
 import workload_inputs as workloads  # noqa: E402
 
-ROUNDS = 3
-REPEAT = 40
+ROUNDS = 7
+# How long each contender is called for in a round, as in peers/jax_workloads.py.
+ROUND_MS = 300
 LANES = 1024
 CORES = sorted(os.sched_getaffinity(0))
 
@@ -72,7 +73,8 @@ def time_ours(ir: driver.Input, steps: list[Any], entry: str, args: Arrays,
               threads: int = 1) -> Timing:
     os.sched_setaffinity(0, CORES[-threads:])
     recipe = [*steps, {"include": "cpu", "with": {"threads": threads}}]
-    run = driver.execute(ir, recipe, entry, args, repeat=REPEAT)
+    trial = driver.execute(ir, recipe, entry, args, repeat=3)
+    run = driver.execute(ir, recipe, entry, args, repeat=max(10, int(ROUND_MS / trial.min_ms)))
     return Timing(run.min_ms, run.compile_ms, run.results)
 
 

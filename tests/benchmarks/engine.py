@@ -3,6 +3,7 @@
 import filecmp
 import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -36,6 +37,13 @@ def function(number: int) -> str:
     return "\n".join([*lines, f"return %v8 : {t}", "}"])
 
 
+def finish(process: "subprocess.Popen[bytes]") -> resource.struct_rusage:
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise SystemExit(f"failed: {process.args!r}")
+    return usage
+
+
 @dataclass
 class Contender:
     command: list[str]
@@ -44,12 +52,9 @@ class Contender:
 
     def run(self) -> None:
         start = time.perf_counter()
-        process = subprocess.Popen(self.command, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
+        usage = finish(subprocess.Popen(self.command, stderr=subprocess.DEVNULL))
         self.seconds.append(time.perf_counter() - start)
         self.peak_mib = max(self.peak_mib, usage.ru_maxrss / 1024)
-        if status != 0:
-            raise SystemExit(f"failed: {self.command}")
 
     def ratio_to(self, other: "Contender") -> float:
         """The median over rounds, in each of which the machine is about as fast for both."""
@@ -60,6 +65,15 @@ def race(contenders: list[Contender], rounds: int) -> None:
     for number in range(rounds):
         for contender in contenders[::-1] if number % 2 else contenders:
             contender.run()
+
+
+def share_a_core(contenders: list[Contender]) -> list[float]:
+    """The CPU time of each, run all at once on one core, which is then as fast for all."""
+    core = [max(os.sched_getaffinity(0))]
+    processes = [subprocess.Popen([*contender.command, "-j2"], stderr=subprocess.DEVNULL,
+                                  preexec_fn=lambda: os.sched_setaffinity(0, core))
+                 for contender in contenders]
+    return [usage.ru_utime + usage.ru_stime for usage in map(finish, processes)]
 
 
 def write_input(folder: Path, functions: int) -> str:
@@ -90,11 +104,15 @@ def compare_with_peer(folder: Path, functions: int, rounds: int) -> None:
 def measure_overheads(folder: Path, rounds: int) -> None:
     small, large = write_input(folder, 200), write_input(folder, 2000)
     tenth, plain = ours(small), ours(large)
-    timed, targeted = ours(large, "--timing"), ours(large, target="llvm")
-    race([tenth, timed, plain, targeted], rounds)
+    race([tenth, plain], rounds)
     print(f"ten times the functions take {plain.ratio_to(tenth):.1f} times as long")
-    print(f"--timing costs {timed.ratio_to(plain) - 1:+.1%}")
-    print(f"holding the IR to a target costs {targeted.ratio_to(plain) - 1:+.1%}")
+
+    # These costs are smaller than the difference between one run's wall time and the next's.
+    for name, costly in [("--timing", ours(large, "--timing")),
+                         ("holding the IR to a target", ours(large, target="llvm"))]:
+        times = (share_a_core([plain, costly]) for _ in range(rounds))
+        cost = statistics.median(more / less - 1 for less, more in times)
+        print(f"{name} costs {cost:+.1%} of CPU time", flush=True)
 
     # The checks can't be turned off, but they are among what lies outside the phases.
     ours(large, "--report", str(folder / "report.json")).run()
@@ -107,7 +125,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for functions, rounds in (1, 61), (200, 11), (2000, 5):
             compare_with_peer(Path(name), functions, rounds)
-        measure_overheads(Path(name), rounds=15)
+        measure_overheads(Path(name), rounds=5)
 
 
 if __name__ == "__main__":
