@@ -9,8 +9,10 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/PipelineRun)
 function(pipeline_run_install target folder)
   cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE from)
   cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${from} OUTPUT_VARIABLE to)
-  set_target_properties(${target} PROPERTIES
-    INSTALL_RPATH "$ORIGIN/${to};${CMAKE_INSTALL_RPATH}" INSTALL_RPATH_USE_LINK_PATH ON)
+  # One path serves the build tree too. CMake would pad a path of the build's own with empty
+  # entries, which make the loader look for libraries in the user's current folder.
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+    INSTALL_RPATH "$ORIGIN/${to};$ORIGIN/../lib;${CMAKE_INSTALL_RPATH}" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${target} ${ARGN} DESTINATION ${folder})
 endfunction()
 
