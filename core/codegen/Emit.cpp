@@ -7,6 +7,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -57,22 +58,38 @@ LogicalResult checkLowered(ModuleOp module) {
   return failure(result.wasInterrupted());
 }
 
-/// MLIR lowers `index` to 64 bits unless it is told otherwise.
-void warnOfWrongIndexWidth(const llvm::Module &module, Location location) {
-  unsigned width = module.getDataLayout().getPointerSizeInBits();
-  for (StringRef name : {"malloc", "aligned_alloc"}) {
-    const llvm::Function *allocate = module.getFunction(name);
-    if (!allocate || allocate->arg_empty() ||
-        allocate->getArg(0)->getType()->isIntegerTy(width))
-      continue;
-    emitWarning(location)
-            .append("the calls to '", name, "' will not work on ",
-                    module.getTargetTriple().str(), ", whose sizes have ",
-                    width, " bits")
-            .attachNote()
-        << "lower to LLVM with the option index-bitwidth=" << width
-        << " on each pass that has it";
+/// MLIR calls the C library's allocator `name` with sizes as wide as `index`,
+/// whatever the target. Sends those calls through a function that converts them
+/// to `size_t`. A size that does not fit becomes the largest, which fails.
+void adaptSizes(llvm::Module &module, StringRef name) {
+  llvm::IntegerType *sizeType =
+      module.getDataLayout().getIntPtrType(module.getContext());
+  llvm::Function *adapter = module.getFunction(name);
+  if (!adapter || !adapter->isDeclaration() ||
+      !adapter->getReturnType()->isPointerTy())
+    return;
+  ArrayRef<llvm::Type *> given = adapter->getFunctionType()->params();
+  SmallVector<llvm::Type *> wanted(given.size(), sizeType);
+  if (llvm::equal(given, wanted) ||
+      !llvm::all_of(given, llvm::IsaPred<llvm::IntegerType>))
+    return;
+
+  adapter->setName(name + ".index");
+  adapter->setLinkage(llvm::GlobalValue::InternalLinkage);
+  llvm::IRBuilder<> builder(
+      llvm::BasicBlock::Create(module.getContext(), "", adapter));
+  SmallVector<llvm::Value *> sizes;
+  for (llvm::Argument &size : adapter->args()) {
+    llvm::Value *converted = builder.CreateZExtOrTrunc(&size, sizeType);
+    llvm::Value *fits = builder.CreateICmpEQ(
+        builder.CreateZExtOrTrunc(converted, size.getType()), &size);
+    sizes.push_back(builder.CreateSelect(
+        fits, converted, llvm::Constant::getAllOnesValue(sizeType)));
   }
+  llvm::FunctionCallee allocate = module.getOrInsertFunction(
+      name, llvm::FunctionType::get(adapter->getReturnType(), wanted,
+                                    /*isVarArg=*/false));
+  builder.CreateRet(builder.CreateCall(allocate, sizes));
 }
 
 /// Translates and optimizes `module`, then hands it to `write`.
@@ -87,7 +104,8 @@ LogicalResult compile(
       translateToLLVM(module, **machine, context);
   if (!translated)
     return failure();
-  warnOfWrongIndexWidth(*translated, module.getLoc());
+  adaptSizes(*translated, "malloc");
+  adaptSizes(*translated, "aligned_alloc");
   optimize(*translated, **machine);
   return success(succeeded(write(*translated, **machine)) &&
                  !context.getDiagHandlerPtr()->HasErrors);

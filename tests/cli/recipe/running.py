@@ -81,11 +81,15 @@ write("cse.yaml", "pipeline: [cse]")
 same(run("--report", "list", "cse.yaml", "in.mlir"), cse, "a report named like a command")
 
 # --strict reaches the code generator's warnings.
-write("malloc.mlir", "llvm.func @malloc(i16) -> !llvm.ptr")
+write("old.mlir", """llvm.func @old() attributes {passthrough = [["dontcall-warn", "is old"]]}
+llvm.func @caller() {
+  llvm.call @old() : () -> ()
+  llvm.return
+}""")
 for flags, status in [(["--strict"], 1), ([], 0)]:
-    run("cse.yaml", "malloc.mlir", "--emit=llvm-ir", "-o", "malloc.ll", *flags, status=status,
-        says=("will not work",))
-    same(Path("malloc.ll").exists(), status == 0, flags)
+    run("cse.yaml", "old.mlir", "--emit=object", "-o", "old.o", *flags, status=status,
+        says=("is old",))
+    same(Path("old.o").exists(), status == 0, flags)
 
 # The flags shared with mlir-opt.
 write("split.mlir", f"{INPUT}\n// -----\n{INPUT}")

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Config/Targets.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace pipeline_run;
 using llvm::StringRef;
@@ -86,10 +87,21 @@ TEST_CASE("an object file is for the chosen architecture") {
   CHECK(emitWith(emitObject, constantSum, "wasm32", 3).substr(1, 3) == "asm");
 }
 
-TEST_CASE("64-bit sizes on a 32-bit target get a warning") {
-  CHECK(has(
-      emitWith(emitLLVMIR, "llvm.func @malloc(i64) -> !llvm.ptr", "wasm32", 0),
-      "whose sizes have 32 bits"));
+TEST_CASE("the allocator gets sizes as wide as the target's") {
+  auto allocate = [](StringRef size, StringRef type, StringRef triple) {
+    std::string ir = llvm::formatv(R"(
+      llvm.func @malloc({1}) -> !llvm.ptr
+      llvm.func @allocate() -> !llvm.ptr {{
+        %size = llvm.mlir.constant({0} : {1}) : {1}
+        %bytes = llvm.call @malloc(%size) : ({1}) -> !llvm.ptr
+        llvm.return %bytes : !llvm.ptr
+      })",
+                                   size, type);
+    return emitWith(emitLLVMIR, ir, triple, 2);
+  };
+  CHECK(has(allocate("24", "i64", "wasm32"), "@malloc(i32 24)"));
+  CHECK(has(allocate("0x100000018", "i64", "wasm32"), "@malloc(i32 -1)"));
+  CHECK(has(allocate("24", "i32", "wasm64"), "@malloc(i64 24)"));
 }
 #endif
 
