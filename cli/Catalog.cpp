@@ -58,7 +58,8 @@ public:
     std::shared_ptr<const Recipe> recipe =
         Loader({}, tool.diagnostics).loadRecipe(name);
     if (!recipe || recipe->hasErrors)
-      return ExitStatus::Misuse;
+      return namesRecipeFile(name) ? statusForUnusable(name)
+                                   : ExitStatus::Misuse;
     return output.write(tool, [&](raw_ostream &os) {
       describeRecipe(*recipe, output.isJson(), os);
     });

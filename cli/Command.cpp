@@ -70,6 +70,11 @@ void RecipeFlags::declare(CLI::App &app) {
   PlanFlags::declare(app);
 }
 
+ExitStatus pipeline_run::statusForUnusable(StringRef path) {
+  return path == "-" || llvm::sys::fs::exists(path) ? ExitStatus::Misuse
+                                                    : ExitStatus::Failed;
+}
+
 static bool looksLikeIR(StringRef path) {
   return path == "-" || path.ends_with(".mlir") || path.ends_with(".mlirbc");
 }
@@ -95,9 +100,8 @@ std::optional<Plan> RecipeFlags::loadPlan(Tool &tool) {
 
   LogicalResult resolved = resolve(tool);
   Loader loader(includeFolders, tool.diagnostics);
-  if (namesRecipeFile(recipe) && !llvm::sys::fs::is_directory(recipe) &&
-      llvm::sys::fs::access(recipe, llvm::sys::fs::AccessMode::Exist))
-    failure = ExitStatus::Failed;
+  if (namesRecipeFile(recipe))
+    failure = statusForUnusable(recipe);
   std::shared_ptr<const Recipe> loaded = loader.loadRecipe(recipe);
   if (!loaded)
     return std::nullopt;

@@ -49,6 +49,10 @@ std::unique_ptr<Command> makeSchemaCommand();
 std::unique_ptr<Command> makeImportCommand();
 std::unique_ptr<Command> makeNewCommand();
 
+/// How a command ends that could not use the file at `path`: a missing file is
+/// a failure, and one with wrong contents a misuse.
+ExitStatus statusForUnusable(StringRef path);
+
 /// `-I`, `--set` and the target flags.
 struct PlanFlags {
   std::vector<std::string> includeFolders, settings;

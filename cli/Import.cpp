@@ -37,8 +37,10 @@ public:
   ExitStatus run(Tool &tool) override {
     std::optional<std::string> recipe =
         importRecipe(words, tool.registry, tool.diagnostics);
-    return recipe ? output.write(tool, [&](raw_ostream &os) { os << *recipe; })
-                  : ExitStatus::Misuse;
+    if (recipe)
+      return output.write(tool, [&](raw_ostream &os) { os << *recipe; });
+    return namesFileToImport(words) ? statusForUnusable(words.front())
+                                    : ExitStatus::Misuse;
   }
 
 private:

@@ -78,15 +78,20 @@ static void dropUnsetOptions(StepSyntax &step, Registry &registry) {
   });
 }
 
+bool pipeline_run::namesFileToImport(ArrayRef<std::string> words) {
+  if (words.size() != 1)
+    return false;
+  StringRef word = words.front();
+  return word == "-" || llvm::sys::fs::is_regular_file(word) ||
+         (word.ends_with(".mlir") && !word.contains(' '));
+}
+
 std::optional<std::string>
 pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
                            Diagnostics &diagnostics) {
   unsigned errorsBefore = diagnostics.errorCount();
   std::string text = words.size() == 1 ? words.front() : "";
-  bool namesFile =
-      text == "-" || llvm::sys::fs::is_regular_file(text) ||
-      (StringRef(text).ends_with(".mlir") && !StringRef(text).contains(' '));
-  if (namesFile && !registry.findPass(text)) {
+  if (namesFileToImport(words) && !registry.findPass(text)) {
     std::optional<std::string> contents = readTextFile(text, diagnostics);
     if (!contents)
       return std::nullopt;

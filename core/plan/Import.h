@@ -5,6 +5,9 @@
 
 namespace pipeline_run {
 
+/// Whether `words` are the path of a file, though perhaps of a missing one.
+bool namesFileToImport(ArrayRef<std::string> words);
+
 /// A recipe in YAML that does what `words` say: pipeline text, an `mlir-opt`
 /// command line (as one word or several), or the path of a file that holds
 /// either or is one of MLIR's crash reproducers.

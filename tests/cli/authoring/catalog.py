@@ -19,6 +19,7 @@ for name in recipes:
 same(run("list", "passes", "--grep", "COMMON sub").split()[:1], ["cse"], "--grep")
 same("function (must be set)" in run("describe", "gradient"), True, "describe gradient")
 run("describe", "canonicalise", status=2, says=("did you mean 'canonicalize'",))
+run("describe", "absent.yaml", status=1, says=("cannot read",))
 run("describe", "lower-to", status=2, says=("a kind of step",))
 same("--grep" in run("help", "list"), True, "help")
 

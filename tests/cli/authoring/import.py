@@ -77,6 +77,7 @@ for words, text in [([], "no pass to import"), (["mlir-opt a.mlir"], "no pass to
                     (["in.mlir"], "no mlir_reproducer"), (["--csee"], "did you mean 'cse'"),
                     (["func.func(cse"], "not closed")]:
     run("import", *words, status=2, says=(text,))
+run("import", "absent.mlir", status=1, says=("cannot read",))
 
 same("Use --timing" in run("import", "mlir-opt --cse --mlir-timing"), True, "--mlir-timing")
 
