@@ -108,6 +108,8 @@ static void handleCrash(int signal) {
   say(": ");
   say(describeSignal(signal));
   say("\n");
+  if (!message && signal == SIGSEGV)
+    say("note: deeply nested IR may need a larger stack; see `ulimit -s`\n");
   _exit(llvm::to_underlying(ExitStatus::Crashed));
 }
 
