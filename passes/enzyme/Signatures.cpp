@@ -4,6 +4,7 @@
 #include "passes/enzyme/EnzymeOps.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
