@@ -38,6 +38,7 @@ def function(number: int) -> str:
 
 
 def finish(process: "subprocess.Popen[bytes]") -> resource.struct_rusage:
+    usage: resource.struct_rusage
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"failed: {process.args!r}")
