@@ -1,6 +1,7 @@
 #include "core/run/Program.h"
 
 #include "core/run/Printer.h"
+#include "core/run/Workers.h"
 #include "core/support/Files.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -70,8 +71,7 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
   root = mlir::parseSourceFile<mlir::ModuleOp>(
       sources, {&mlirContext, /*verifyAfterParse=*/false, &resources});
   if (options.threads != 1) {
-    threadPool = std::make_unique<llvm::DefaultThreadPool>(
-        llvm::hardware_concurrency(options.threads));
+    threadPool = createWorkers(options.threads);
     mlirContext.setThreadPool(*threadPool);
   }
   return success(root && succeeded(mlir::verify(*root)));
