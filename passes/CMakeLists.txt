@@ -38,7 +38,11 @@ function(pipeline_run_tablegen source output)
   add_dependencies(PipelineRunPasses ${target})
 endfunction()
 
-foreach(folder batch cpu deallocate differentiate enzyme exports flow lowering rematerialize)
+# A folder needs a CMakeLists.txt only to run TableGen.
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
+list(REMOVE_ITEM folders CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists\\.txt$" "")
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
 
