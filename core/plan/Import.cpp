@@ -4,6 +4,7 @@
 #include "core/plan/Printing.h"
 #include "core/recipe/PipelineText.h"
 #include "core/support/Files.h"
+#include "core/support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -78,6 +79,16 @@ static void dropUnsetOptions(StepSyntax &step, Registry &registry) {
   });
 }
 
+/// The command line that a shell has split into `words`.
+static std::string joinWords(ArrayRef<std::string> words) {
+  auto spell = [](StringRef word) {
+    bool isOperator = word.find_first_not_of("|&;<>") == StringRef::npos;
+    bool isVariable = word.starts_with("$") && !word.contains(' ');
+    return isOperator || isVariable ? word.str() : shellQuote(word);
+  };
+  return llvm::join(llvm::map_range(words, spell), " ");
+}
+
 bool pipeline_run::namesFileToImport(ArrayRef<std::string> words) {
   if (words.size() != 1)
     return false;
@@ -90,25 +101,34 @@ std::optional<std::string>
 pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
                            Diagnostics &diagnostics) {
   unsigned errorsBefore = diagnostics.errorCount();
-  std::string text = words.size() == 1 ? words.front() : "";
+  std::string text = words.size() == 1 ? words.front() : joinWords(words);
+  std::string name = "<command line>";
+  std::optional<std::string> reproduced;
   if (namesFileToImport(words) && !registry.findPass(text)) {
-    std::optional<std::string> contents = readTextFile(text, diagnostics);
+    name = text;
+    std::optional<std::string> contents = readTextFile(name, diagnostics);
     if (!contents)
       return std::nullopt;
-    std::optional<std::string> pipeline = findReproducerPipeline(*contents);
-    if (!pipeline && StringRef(text).ends_with(".mlir")) {
-      diagnostics.error("'" + text + "' holds no mlir_reproducer resource")
+    text = std::move(*contents);
+    reproduced = findReproducerPipeline(text);
+    if (!reproduced && !hasRunLines(text) && name.ends_with(".mlir")) {
+      diagnostics
+          .error("'" + name +
+                 "' holds no mlir_reproducer resource, and no RUN line")
           .note("`mlir-opt --mlir-pass-pipeline-crash-reproducer=FILE` writes "
-                "such files");
+                "such a resource");
       return std::nullopt;
     }
-    text = pipeline.value_or(*contents);
   }
 
-  if (words.size() == 1)
-    words = text;
-  OptCommand command = readOptCommand(words, registry)
-                           .value_or(OptCommand{{llvm::join(words, " ")}});
+  OptCommand command;
+  if (reproduced)
+    command.pipelines = {*reproduced};
+  else if (std::optional<OptCommand> called = readOptCommand(
+               parseShellScript(text, name), registry, diagnostics))
+    command = std::move(*called);
+  else if (!hasRunLines(text))
+    command.pipelines = {words.size() == 1 ? text : llvm::join(words, " ")};
 
   Recipe recipe{nullptr, "imported"};
   for (const std::string &pipeline : command.pipelines)
@@ -126,10 +146,7 @@ pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
     return std::nullopt;
 
   std::string comment;
-  for (const std::string &flag : command.otherFlags)
-    comment += StringRef(flag).ltrim('-').starts_with("mlir-timing")
-                   ? "# Use --timing in place of " + quoteYaml(flag) + "\n"
-                   : "# Not a pass, so it stays on the command line: " +
-                         quoteYaml(flag) + "\n";
+  for (const std::string &line : command.comments)
+    comment += "# " + llvm::join(llvm::split(line, '\n'), " ") + "\n";
   return comment + toYaml(plan->steps);
 }

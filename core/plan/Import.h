@@ -10,7 +10,7 @@ bool namesFileToImport(ArrayRef<std::string> words);
 
 /// A recipe in YAML that does what `words` say: pipeline text, an `mlir-opt`
 /// command line (as one word or several), or the path of a file that holds
-/// either or is one of MLIR's crash reproducers.
+/// either, or is a script, a lit test or one of MLIR's crash reproducers.
 std::optional<std::string> importRecipe(ArrayRef<std::string> words,
                                         Registry &registry,
                                         Diagnostics &diagnostics);

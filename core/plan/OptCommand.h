@@ -1,21 +1,25 @@
 #ifndef PIPELINE_RUN_CORE_PLAN_OPTCOMMAND_H
 #define PIPELINE_RUN_CORE_PLAN_OPTCOMMAND_H
 
+#include "core/plan/Shell.h"
 #include "core/registry/Registry.h"
 
 namespace pipeline_run {
 
-/// What `mlir-opt` commands, which pipes may join, ask for.
+/// What a script asks `mlir-opt`, or a tool like it, to do to one input.
 struct OptCommand {
   /// The pipeline text of each flag that names passes, in order.
   std::vector<std::string> pipelines;
-  std::vector<std::string> otherFlags;
+  /// A line on each part of the script that those leave out.
+  std::vector<std::string> comments;
 };
 
-/// Reads the arguments of a command, or one word that holds a shell's command
-/// line. Nothing if they neither name such a tool nor start with a flag.
-std::optional<OptCommand> readOptCommand(ArrayRef<std::string> arguments,
-                                         Registry &registry);
+/// Follows the IR from the first call of such a tool through those that take
+/// its output, by pipe or by file. Warns of whatever else may hold passes or
+/// change the IR. Nothing if the script calls no such tool.
+std::optional<OptCommand> readOptCommand(const ShellScript &script,
+                                         Registry &registry,
+                                         Diagnostics &diagnostics);
 
 } // namespace pipeline_run
 
