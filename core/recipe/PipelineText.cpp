@@ -72,6 +72,11 @@ public:
       if (text.consume_front("=")) {
         StringRef raw = text.take_front(findOutside(text, " \t\n", "{"));
         text = text.drop_front(raw.size());
+        if ((raw.starts_with("\"") || raw.starts_with("'")) &&
+            raw.count(raw.front()) == 1) {
+          diagnostics.error(placeOf(raw), "this quote is not closed");
+          return std::nullopt;
+        }
         value = readValue(raw);
       }
       if (key.empty()) {

@@ -1,5 +1,7 @@
 #include "core/recipe/Yaml.h"
 
+#include "core/recipe/YamlMistakes.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/JSON.h"
@@ -64,6 +66,13 @@ public:
   void OnScalar(const YAML::Mark &mark, const std::string &tag,
                 YAML::anchor_t anchor, const std::string &value) override {
     Node node{Node::Kind::Scalar, placeOf(mark), value, /*quoted=*/tag != "?"};
+    if (std::optional<size_t> quote =
+            node.quoted ? findUnclosedQuote(source->text(), node.place.offset)
+                        : std::nullopt)
+      throw Refusal{{source, *quote},
+                    "this quote is not closed",
+                    "close it; if the text is meant to go on, indent its "
+                    "further lines more deeply"};
     if (!node.quoted && startsWithCurlyQuote(value))
       throw Refusal{
           node.place,
@@ -236,60 +245,6 @@ static StringRef brokenLimit(StringRef text) {
   llvm::yaml::Stream stream(text, manager);
   size_t nodes = 0;
   return gauge(stream.begin()->getRoot(), 0, nodes);
-}
-
-/// Reports a syntax error, naming its likely cause.
-static void reportSyntaxError(const Place &place, StringRef message,
-                              Diagnostics &diagnostics) {
-  StringRef line = place.source->lineText(place.line());
-  StringRef before =
-      place.line() > 1 ? place.source->lineText(place.line() - 1).trim() : "";
-  auto error = diagnostics.error(place, "invalid YAML: " + message);
-  if (line.take_while(llvm::isSpace).contains('\t'))
-    error.note("this line is indented with a tab; YAML needs spaces");
-  else if (line.starts_with("```"))
-    error.note("this is a Markdown fence; remove it");
-  else if (line.contains("\u00A0") || before.contains("\u00A0"))
-    error.note("this line or the one before holds a non-breaking space; retype "
-               "it as a plain one");
-  else if (line.contains("${"))
-    error.note("inside {} or [], YAML misreads ${name}; quote this, as in "
-               "\"${name}\"");
-  else if (line.contains("“") || line.contains("‘"))
-    error.note("this line holds curly quotes; retype them as straight ones");
-  else if (line.contains(" : ") || line.contains("dense<"))
-    error.note("YAML reads ': ' as the start of a value; quote this");
-  else if (message.contains("end of") && message.contains("flow"))
-    error.note("a bracket or brace before this is not closed");
-  else if (line.starts_with("--set "))
-    error.note("VALUE is YAML; for text, write --set 'NAME=\"TEXT\"'");
-  else if (before.starts_with("- ") && !before.contains(':') &&
-           line.contains(':'))
-    error.note(
-        "to give a pass options, put ':' after its name on the line before");
-  else
-    error.note("check the indentation of this line and the one before; quote "
-               "text that holds ': ' or starts with punctuation");
-}
-
-/// yaml-cpp lets some tabs pass as indentation, and then misreads the
-/// structure.
-static std::optional<size_t> findTabIndent(StringRef text) {
-  size_t blockScalarIndent = StringRef::npos;
-  for (StringRef line : llvm::split(text, '\n')) {
-    size_t indent = line.find_first_not_of(' ');
-    StringRef content = line.trim();
-    if (content.empty() || content.starts_with("#") ||
-        (blockScalarIndent != StringRef::npos && indent > blockScalarIndent))
-      continue;
-    if (line[indent] == '\t')
-      return line.data() - text.data() + indent;
-    content = content.split(" #").first.rtrim(" +-0123456789");
-    blockScalarIndent = content.ends_with("|") || content.ends_with(" >")
-                            ? indent
-                            : StringRef::npos;
-  }
-  return std::nullopt;
 }
 
 std::optional<Node> pipeline_run::parseYaml(const SourcePtr &source,

@@ -1,5 +1,7 @@
 #include "core/support/Diagnostics.h"
 
+#include "core/support/Text.h"
+
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Unicode.h"
 
@@ -106,6 +108,13 @@ void Diagnostics::report(Diagnostic diagnostic) {
                              .str();
   if (!seen.insert(identity).second)
     return;
+  // Whatever the message blames, the cause is then likely one that the user
+  // cannot see.
+  if (std::string odd = describeInvisible(diagnostic.sourceLine);
+      !odd.empty() && diagnostic.severity >= Severity::Warning)
+    diagnostic.notes.insert(
+        diagnostic.notes.begin(),
+        {Severity::Note, "this line holds " + odd + "; retype that part"});
   llvm::append_range(diagnostic.notes, llvm::reverse(context));
   if (!quiet || diagnostic.severity == Severity::Error) {
     if (beforePrinting)

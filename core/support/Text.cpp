@@ -56,6 +56,29 @@ std::string pipeline_run::shellQuote(StringRef word) {
   return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
+std::string pipeline_run::describeInvisible(StringRef line) {
+  static constexpr std::pair<StringRef, StringRef> characters[] = {
+      {"\u00A0", "a non-breaking space (U+00A0)"},
+      {"\u00AD", "an invisible soft hyphen (U+00AD)"},
+      {"\u2002", "an en space (U+2002)"},
+      {"\u2003", "an em space (U+2003)"},
+      {"\u2007", "a non-breaking figure space (U+2007)"},
+      {"\u2009", "a thin space (U+2009)"},
+      {"\u200B", "an invisible zero-width space (U+200B)"},
+      {"\u200C", "an invisible zero-width non-joiner (U+200C)"},
+      {"\u200D", "an invisible zero-width joiner (U+200D)"},
+      {"\u200E", "an invisible left-to-right mark (U+200E)"},
+      {"\u2011", "a non-breaking hyphen (U+2011)"},
+      {"\u202F", "a narrow non-breaking space (U+202F)"},
+      {"\u2060", "an invisible word joiner (U+2060)"},
+      {"\u3000", "an ideographic space (U+3000)"},
+      {"\uFEFF", "an invisible byte-order mark (U+FEFF)"}};
+  for (auto [character, description] : characters)
+    if (line.contains(character))
+      return description.str();
+  return "";
+}
+
 std::string pipeline_run::validUTF8(StringRef text) {
   return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
 }

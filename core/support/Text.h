@@ -23,6 +23,10 @@ std::string countOf(size_t count, StringRef noun);
 /// `word` as one argument of a POSIX shell.
 std::string shellQuote(StringRef word);
 
+/// "a non-breaking space (U+00A0)" or the like, if `line` holds a character
+/// that cannot be seen, or cannot be told from a plain space or hyphen.
+std::string describeInvisible(StringRef line);
+
 /// `text` with each invalid UTF-8 sequence replaced, as JSON and XML need.
 std::string validUTF8(StringRef text);
 
