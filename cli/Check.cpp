@@ -1,7 +1,10 @@
 #include "cli/Command.h"
 
 #include "core/check/Checker.h"
+#include "core/regression/TestCase.h"
 #include "core/report/Json.h"
+#include "core/support/Chunks.h"
+#include "core/support/Files.h"
 
 using namespace pipeline_run;
 
@@ -10,6 +13,7 @@ class CheckCommand : public Command {
 public:
   void declare(CLI::App &app) override {
     flags.declare(app);
+    declareSplitFlag(app, splitMarker);
     output.declare(app);
   }
 
@@ -30,15 +34,40 @@ public:
 
 private:
   ExitStatus check(Tool &tool) {
-    std::optional<RecipeFlags::Loaded> loaded = flags.loadPlanAndInput(tool);
-    if (!loaded)
+    std::optional<Plan> plan = flags.loadPlan(tool);
+    bool testsAreValid =
+        !flags.written || succeeded(readTests(flags.written->tests,
+                                              flags.recipe, tool.diagnostics));
+    if (!plan)
       return flags.failure;
-    const auto &[plan, input] = *loaded;
-    LogicalResult checked = checkPlan(plan, input.get(), tool.registry,
-                                      tool.diagnostics, {.beforeRun = false});
-    return succeeded(checked) ? ExitStatus::Done : ExitStatus::Misuse;
+    return std::max(checkOnInput(*plan, tool),
+                    testsAreValid ? ExitStatus::Done : ExitStatus::Misuse);
   }
 
+  ExitStatus checkOnInput(const Plan &plan, Tool &tool) const {
+    auto checkOn = [&](Program *input) {
+      return succeeded(checkPlan(plan, input, tool.registry, tool.diagnostics,
+                                 {.beforeRun = false}))
+                 ? ExitStatus::Done
+                 : ExitStatus::Misuse;
+    };
+    if (flags.input.empty())
+      return checkOn(nullptr);
+    std::unique_ptr<llvm::MemoryBuffer> input =
+        readFile(flags.input, tool.diagnostics);
+    if (!input)
+      return ExitStatus::Failed;
+    ExitStatus worst = ExitStatus::Done;
+    for (auto &chunk : splitInput(std::move(input), splitMarker)) {
+      Program program(tool.registry.dialects(), tool.program, tool.diagnostics);
+      worst = std::max(worst, succeeded(program.parse(std::move(chunk)))
+                                  ? checkOn(&program)
+                                  : ExitStatus::Failed);
+    }
+    return worst;
+  }
+
+  std::string splitMarker;
   RecipeFlags flags{/*needsInput=*/false};
   OutputFlags output;
 };

@@ -24,6 +24,11 @@ RunOptions Tool::runOptions() const {
   return {.printIR = printIR, .reproducerFlags = flagsToRepeat()};
 }
 
+void pipeline_run::declareSplitFlag(CLI::App &app, std::string &marker) {
+  app.add_flag("--split-input-file{// -----}", marker,
+               "Take each chunk of the input on its own");
+}
+
 void PlanFlags::declare(CLI::App &app) {
   app.add_option("--set", settings, "Set a recipe parameter; VALUE is YAML")
       ->type_name("NAME=VALUE")
@@ -102,11 +107,11 @@ std::optional<Plan> RecipeFlags::loadPlan(Tool &tool) {
   Loader loader(includeFolders, tool.diagnostics);
   if (namesRecipeFile(recipe))
     failure = statusForUnusable(recipe);
-  std::shared_ptr<const Recipe> loaded = loader.loadRecipe(recipe);
-  if (!loaded)
+  written = loader.loadRecipe(recipe);
+  if (!written)
     return std::nullopt;
   std::optional<Plan> plan =
-      buildPlan(*loaded, options, loader, tool.registry, tool.diagnostics);
+      buildPlan(*written, options, loader, tool.registry, tool.diagnostics);
   return succeeded(resolved) ? std::move(plan) : std::nullopt;
 }
 

@@ -53,6 +53,9 @@ std::unique_ptr<Command> makeNewCommand();
 /// a failure, and one with wrong contents a misuse.
 ExitStatus statusForUnusable(StringRef path);
 
+/// Adds `--split-input-file[=MARKER]`. Without the flag, `marker` stays empty.
+void declareSplitFlag(CLI::App &app, std::string &marker);
+
 /// `-I`, `--set` and the target flags.
 struct PlanFlags {
   std::vector<std::string> includeFolders, settings;
@@ -73,6 +76,8 @@ struct RecipeFlags : PlanFlags {
 
   bool needsInput;
   std::string recipe, input;
+  /// The recipe as it is written, once `loadPlan` has read it.
+  std::shared_ptr<const Recipe> written;
   /// How the command ends if a function below fails.
   ExitStatus failure = ExitStatus::Misuse;
 

@@ -20,6 +20,7 @@
 #include <spdlog/spdlog.h>
 
 #include <csignal>
+#include <sstream>
 
 using namespace pipeline_run;
 
@@ -186,7 +187,9 @@ static std::optional<ExitStatus> parse(CLI::App &app,
     app.parse(arguments);
     return std::nullopt;
   } catch (const CLI::Success &request) {
-    app.exit(request);
+    std::ostringstream help;
+    app.exit(request, help);
+    llvm::outs() << help.str();
     return ExitStatus::Done;
   } catch (const CLI::ParseError &error) {
     if (std::vector<std::string> extras = app.remaining(); !extras.empty())
@@ -251,6 +254,17 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
   return command->run(tool);
 }
 
+/// Fails if standard output has lost anything that was written to it.
+static LogicalResult flushOutput() {
+  llvm::outs().flush();
+  std::error_code error = llvm::outs().error();
+  llvm::outs().clear_error();
+  if (!error)
+    return success();
+  return Diagnostics(llvm::errs())
+      .error("cannot write to standard output: " + error.message());
+}
+
 int pipeline_run::runMain(int argc, char **argv,
                           mlir::DialectRegistry &dialects) {
   nowMs(); // Starts the clock.
@@ -258,5 +272,7 @@ int pipeline_run::runMain(int argc, char **argv,
   // A closed pipe ends the run quietly, even if the parent ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);
   ExitStatus status = dispatch({argv + 1, argv + argc}, dialects);
+  if (failed(flushOutput()))
+    status = std::max(status, ExitStatus::Failed);
   return llvm::to_underlying(finishReplay(status));
 }

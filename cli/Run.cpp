@@ -1,11 +1,13 @@
 #include "cli/Command.h"
 
 #include "core/compile/Compile.h"
+#include "core/plan/OptionFiles.h"
 #include "core/report/Depfile.h"
 #include "core/report/ReportFiles.h"
 #include "core/support/Files.h"
 
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 
 using namespace pipeline_run;
@@ -39,8 +41,7 @@ public:
     app.add_option("--depfile", depfile,
                    "Write a Make-style list of every file read")
         ->type_name("FILE");
-    app.add_flag("--split-input-file{// -----}", options.splitMarker,
-                 "Run each chunk of the input on its own");
+    declareSplitFlag(app, options.splitMarker);
     app.add_flag("--verify-diagnostics{all}", verifyLevel,
                  "Match diagnostics with expected-* comments")
         ->check(CLI::IsMember({"all", "only-expected"}));
@@ -50,8 +51,14 @@ public:
 
   ExitStatus run(Tool &tool) override {
     std::optional<Plan> plan = flags.loadPlan(tool);
+    if (plan)
+      llvm::for_each(filesNamedByOptions(*plan, tool.registry), noteFileRead);
     if (failed(checkFlags(tool.diagnostics)))
       return ExitStatus::Misuse;
+    // An output without its depfile would pass for up to date.
+    std::optional<std::string> rules;
+    if (plan && !depfile.empty() && !(rules = formatRules(tool)))
+      return ExitStatus::Failed;
     Report report;
     report.recipe = plan ? plan->name : flags.recipe;
     report.input = flags.input;
@@ -64,13 +71,22 @@ public:
     bool written = succeeded(files.write(report, tool.diagnostics));
     if (report.status != ExitStatus::Done)
       return report.status;
-    if (!depfile.empty())
-      written &=
-          succeeded(writeDepfile(depfile, options.output, tool.diagnostics));
+    if (rules)
+      written &= succeeded(writeFile(depfile, tool.diagnostics, *rules));
     return written ? ExitStatus::Done : ExitStatus::Failed;
   }
 
 private:
+  std::optional<std::string> formatRules(Tool &tool) const {
+    std::vector<std::string> read = filesRead();
+    if (flags.input != "-" && llvm::sys::fs::is_regular_file(flags.input) &&
+        !llvm::is_contained(read, flags.input))
+      read.push_back(flags.input);
+    return formatDepfile(options.output, read,
+                         llvm::sys::fs::getMainExecutable("", nullptr),
+                         tool.diagnostics);
+  }
+
   LogicalResult checkFlags(Diagnostics &diagnostics) const {
     std::vector<std::string> outputs = files.reports;
     llvm::append_values(outputs, files.trace, depfile);

@@ -35,6 +35,7 @@ class TestCommand : public Command {
         ->type_name("RATIO")
         ->check(CLI::PositiveNumber.description(""))
         ->needs(baseline);
+    declareSplitFlag(app, options.splitMarker);
     plan.declare(app);
     jit.declare(app);
   }
@@ -67,6 +68,8 @@ class TestCommand : public Command {
     llvm::raw_string_ostream os(flags);
     if (options.timeoutSeconds != SuiteOptions().timeoutSeconds)
       os << llvm::format(" --timeout %g", options.timeoutSeconds);
+    if (!options.splitMarker.empty())
+      os << " --split-input-file=" << shellQuote(options.splitMarker);
     if (!options.baselinePath.empty())
       os << " --baseline " << shellQuote(options.baselinePath)
          << llvm::format(" --max-slowdown %g", options.maxSlowdown);

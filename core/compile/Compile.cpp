@@ -4,25 +4,13 @@
 #include "core/codegen/Emit.h"
 #include "core/report/Dumper.h"
 #include "core/report/Progress.h"
+#include "core/support/Chunks.h"
 #include "core/support/Files.h"
 
-#include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/Support/ToolUtilities.h"
 #include "llvm/Support/BuryPointer.h"
 
 using namespace pipeline_run;
 using llvm::MemoryBuffer;
-
-/// `chunk` after a blank line for each earlier line of `whole`, so that line
-/// numbers hold.
-static std::unique_ptr<MemoryBuffer> padChunk(const MemoryBuffer &chunk,
-                                              llvm::MemoryBufferRef whole) {
-  StringRef earlier = whole.getBuffer().take_front(chunk.getBufferStart() -
-                                                   whole.getBufferStart());
-  std::string padded(earlier.count('\n'), '\n');
-  padded += chunk.getBuffer();
-  return MemoryBuffer::getMemBufferCopy(padded, whole.getBufferIdentifier());
-}
 
 namespace {
 class Compiler {
@@ -57,22 +45,15 @@ private:
   }
 
   ExitStatus compileChunks(std::unique_ptr<MemoryBuffer> input) {
-    // The markers are sought in UTF-8.
-    if (!mlir::isBytecode(*input))
-      input = MemoryBuffer::getMemBufferCopy(decodeText(input->getBuffer()),
-                                             input->getBufferIdentifier());
     ExitStatus worst = ExitStatus::Done;
     llvm::SmallString<0> text;
     llvm::raw_svector_ostream os(text);
-    auto handleChunk = [&](std::unique_ptr<MemoryBuffer> chunk,
-                           const llvm::MemoryBufferRef &whole, raw_ostream &) {
+    llvm::ListSeparator separator(chunkSeparator);
+    for (auto &chunk : splitInput(std::move(input), options.splitMarker)) {
+      os << separator;
       if (worst != ExitStatus::Crashed)
-        worst = std::max(worst, compileChunk(padChunk(*chunk, whole), &os));
-      return success();
-    };
-    (void)mlir::splitAndProcessBuffer(std::move(input), handleChunk, os,
-                                      options.splitMarker,
-                                      mlir::kDefaultSplitMarker);
+        worst = std::max(worst, compileChunk(std::move(chunk), &os));
+    }
     if ((worst == ExitStatus::Done || options.output == "-") &&
         failed(writeFile(options.output, diagnostics, text)))
       return ExitStatus::Failed;

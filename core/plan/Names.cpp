@@ -48,7 +48,15 @@ void NameChecker::checkPattern(const OpPattern &pattern, Severity severity) {
   OpKind kind{pattern.name};
   if (pattern.name.empty())
     return;
-  if (!registry.hasDialect(kind.dialect())) {
+  if (kind.isFeature()) {
+    if (std::vector<std::string> features = featureNames();
+        !llvm::is_contained(features, kind.name))
+      diagnostics
+          .emit(severity, pattern.place,
+                "there is no feature '" + kind.name + "'")
+          .note(didYouMean(kind.name, features))
+          .note("the features are " + listInWords(features, "and"));
+  } else if (!registry.hasDialect(kind.dialect())) {
     if (!allowUnregistered)
       diagnostics
           .emit(severity, pattern.place,
@@ -56,8 +64,7 @@ void NameChecker::checkPattern(const OpPattern &pattern, Severity severity) {
           .note(didYouMean(kind.dialect(), registry.dialectNames()))
           .note("for a dialect of your own, pass --load-plugin or "
                 "--allow-unregistered-dialect");
-  } else if (!kind.isDialect() && !kind.isFeature() &&
-             !registry.allowsOp(kind.name)) {
+  } else if (!kind.isDialect() && !registry.allowsOp(kind.name)) {
     diagnostics
         .emit(severity, pattern.place,
               "'" + kind.name + "' is not a registered op")
@@ -95,9 +102,44 @@ void NameChecker::checkContract(const Node::Entry &written,
   contract.forEachPattern([&](const OpPattern &pattern) {
     // Without the pass's plugin, its dialects are missing too.
     StringRef dialect = StringRef(pattern.name).split('.').first;
-    if (registry.hasDialect(dialect) || (pass && !dependsOn(*pass, dialect)))
+    if (OpKind{pattern.name}.isFeature() || registry.hasDialect(dialect) ||
+        (pass && !dependsOn(*pass, dialect)))
       checkPattern(pattern, Severity::Warning);
   });
+  if (pass)
+    checkOptionNames(written, contract, *pass);
+}
+
+void NameChecker::checkOptionNames(const Node::Entry &written,
+                                   const Contract &contract,
+                                   const PassEntry &pass) {
+  auto known = llvm::map_to_vector(
+      pass.options(), [](const OptionInfo &option) { return option.name; });
+  auto check = [&](StringRef name) {
+    if (!name.empty() && !pass.findOption(name))
+      diagnostics
+          .warning(written.keyPlace, "this contract names an option '" + name +
+                                         "', which the pass does not have")
+          .note(didYouMean(name, known));
+  };
+  // A pass may be bound to agree on a value that it has no option for.
+  for (const auto &[name, rule] : contract.options)
+    if (!rule.agreesOn)
+      check(name);
+  if (contract.separable)
+    llvm::for_each(contract.separable->options, check);
+  for (const Effects &effects : contract.effects) {
+    check(effects.option);
+    const OptionInfo *option = pass.findOption(effects.option);
+    StringRef value = effects.optionValue;
+    if (option && !option->choices.empty() && !value.empty() &&
+        value != "null" && !llvm::is_contained(option->choices, value))
+      diagnostics
+          .warning(written.keyPlace, "option '" + effects.option +
+                                         "' never has the value '" + value +
+                                         "', which this contract names")
+          .note(didYouMean(value, option->choices));
+  }
 }
 
 LogicalResult NameChecker::checkAnchor(const Node &name) {

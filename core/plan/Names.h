@@ -29,6 +29,8 @@ public:
 
 private:
   void checkPattern(const OpPattern &pattern, Severity severity);
+  void checkOptionNames(const Node::Entry &written, const Contract &contract,
+                        const PassEntry &pass);
   std::string suggestOp(StringRef typo);
 
   Registry &registry;

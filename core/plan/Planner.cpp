@@ -311,15 +311,16 @@ private:
     std::shared_ptr<const Recipe> recipe;
     {
       // Not finding the file is an error at the include itself.
-      SourcePtr found = namesRecipeFile(name.text)
-                            ? loader.loadFile(name.text, syntax.name.place)
-                            : nullptr;
+      SourcePtr found =
+          namesRecipeFile(name.text)
+              ? loader.loadFile(name.text, syntax.name.place, includeChain)
+              : nullptr;
       if (namesRecipeFile(name.text) && !found)
         return;
       std::optional<Diagnostics::Context> from;
       if (found)
         from.emplace(diagnostics, "included from here", syntax.name.place);
-      recipe = loader.loadRecipe(name.text, syntax.name.place);
+      recipe = loader.loadRecipe(name.text, syntax.name.place, includeChain);
     }
     sawErrors |= !recipe;
     if (!recipe || !arguments ||
@@ -385,9 +386,12 @@ private:
       return;
     }
     step.argument = StringRef(entry->text).ltrim('@');
-    step.schedule = loader.loadFile(file.text, syntax.name.place);
+    step.schedule = loader.loadFile(file.text, syntax.name.place, includeChain);
+    DefaultEntry fallback = includeChain.back()->isLighthouse
+                                ? DefaultEntry::First
+                                : DefaultEntry::Main;
     if (!step.schedule ||
-        failed(checkSchedule(step, registry.dialects(), diagnostics)))
+        failed(resolveEntry(step, fallback, registry.dialects(), diagnostics)))
       return;
     // A schedule names passes in strings. The runner stops any that this
     // misses.

@@ -1,6 +1,7 @@
 #include "core/plan/Schedule.h"
 
 #include "core/support/MLIRDiagnostics.h"
+#include "core/support/Nesting.h"
 #include "core/support/Text.h"
 
 #include "mlir/Parser/Parser.h"
@@ -14,7 +15,7 @@ FailureOr<Schedule> pipeline_run::parseSchedule(const Step &step,
   if (!schedule.module)
     return failure();
 
-  std::vector<std::string> names;
+  std::vector<std::string> &names = schedule.names;
   std::string wanted =
       step.argument.empty() ? "__transform_main" : step.argument;
   schedule.module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
@@ -43,13 +44,20 @@ FailureOr<Schedule> pipeline_run::parseSchedule(const Step &step,
   return failure();
 }
 
-LogicalResult pipeline_run::checkSchedule(const Step &step,
-                                          const mlir::DialectRegistry &dialects,
-                                          Diagnostics &diagnostics) {
+LogicalResult pipeline_run::resolveEntry(Step &step, DefaultEntry fallback,
+                                         const mlir::DialectRegistry &dialects,
+                                         Diagnostics &diagnostics) {
   mlir::MLIRContext context(dialects, mlir::MLIRContext::Threading::DISABLED);
   Diagnostics::Context use(diagnostics, "the schedule is used here",
                            step.place);
   DiagnosticForwarder forwarder(context, diagnostics);
   forwarder.addSource(step.schedule->name(), step.schedule->text());
-  return parseSchedule(step, context);
+  if (failed(
+          checkNesting(step.schedule->text(), step.schedule->name(), context)))
+    return failure();
+  FailureOr<Schedule> schedule = parseSchedule(step, context);
+  if (succeeded(schedule) && fallback == DefaultEntry::First &&
+      step.argument.empty() && schedule->names.size() > 1)
+    step.argument = schedule->names.front();
+  return schedule;
 }

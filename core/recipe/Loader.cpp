@@ -16,6 +16,12 @@ bool pipeline_run::namesRecipeFile(StringRef reference) {
          reference.ends_with(".yml") || reference.ends_with(".json");
 }
 
+static StringRef folderOf(const Source &source) {
+  return source.origin() == Source::Origin::File
+             ? path::parent_path(source.name())
+             : "";
+}
+
 SourcePtr Loader::read(StringRef path, const Place &from) {
   llvm::SmallString<256> realPath;
   if (fs::real_path(path, realPath))
@@ -36,17 +42,26 @@ SourcePtr Loader::read(StringRef path, const Place &from) {
   return source;
 }
 
-SourcePtr Loader::loadFile(StringRef file, const Place &from) {
+SourcePtr Loader::loadFile(StringRef file, const Place &from,
+                           IncludeChain chain) {
   if (!from || path::is_absolute(file))
     return read(file, from);
 
   // A built-in recipe means the same whatever lies in the user's folders.
   std::vector<std::string> folders;
-  if (from.source->origin() != Source::Origin::BuiltIn) {
-    folders.push_back(from.source->origin() == Source::Origin::File
-                          ? path::parent_path(from.source->name()).str()
-                          : "");
-    llvm::append_range(folders, includeFolders);
+  bool isLighthouse = !chain.empty() && chain.back()->isLighthouse;
+  auto search = [&](StringRef folder) {
+    if (!llvm::is_contained(folders, folder))
+      folders.push_back(folder.str());
+  };
+  if (!from.isBuiltIn()) {
+    if (isLighthouse)
+      search("");
+    search(folderOf(*from.source));
+    for (const Recipe *outer : llvm::reverse(chain))
+      if (isLighthouse && outer->isLighthouse)
+        search(folderOf(*outer->source));
+    llvm::for_each(includeFolders, search);
   }
   for (const std::string &folder : folders) {
     llvm::SmallString<256> candidate(folder);
@@ -67,14 +82,18 @@ SourcePtr Loader::loadFile(StringRef file, const Place &from) {
   searched.emplace_back("the built-in files");
   diagnostics.error(from, "cannot find '" + file + "'")
       .note(didYouMean(file, neighbours))
-      .note("looked in " + listInWords(searched, "and") + "; -I adds a folder");
+      .note("looked in " + listInWords(searched, "and") + "; -I adds a folder")
+      .note(isLighthouse ? "for Lighthouse's own descriptors, pass -I with the "
+                           "folder lighthouse/pipeline/descriptors of its "
+                           "sources"
+                         : "");
   return nullptr;
 }
 
-std::shared_ptr<const Recipe> Loader::loadRecipe(StringRef reference,
-                                                 const Place &from) {
+std::shared_ptr<const Recipe>
+Loader::loadRecipe(StringRef reference, const Place &from, IncludeChain chain) {
   bool isFile = namesRecipeFile(reference);
-  SourcePtr source = isFile ? loadFile(reference, from)
+  SourcePtr source = isFile ? loadFile(reference, from, chain)
                             : builtInFile((reference + ".yaml").str());
   if (!source && !isFile) {
     std::vector<std::string> names = builtInRecipeNames();

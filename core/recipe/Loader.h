@@ -16,14 +16,21 @@ public:
   Loader(std::vector<std::string> includeFolders, Diagnostics &diagnostics)
       : includeFolders(std::move(includeFolders)), diagnostics(diagnostics) {}
 
+  /// The recipes that are being expanded, outermost first.
+  using IncludeChain = ArrayRef<const Recipe *>;
+
   /// Loads a recipe file or a built-in recipe. `from` is the place of an
   /// include, and nowhere for the command line. Null after an error.
   std::shared_ptr<const Recipe> loadRecipe(StringRef reference,
-                                           const Place &from = {});
+                                           const Place &from = {},
+                                           IncludeChain chain = {});
 
   /// Reads the text file `path`: beside the file that holds `from`, then in the
-  /// include folders, then among the built-in files. Null after an error.
-  SourcePtr loadFile(StringRef path, const Place &from);
+  /// include folders, then among the built-in files. If `chain` ends in a
+  /// Lighthouse descriptor, it looks where Lighthouse does first. Null after an
+  /// error.
+  SourcePtr loadFile(StringRef path, const Place &from,
+                     IncludeChain chain = {});
 
 private:
   SourcePtr read(StringRef path, const Place &from);

@@ -1,5 +1,6 @@
 #include "core/recipe/Recipe.h"
 
+#include "core/recipe/Lighthouse.h"
 #include "core/recipe/Parameters.h"
 #include "core/recipe/Yaml.h"
 
@@ -85,9 +86,33 @@ static LogicalResult checkVersion(const Node &root, Diagnostics &diagnostics) {
   return success();
 }
 
+/// Whether `text` starts as MLIR does, and as no recipe can.
+static bool startsAsMLIR(StringRef text) {
+  if (text.starts_with("ML\xEFR"))
+    return true;
+  for (StringRef line : llvm::split(text, '\n')) {
+    line = line.trim();
+    if (line.empty() || line.starts_with("#") || line.starts_with("//"))
+      continue;
+    auto [word, rest] = llvm::getToken(line, " {(");
+    bool isOpName = word.contains('.') && !word.contains(':') &&
+                    (rest.starts_with("()") || rest.contains('@'));
+    bool isDefinition =
+        StringRef("%!").contains(line.front()) && rest.ltrim().starts_with("=");
+    return word == "module" || isOpName || isDefinition;
+  }
+  return false;
+}
+
 std::optional<Recipe> pipeline_run::parseRecipe(const SourcePtr &source,
                                                 Diagnostics &diagnostics) {
   unsigned errorsBefore = diagnostics.errorCount();
+  if (startsAsMLIR(source->text())) {
+    diagnostics.error("'" + source->name() + "' holds MLIR, and not a recipe")
+        .note("the command takes RECIPE first and INPUT second; a transform "
+              "schedule goes in a step, as 'transform: FILE.mlir'");
+    return std::nullopt;
+  }
   std::optional<Node> root = parseYaml(source, diagnostics);
   if (!root)
     return std::nullopt;
@@ -96,7 +121,10 @@ std::optional<Recipe> pipeline_run::parseRecipe(const SourcePtr &source,
         .error(root->place, root->isNull() ? "the recipe is empty"
                                            : "a recipe must be a map")
         .note("list its steps under 'pipeline:'; `pipeline-run new FILE` "
-              "writes a starter");
+              "writes a starter")
+        .note(root->isScalar() ? "`pipeline-run import FILE` converts pipeline "
+                                 "text or an mlir-opt command line"
+                               : "");
     return std::nullopt;
   }
   if (failed(checkVersion(*root, diagnostics)))
@@ -130,7 +158,9 @@ std::optional<Recipe> pipeline_run::parseRecipe(const SourcePtr &source,
         steps->place,
         "the recipe holds more than the limit of 100,000 steps and options");
   else if (steps && !steps->isNull())
-    recipe.steps = readSteps(*steps, diagnostics);
+    recipe.steps = recipe.isLighthouse
+                       ? readDescriptorSteps(*steps, diagnostics)
+                       : readSteps(*steps, diagnostics);
   else if (succeeded(keysKnown) && recipe.contracts.isNull())
     diagnostics
         .error(steps ? steps->place : root->place, "the recipe has no steps")

@@ -38,6 +38,11 @@ static bool isSecondKey(StringRef key) {
 
 static std::optional<StepSyntax> readTextStep(const Node &text,
                                               Diagnostics &diagnostics) {
+  if (StringRef(text.text).trim().empty()) {
+    diagnostics.error(text.place, "this step names no pass")
+        .note("name one, or remove the step");
+    return std::nullopt;
+  }
   std::optional<std::vector<StepSyntax>> steps =
       parsePipelineText(text, diagnostics);
   if (!steps)

@@ -153,7 +153,7 @@ static OptionRule readOptionRule(const Node &node, Diagnostics &diagnostics) {
   rule.powerOfTwo = fields.flag("power-of-two");
   rule.choices = fields.texts("choices");
   rule.names = OptionRule::Names(
-      fields.choice("names", {"anything", "dialect", "pipeline", "op"})
+      fields.choice("names", {"anything", "dialect", "pipeline", "op", "file"})
           .value_or(0));
   if (node.find("agrees-on"))
     rule.agreesOn = fields.text("agrees-on");

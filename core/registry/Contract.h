@@ -40,7 +40,13 @@ struct OptionRule {
   std::map<int64_t, std::string> special;
   bool powerOfTwo = false;
   std::vector<std::string> choices;
-  enum class Names { Anything, Dialect, Pipeline, Op } names = Names::Anything;
+  enum class Names {
+    Anything,
+    Dialect,
+    Pipeline,
+    Op,
+    File
+  } names = Names::Anything;
   /// Every step with this option must give it the same value; this is the value
   /// of a step that leaves it unset or 0.
   std::optional<std::string> agreesOn;

@@ -12,6 +12,16 @@ std::string OpKind::str() const {
   return form == Form::Tensor && !isObvious ? name + " on tensors" : name;
 }
 
+std::vector<std::string> pipeline_run::featureNames() {
+  return {"builtin.<convertible-type>",
+          "cf.<loop>",
+          "gpu.<target>",
+          "linalg.<computed-index>",
+          "memref.<non-strided-layout>",
+          "scf.<mapped-loop>",
+          "vector.<general-transfer>"};
+}
+
 OpPattern OpPattern::parse(StringRef text, const Place &place) {
   for (auto [word, form] : {std::pair<StringRef, Form>{"tensors", Form::Tensor},
                             {"buffers", Form::Buffer},

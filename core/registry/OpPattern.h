@@ -22,6 +22,9 @@ struct OpKind {
   auto operator<=>(const OpKind &) const = default;
 };
 
+/// The names of all features, as in `cf.<loop>`.
+std::vector<std::string> featureNames();
+
 /// Selects ops: `linalg`, `scf.for`, `linalg on tensors`, or just `tensors` or
 /// `buffers`.
 struct OpPattern {

@@ -91,16 +91,18 @@ std::string describeChange(StringRef expected, StringRef actual) {
 } // namespace
 
 void checkOpCounts(ArrayRef<OpCountExpectation> expectations,
-                   mlir::ModuleOp output, Diagnostics &diagnostics) {
+                   ArrayRef<mlir::ModuleOp> outputs, Diagnostics &diagnostics) {
   llvm::StringMap<uint64_t> counts;
-  output.getBodyRegion().walk([&](mlir::Operation *op) {
-    ++counts[op->getName().getStringRef()];
-    ++counts[op->getName().getDialectNamespace()];
-  });
+  for (mlir::ModuleOp output : outputs)
+    output.getBodyRegion().walk([&](mlir::Operation *op) {
+      ++counts[op->getName().getStringRef()];
+      ++counts[op->getName().getDialectNamespace()];
+    });
   for (const OpCountExpectation &expectation : expectations) {
     uint64_t count = counts.lookup(expectation.name);
     if (count == 0 &&
-        failed(checkName(expectation, *output.getContext(), diagnostics)))
+        failed(checkName(expectation, *outputs.front()->getContext(),
+                         diagnostics)))
       continue;
     if (!expectation.bound.holds(count))
       diagnostics.error(expectation.place,

@@ -10,8 +10,9 @@
 
 namespace pipeline_run {
 
+/// `outputs` has a module for each chunk of the input.
 void checkOpCounts(ArrayRef<OpCountExpectation> expectations,
-                   mlir::ModuleOp output, Diagnostics &diagnostics);
+                   ArrayRef<mlir::ModuleOp> outputs, Diagnostics &diagnostics);
 
 /// FileCheck prints its own account of a mismatch to standard error.
 void checkPatterns(const Placed<std::string> &path, StringRef output,

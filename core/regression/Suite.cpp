@@ -37,6 +37,8 @@ public:
     if (failed(applyFilter()) || failed(readBaseline()))
       return ExitStatus::Failed;
     applyShard();
+    for (TestCase &test : tests)
+      test.splitMarker = test.splitMarker.value_or(options.splitMarker);
 
     ChildOptions child{ChildOptions::Output::Capture};
     if (options.timeoutSeconds > 0)
@@ -166,6 +168,8 @@ private:
     for (const Node::Entry &setting : test.with.entries)
       command +=
           " --set " + shellQuote(setting.key + "=" + setting.value.str());
+    if (!test.splitMarker->empty())
+      command += " --split-input-file=" + shellQuote(*test.splitMarker);
     return command + environment.runOptions.reproducerFlags;
   }
 

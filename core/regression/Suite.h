@@ -9,6 +9,8 @@ struct SuiteOptions {
   /// Recipe files and folders.
   std::vector<std::string> paths;
   std::string filter;
+  /// Where to split the inputs of tests that don't say; empty for nowhere.
+  std::string splitMarker;
   /// This machine's share of the tests, counted from 1.
   unsigned shard = 1, shardCount = 1;
   /// 0 for one a core.

@@ -3,6 +3,7 @@
 #include "core/regression/Glob.h"
 #include "core/support/Files.h"
 
+#include "mlir/Support/ToolUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -19,13 +20,19 @@ public:
         diagnostics(diagnostics) {}
 
   void read(const Node &node) {
-    if (!isMapOf(node, {"name", "input", "ir", "with", "expect"}, "a test"))
+    if (!isMapOf(node,
+                 {"name", "input", "ir", "split-input-file", "with", "expect"},
+                 "a test"))
       return;
     TestCase test{recipePath.str(), readName(node), node.place};
     if (const Node *with = node.find("with");
         with && !with->isNull() &&
         succeeded(expectMap(*with, "'with'", diagnostics)))
       test.with = *with;
+    if (const Node *split = node.find("split-input-file"))
+      if (std::optional<bool> splits =
+              expectBool(*split, "'split-input-file'", diagnostics))
+        test.splitMarker = *splits ? mlir::kDefaultSplitMarker : "";
     readExpectations(node, test);
 
     std::optional input = readText(node, "input");

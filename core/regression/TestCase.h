@@ -50,6 +50,8 @@ struct TestCase {
   /// Empty for inline IR.
   std::string inputPath;
   std::string inlineIR;
+  /// Where the input is split into chunks, if the test says; empty for nowhere.
+  std::optional<std::string> splitMarker;
   /// A map of parameters, or null.
   Node with;
   /// Why it fails without running, if it does.

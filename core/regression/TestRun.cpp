@@ -4,12 +4,13 @@
 #include "core/regression/Baseline.h"
 #include "core/regression/OutputChecks.h"
 #include "core/regression/Reference.h"
+#include "core/support/Chunks.h"
 #include "core/support/Files.h"
 #include "core/support/Text.h"
 
 #include "llvm/ADT/MapVector.h"
 
-#include <deque>
+#include <list>
 
 namespace pipeline_run {
 namespace {
@@ -49,6 +50,13 @@ struct WatchedRun {
   const RunExpectation &expected;
   Entry entry;
   Reference reference;
+};
+
+/// A chunk of the input, which is all of it unless the test splits it.
+struct Chunk {
+  std::unique_ptr<llvm::MemoryBuffer> input;
+  std::unique_ptr<Program> output;
+  std::list<WatchedRun> runs;
 };
 
 bool mentions(const Diagnostic &diagnostic, StringRef text) {
@@ -95,25 +103,24 @@ public:
       return {};
     plan = planTest(test, loader, environment);
 
-    SmallVector<RunObserver *> observers;
-    for (const RunExpectation &expected : test.runs) {
-      WatchedRun &watched = runs.emplace_back(expected);
-      observers.push_back(&watched.entry);
-      if (expected.sameAsInput)
-        observers.push_back(&watched.reference);
-    }
-    output = plan ? transform(observers, outcome.steps) : nullptr;
+    StepTimer timer(options);
+    bool ran = plan.has_value();
+    for (Chunk &chunk : chunks)
+      ran &= plan && transformAndWatch(chunk, timer);
+    outcome.steps = timer.getTimes();
 
     if (test.error) {
-      outcome.passed = succeeded(checkError());
+      outcome.passed = succeeded(checkError(ran));
       return outcome;
     }
-    if (output) {
+    if (ran) {
+      dropRunsOfOtherChunks();
       checkOutput();
-      checkRuns();
+      for (Chunk &chunk : chunks)
+        checkRuns(chunk);
       checkTimes();
     }
-    outcome.passed = output && diagnostics.errorCount() == errorsBefore;
+    outcome.passed = ran && diagnostics.errorCount() == errorsBefore;
     return outcome;
   }
 
@@ -121,60 +128,98 @@ private:
   LogicalResult readInput() {
     if (!test.defect.empty())
       return diagnostics.error(test.place, test.defect);
-    input = test.inputPath.empty()
-                ? llvm::MemoryBuffer::getMemBuffer(test.inlineIR, "<ir>")
-                : readFile(test.inputPath, diagnostics, test.place);
-    return success(input != nullptr);
+    std::unique_ptr<llvm::MemoryBuffer> input =
+        test.inputPath.empty()
+            ? llvm::MemoryBuffer::getMemBuffer(test.inlineIR, "<ir>")
+            : readFile(test.inputPath, diagnostics, test.place);
+    if (!input)
+      return failure();
+    for (auto &text :
+         splitInput(std::move(input), test.splitMarker.value_or("")))
+      chunks.emplace_back().input = std::move(text);
+    return success();
   }
 
-  /// Runs the plan on a fresh copy of the input. Null after an error.
-  std::unique_ptr<Program> transform(SmallVector<RunObserver *> observers,
-                                     std::vector<StepTime> &times) {
+  /// Runs the plan on a fresh copy of the chunk. Null after an error.
+  std::unique_ptr<Program> transform(const Chunk &chunk,
+                                     ArrayRef<RunObserver *> observers) {
     options.announce("while reading the input");
-    std::unique_ptr<Program> program =
-        environment.parse(input->getBuffer(), input->getBufferIdentifier());
-    StepTimer timer(options);
-    observers.push_back(&timer);
+    std::unique_ptr<Program> program = environment.parse(
+        chunk.input->getBuffer(), chunk.input->getBufferIdentifier());
     bool ran = program &&
                environment.run(*plan, *program, observers) == ExitStatus::Done;
-    times = timer.getTimes();
     options.announce("while checking the output");
     return ran ? std::move(program) : nullptr;
   }
 
-  LogicalResult checkError() {
+  /// Makes the chunk's output, and follows the functions that the test calls.
+  bool transformAndWatch(Chunk &chunk, StepTimer &timer) {
+    SmallVector<RunObserver *> observers;
+    for (const RunExpectation &expected : test.runs) {
+      WatchedRun &watched = chunk.runs.emplace_back(expected);
+      observers.push_back(&watched.entry);
+      if (expected.sameAsInput)
+        observers.push_back(&watched.reference);
+    }
+    observers.push_back(&timer);
+    chunk.output = transform(chunk, observers);
+    return chunk.output != nullptr;
+  }
+
+  /// A function is called in each chunk that defines it. If none does, the
+  /// first chunk is left to report that.
+  void dropRunsOfOtherChunks() {
+    llvm::SmallPtrSet<const RunExpectation *, 4> defined;
+    for (Chunk &chunk : chunks) {
+      for (WatchedRun &run : chunk.runs) {
+        run.entry.track(*chunk.output);
+        if (run.entry.getSignature())
+          defined.insert(&run.expected);
+      }
+    }
+    for (Chunk &chunk : chunks)
+      chunk.runs.remove_if([&](const WatchedRun &run) {
+        return !run.entry.getSignature() &&
+               (defined.contains(&run.expected) || &chunk != &chunks.front());
+      });
+  }
+
+  LogicalResult checkError(bool ran) {
     const std::string &text = test.error->value;
-    if (!output &&
-        llvm::any_of(diagnostics.all().drop_front(earlierDiagnostics),
-                     [&](const Diagnostic &diagnostic) {
-                       return mentions(diagnostic, text);
-                     }))
+    if (!ran && llvm::any_of(diagnostics.all().drop_front(earlierDiagnostics),
+                             [&](const Diagnostic &diagnostic) {
+                               return mentions(diagnostic, text);
+                             }))
       return success();
     return diagnostics.error(
         test.error->place,
         "expected an error with '" + text + "', but " +
-            (output ? "the run succeeded" : "got only the above"));
+            (ran ? "the run succeeded" : "got only the above"));
   }
 
   void checkOutput() {
     bool needsText = test.fileCheckPath || test.goldenPath;
     if (test.ops.empty() && !needsText)
       return;
-    // These expectations are about the input as it is written.
-    std::unique_ptr<Program> unaltered;
-    if (llvm::any_of(runs,
-                     [](auto &run) { return run.entry.wasMadePublic(); })) {
-      unaltered = transform({}, outcome.steps);
-      if (!unaltered)
-        return;
-    }
-    Program &program = unaltered ? *unaltered : *output;
-
-    checkOpCounts(test.ops, program.module(), diagnostics);
+    SmallVector<std::unique_ptr<Program>> unaltered;
+    SmallVector<mlir::ModuleOp> modules;
     std::string text;
     llvm::raw_string_ostream os(text);
-    if (needsText)
-      program.print(os);
+    llvm::ListSeparator separator(chunkSeparator);
+    for (Chunk &chunk : chunks) {
+      // These expectations are about the input as it is written.
+      Program *program = chunk.output.get();
+      if (llvm::any_of(chunk.runs,
+                       [](auto &run) { return run.entry.wasMadePublic(); }))
+        program = unaltered.emplace_back(transform(chunk, {})).get();
+      if (!program)
+        return;
+      modules.push_back(program->module());
+      if (needsText)
+        program->print(os << separator);
+    }
+
+    checkOpCounts(test.ops, modules, diagnostics);
     if (test.fileCheckPath)
       checkPatterns(*test.fileCheckPath, text, diagnostics);
     if (test.goldenPath && options.update)
@@ -183,15 +228,16 @@ private:
       checkGolden(*test.goldenPath, text, diagnostics);
   }
 
-  void checkRuns() {
-    if (runs.empty())
+  void checkRuns(Chunk &chunk) {
+    if (chunk.runs.empty())
       return;
-    bool leavesTensors = output->inventory().has(OpPattern::parse("tensors"));
+    Program &output = *chunk.output;
+    bool leavesTensors = output.inventory().has(OpPattern::parse("tensors"));
     SmallVector<RunObserver *> entries;
-    for (WatchedRun &run : runs) {
+    for (WatchedRun &run : chunk.runs) {
       entries.push_back(&run.entry);
       if (run.expected.sameAsInput)
-        run.reference.offer(*output);
+        run.reference.offer(output);
       if (leavesTensors && !run.expected.heap.empty()) {
         diagnostics
             .error(run.expected.heap.front().place,
@@ -203,18 +249,18 @@ private:
       }
     }
     options.announce("while lowering the output");
-    if (environment.finishLowering(*output, Environment::Frees::Add, entries) ==
+    if (environment.finishLowering(output, Environment::Frees::Add, entries) ==
         ExitStatus::Done)
-      for (WatchedRun &run : runs)
-        checkRun(run);
+      for (WatchedRun &run : chunk.runs)
+        checkRun(run, output);
   }
 
-  void checkRun(WatchedRun &run) {
+  void checkRun(WatchedRun &run, Program &output) {
     const RunExpectation &expected = run.expected;
     std::string function = "@" + run.entry.getName();
     options.announce("while calling " + function);
     CallResult call;
-    if (run.entry.call(*output, expected.arguments, environment, call) !=
+    if (run.entry.call(output, expected.arguments, environment, call) !=
         ExitStatus::Done)
       return;
     if (call.status != CallResult::Status::Returned) {
@@ -274,8 +320,10 @@ private:
                            options.maxSlowdown);
     };
     for (unsigned i = 1; i < maxMeasurements && !findSlow().empty(); ++i) {
-      std::vector<StepTime> again;
-      transform({}, again);
+      StepTimer timer(options);
+      for (const Chunk &chunk : chunks)
+        transform(chunk, &timer);
+      std::vector<StepTime> again = timer.getTimes();
       for (auto [best, time] : llvm::zip(outcome.steps, again))
         if (time.number == best.number && time.cpuMs < best.cpuMs)
           best = time;
@@ -290,10 +338,8 @@ private:
   Diagnostics &diagnostics;
   size_t earlierDiagnostics;
 
-  std::unique_ptr<llvm::MemoryBuffer> input;
   std::optional<Plan> plan;
-  std::unique_ptr<Program> output;
-  std::deque<WatchedRun> runs;
+  std::list<Chunk> chunks;
   TestOutcome outcome;
 };
 

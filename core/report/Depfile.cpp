@@ -1,33 +1,113 @@
+// Make and Ninja both read a depfile, but Ninja knows fewer escapes. Each name
+// is spelt so that Make reads it right, and Ninja too wherever a spelling suits
+// both. A name that Ninja misreads is a missing file to it, so it builds again
+// every time, and never too seldom.
+
 #include "core/report/Depfile.h"
 
-#include "core/support/Files.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+#include <glob.h>
 
 using namespace pipeline_run;
 
-static std::string escape(StringRef name) {
+/// What Make cannot spell in `name`, if anything.
+static StringRef findUnspellable(StringRef name) {
+  if (name.find_first_of("\n\r") != StringRef::npos)
+    return "a line break";
+  if (name.find_first_of("\t;|") != StringRef::npos)
+    return "a tab, ';' or '|'";
+  if (name.ends_with("\\") || name.ends_with(":") || name.ends_with(" "))
+    return "a backslash, colon or space at the end";
+  if (name.contains('\\') && name.find_first_of("*?[%") != StringRef::npos)
+    return "both a backslash and a wildcard";
+  return "";
+}
+
+/// Whether Make would take the brackets in `name` for a wildcard. They stand
+/// for themselves while they match no file. A file that comes to match them is
+/// newer than the target, which is then made again, with a new depfile.
+static bool bracketsMatchFile(const std::string &name) {
+  if (!StringRef(name).contains('['))
+    return false;
+  glob_t matches{};
+  bool found = glob(name.c_str(), 0, nullptr, &matches) == 0;
+  globfree(&matches);
+  return found;
+}
+
+static std::string escape(StringRef path) {
+  llvm::SmallString<128> name(path);
+  // Make would read a home folder, or one of its directives.
+  if (path.starts_with("~") ||
+      llvm::is_contained({"define", "undefine", "export", "unexport",
+                          "override", "private", "include"},
+                         path))
+    (void)llvm::sys::fs::make_absolute(name);
+  // `a(b)` would be a member of an archive.
+  bool closesMember = name.ends_with(")") && name.str().contains('(');
+  bool isPattern = closesMember ||
+                   name.find_first_of("*?") != StringRef::npos ||
+                   bracketsMatchFile(name.str().str());
+
   std::string escaped;
   size_t backslashes = 0;
-  for (char c : name) {
+  for (char c : name.str().drop_back(closesMember)) {
     // Backslashes are special only before a character that one would escape.
-    if (StringRef(" \t#:").contains(c))
+    if (StringRef(" #:*?").contains(c) || (c == '[' && isPattern))
       escaped.append(backslashes + 1, '\\');
     else if (c == '$')
       escaped += '$';
     backslashes = c == '\\' ? backslashes + 1 : 0;
     escaped += c;
   }
-  return escaped;
+  return closesMember ? escaped + "[)]" : escaped;
 }
 
-LogicalResult pipeline_run::writeDepfile(StringRef path, StringRef target,
-                                         Diagnostics &diagnostics) {
-  std::string rule = escape(target) + ":";
-  for (const std::string &file : filesRead())
-    rule += " " + escape(file);
-  // Make has no escape for these.
-  if (rule.find_first_of("\n\r") != std::string::npos)
-    return diagnostics
-        .error("a depfile cannot name a file with a line break in its path")
-        .note("rename the file");
-  return writeFile(path, diagnostics, rule + "\n");
+/// `targets` before their colon, which after '&' would group them.
+static std::string startRule(StringRef targets) {
+  return (targets + (targets.ends_with("&") ? " :" : ":")).str();
+}
+
+std::optional<std::string>
+pipeline_run::formatDepfile(StringRef target, ArrayRef<std::string> files,
+                            StringRef program, Diagnostics &diagnostics) {
+  std::vector<std::string> names{target.str()};
+  llvm::append_range(names, files);
+  for (const std::string &name : names) {
+    if (StringRef what = findUnspellable(name); !what.empty()) {
+      diagnostics
+          .error("a depfile cannot name '" + name + "', which has " + what +
+                 " in its path")
+          .note("Make has no escape for that; rename the file");
+      return std::nullopt;
+    }
+  }
+
+  // A '=' in the first word of a list makes an assignment of it.
+  auto prerequisites = llvm::map_to_vector(files, escape);
+  auto hasNoEquals = [](StringRef name) { return !name.contains('='); };
+  if (auto *plain = llvm::find_if(prerequisites, hasNoEquals);
+      plain != prerequisites.end())
+    std::iter_swap(plain, prerequisites.begin());
+  else if (!files.empty())
+    prerequisites.insert(prerequisites.begin(), escape(program));
+
+  std::string spelt = llvm::join(llvm::split(escape(target), '%'), "\\%");
+  std::string text = startRule(llvm::join(llvm::split(spelt, '='), "$(or =)"));
+  for (const std::string &name : prerequisites)
+    text += " " + name;
+  text += '\n';
+  if (target == "-")
+    return text;
+  // With '%' the empty rule would need an escape that Ninja refuses.
+  for (const std::string &name : prerequisites)
+    if (!StringRef(name).contains('%'))
+      text +=
+          startRule(hasNoEquals(name) ? name
+                                      : prerequisites.front() + " " + name) +
+          "\n";
+  return text;
 }

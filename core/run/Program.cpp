@@ -3,6 +3,7 @@
 #include "core/run/Printer.h"
 #include "core/run/Workers.h"
 #include "core/support/Files.h"
+#include "core/support/Nesting.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -49,12 +50,30 @@ static bool needsDecoding(const llvm::MemoryBuffer &input) {
           llvm::is_contained({"\xEF\xBB", "\xFF\xFE", "\xFE\xFF"}, start));
 }
 
+/// Says what an input is that has failed to parse, if that is plain to see.
+static void reportOtherLanguage(StringRef name, StringRef text,
+                                mlir::MLIRContext &context) {
+  auto hasLine = [&](StringRef start) {
+    return text.starts_with(start) || text.contains(("\n" + start).str());
+  };
+  mlir::Location nowhere = mlir::UnknownLoc::get(&context);
+  if (hasLine("pipeline:") || hasLine("Pipeline:"))
+    mlir::emitError(nowhere) << "'" << name << "' holds a recipe, and not MLIR";
+  else if (hasLine("define ") || text.starts_with("BC\xC0\xDE"))
+    mlir::emitError(nowhere)
+        << "'" << name
+        << "' holds LLVM IR, and not MLIR; `mlir-translate --import-llvm` "
+           "converts it";
+}
+
 LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
   if (needsDecoding(*input))
     input = llvm::MemoryBuffer::getMemBufferCopy(decodeText(input->getBuffer()),
                                                  input->getBufferIdentifier());
-  if (!mlir::isBytecode(*input))
-    forwarder.addSource(input->getBufferIdentifier(), input->getBuffer());
+  StringRef name = input->getBufferIdentifier(), bytes = input->getBuffer();
+  bool isText = !mlir::isBytecode(*input);
+  if (isText)
+    forwarder.addSource(name, bytes);
   sources->AddNewSourceBuffer(std::move(input), {});
   if (options.verifyDiagnostics) {
     mlirContext.printOpOnDiagnostic(false);
@@ -67,9 +86,15 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
         });
   }
 
+  if (isText && failed(checkNesting(bytes, name, mlirContext)))
+    return failure();
   // Parsing is serial, and faster without locks; verifying is parallel.
   root = mlir::parseSourceFile<mlir::ModuleOp>(
       sources, {&mlirContext, /*verifyAfterParse=*/false, &resources});
+  if (!root && isText && !verifier)
+    reportOtherLanguage(name, bytes, mlirContext);
+  if (root && !isText && failed(checkNesting(*root)))
+    return failure();
   if (options.threads != 1) {
     threadPool = createWorkers(options.threads);
     mlirContext.setThreadPool(*threadPool);

@@ -125,6 +125,10 @@ definitions:
             <<: *conditions
             transform: {description: A file with a transform-dialect schedule, type: string}
             entry: {description: The named sequence to apply, type: string}
+        - required: [schedule]
+          additionalProperties: false
+          properties:
+            schedule: {description: "In a Lighthouse descriptor, the same as `transform`", type: string}
         - required: [require]
           additionalProperties: false
           properties:
@@ -178,6 +182,7 @@ definitions:
       name: {type: [string, number]}
       input: {description: A path or glob beside the recipe, type: string}
       ir: {description: The input itself, type: string}
+      split-input-file: {description: Take each chunk of the input on its own, allOf: [$ref: "#/definitions/boolean"]}
       with: {description: Values for the recipe's parameters, type: object}
       expect:
         type: object
