@@ -3,6 +3,7 @@
 #include "core/support/Walk.h"
 
 #include "mlir/IR/RegionGraphTraits.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/IndexingMapOpInterface.h"
 #include "mlir/Interfaces/VectorInterfaces.h"
@@ -57,6 +58,7 @@ static bool hasLoop(mlir::Region &region) {
 static void forEachTypeFeature(Operation *op,
                                function_ref<void(StringRef)> found) {
   bool convertible = false, nonStrided = false;
+  bool sparse = false, quantized = false, asynchronous = false;
   forEachType(op, [&](mlir::Type type) {
     auto vector = llvm::dyn_cast<mlir::VectorType>(type);
     convertible |=
@@ -67,7 +69,20 @@ static void forEachTypeFeature(Operation *op,
     if (auto memref = llvm::dyn_cast<mlir::MemRefType>(type))
       nonStrided |= llvm::isa<mlir::AffineMapAttr>(memref.getLayout()) &&
                     !memref.getLayout().isIdentity() && !memref.isStrided();
+    auto tensor = llvm::dyn_cast<mlir::RankedTensorType>(type);
+    if (mlir::Attribute encoding = tensor ? tensor.getEncoding() : nullptr)
+      sparse |= encoding.getDialect().getNamespace() == "sparse_tensor";
+    StringRef dialect =
+        mlir::getElementTypeOrSelf(type).getDialect().getNamespace();
+    quantized |= dialect == "quant";
+    asynchronous |= dialect == "async";
   });
+  if (sparse)
+    found("sparse_tensor.<encoding>");
+  if (quantized)
+    found("quant.<type>");
+  if (asynchronous)
+    found("async.<type>");
   if (convertible)
     found("builtin.<convertible-type>");
   if (nonStrided)

@@ -13,12 +13,15 @@ std::string OpKind::str() const {
 }
 
 std::vector<std::string> pipeline_run::featureNames() {
-  return {"builtin.<convertible-type>",
+  return {"async.<type>",
+          "builtin.<convertible-type>",
           "cf.<loop>",
           "gpu.<target>",
           "linalg.<computed-index>",
           "memref.<non-strided-layout>",
+          "quant.<type>",
           "scf.<mapped-loop>",
+          "sparse_tensor.<encoding>",
           "vector.<general-transfer>"};
 }
 
