@@ -1,4 +1,4 @@
-#include "core/regression/Bisect.h"
+#include "core/testing/Bisect.h"
 #include "cli/CallFlags.h"
 
 namespace pipeline_run {

@@ -2,7 +2,7 @@
 #define PIPELINE_RUN_CLI_CALLFLAGS_H
 
 #include "cli/Command.h"
-#include "core/execution/Exec.h"
+#include "core/testing/Exec.h"
 
 namespace pipeline_run {
 

@@ -4,7 +4,7 @@
 
 #include "core/plan/Names.h"
 #include "core/recipe/BuiltIn.h"
-#include "core/report/Catalog.h"
+#include "core/authoring/Catalog.h"
 #include "core/support/Text.h"
 
 using namespace pipeline_run;

@@ -1,9 +1,9 @@
 #include "cli/Command.h"
 
 #include "core/check/Checker.h"
-#include "core/regression/TestCase.h"
+#include "core/testing/TestCase.h"
 #include "core/report/Json.h"
-#include "core/support/Chunks.h"
+#include "core/ir/Chunks.h"
 #include "core/support/Files.h"
 
 using namespace pipeline_run;

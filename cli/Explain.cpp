@@ -1,6 +1,6 @@
 #include "cli/Command.h"
 
-#include "core/report/Explain.h"
+#include "core/authoring/Explain.h"
 
 using namespace pipeline_run;
 

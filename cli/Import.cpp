@@ -1,6 +1,6 @@
 #include "cli/Command.h"
 
-#include "core/plan/Import.h"
+#include "core/authoring/Import.h"
 
 using namespace pipeline_run;
 

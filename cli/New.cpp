@@ -1,6 +1,6 @@
 #include "cli/Command.h"
 
-#include "core/report/Starter.h"
+#include "core/authoring/Starter.h"
 #include "core/support/Files.h"
 
 #include "llvm/Support/FileSystem.h"

@@ -1,6 +1,6 @@
 #include "cli/Command.h"
 
-#include "core/compile/Compile.h"
+#include "core/session/Compile.h"
 #include "core/plan/OptionFiles.h"
 #include "core/report/Depfile.h"
 #include "core/report/ReportFiles.h"

@@ -1,5 +1,5 @@
 #include "cli/CallFlags.h"
-#include "core/regression/Suite.h"
+#include "core/testing/Suite.h"
 #include "core/support/Text.h"
 
 #include "llvm/Support/Format.h"

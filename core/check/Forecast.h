@@ -4,7 +4,7 @@
 #include "core/check/OpSet.h"
 #include "core/plan/Printing.h"
 #include "core/registry/Registry.h"
-#include "core/run/Program.h"
+#include "core/ir/Program.h"
 
 #include "llvm/ADT/MapVector.h"
 

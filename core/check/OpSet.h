@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_CHECK_OPSET_H
 #define PIPELINE_RUN_CORE_CHECK_OPSET_H
 
-#include "core/check/Inventory.h"
+#include "core/ir/Inventory.h"
 #include "core/plan/Plan.h"
 
 namespace pipeline_run {

@@ -1,7 +1,7 @@
 #include "core/plan/Schedule.h"
 
-#include "core/support/MLIRDiagnostics.h"
-#include "core/support/Nesting.h"
+#include "core/ir/MLIRDiagnostics.h"
+#include "core/ir/Nesting.h"
 #include "core/support/Text.h"
 
 #include "mlir/Parser/Parser.h"

@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_REGISTRY_CONTRACT_H
 #define PIPELINE_RUN_CORE_REGISTRY_CONTRACT_H
 
-#include "core/registry/OpPattern.h"
+#include "core/ir/OpPattern.h"
 
 #include <map>
 

@@ -4,7 +4,7 @@
 #include "core/plan/Schedule.h"
 #include "core/run/Crash.h"
 #include "core/run/HostAccessGuard.h"
-#include "core/run/Leftovers.h"
+#include "core/run/RequirementChecker.h"
 #include "core/run/PassRunner.h"
 #include "core/run/Reproducer.h"
 #include "core/support/Text.h"

@@ -3,7 +3,7 @@
 
 #include "core/plan/Plan.h"
 #include "core/registry/Registry.h"
-#include "core/run/Program.h"
+#include "core/ir/Program.h"
 #include "core/support/Clock.h"
 #include "core/support/ExitStatus.h"
 

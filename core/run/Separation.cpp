@@ -1,7 +1,7 @@
 #include "core/run/Separation.h"
 
-#include "core/run/Parts.h"
-#include "core/support/Walk.h"
+#include "core/ir/Parts.h"
+#include "core/ir/Walk.h"
 
 #include "mlir/IR/Threading.h"
 #include "llvm/ADT/StringSet.h"

@@ -6,7 +6,7 @@
 // each other, with the same result.
 
 #include "core/plan/Plan.h"
-#include "core/run/Program.h"
+#include "core/ir/Program.h"
 
 namespace pipeline_run {
 

@@ -7,7 +7,7 @@ import manual
 
 page = (manual.ROOT / "docs/checks.md").read_text()
 for source, pattern in [("core/registry/Contract.cpp", r'(?m)^ {4}\{"([a-z-]+)", "'),
-                        ("core/check/Inventory.cpp", r'found\("([^"]+)"\)')]:
+                        ("core/ir/Inventory.cpp", r'found\("([^"]+)"\)')]:
     names = re.findall(pattern, (manual.ROOT / source).read_text())
     assert names, f"{source} holds no names"
     missing = [name for name in names if f"| `{name}` |" not in page]

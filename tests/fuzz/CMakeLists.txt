@@ -12,7 +12,7 @@ endif()
 set(parsers
   core/recipe/Yaml.cpp core/recipe/Node.cpp core/recipe/Recipe.cpp core/recipe/StepSyntax.cpp
   core/recipe/PipelineText.cpp core/recipe/Parameters.cpp core/registry/Contract.cpp
-  core/plan/Planner.cpp core/plan/Options.cpp core/plan/OptionSpelling.cpp core/execution/Npy.cpp
+  core/plan/Planner.cpp core/plan/Options.cpp core/plan/OptionSpelling.cpp core/values/Npy.cpp
   passes/enzyme/EnzymeDialect.cpp passes/enzyme/Signatures.cpp passes/flow/FlowOps.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(PipelineRunRest STATIC

@@ -1,7 +1,7 @@
 // The fuzz target. PARSER in the environment chooses `recipe` (the default),
 // `pipeline`, `ops` or `npy`.
 
-#include "core/execution/Npy.h"
+#include "core/values/Npy.h"
 #include "core/recipe/PipelineText.h"
 #include "tests/support/Engine.h"
 

@@ -1,0 +1,94 @@
+#include "core/ir/OpPattern.h"
+
+using namespace pipeline_run;
+
+std::string OpKind::str() const {
+  if (isFeature()) {
+    std::string words = StringRef(name).split('<').second.rtrim('>').str();
+    std::ranges::replace(words, '-', ' ');
+    return (dialect() + " " + words + "s").str();
+  }
+  bool isObvious = dialect() == "tensor" || dialect() == "tosa";
+  return form == Form::Tensor && !isObvious ? name + " on tensors" : name;
+}
+
+std::vector<std::string> pipeline_run::featureNames() {
+  return {"async.<type>",
+          "builtin.<convertible-type>",
+          "cf.<loop>",
+          "gpu.<target>",
+          "linalg.<computed-index>",
+          "memref.<non-strided-layout>",
+          "quant.<type>",
+          "scf.<mapped-loop>",
+          "sparse_tensor.<encoding>",
+          "vector.<general-transfer>"};
+}
+
+OpPattern OpPattern::parse(StringRef text, const Place &place) {
+  for (auto [word, form] : {std::pair<StringRef, Form>{"tensors", Form::Tensor},
+                            {"buffers", Form::Buffer},
+                            {"buffer", Form::Buffer}}) {
+    StringRef name = text;
+    if (name.consume_back(word) && (name.empty() || name.consume_back(" on ")))
+      return {name.str(), form, place};
+  }
+  return {text.str(), std::nullopt, place};
+}
+
+/// With a name, "on buffers" means "not on tensors", so that it takes in the
+/// scalar ops that accompany those on buffers.
+static bool matchesForm(const OpPattern &pattern, Form form) {
+  if (pattern.form == Form::Buffer && !pattern.name.empty())
+    return form != Form::Tensor;
+  return !pattern.form || pattern.form == form;
+}
+
+bool OpPattern::covers(const OpKind &kind) const {
+  return matchesForm(*this, kind.form) &&
+         (name.empty() || name == kind.name || name == kind.dialect());
+}
+
+bool OpPattern::overlaps(const OpKind &kind) const {
+  return covers(kind) || (matchesForm(*this, kind.form) &&
+                          StringRef(name).split('.').first == kind.name);
+}
+
+std::string OpPattern::str() const {
+  if (!form)
+    return name;
+  return (name.empty() ? "" : name + " on ") +
+         (form == Form::Tensor ? "tensors" : "buffers");
+}
+
+OpPatterns pipeline_run::readPatterns(const Node &node, const Twine &what,
+                                      Diagnostics &diagnostics) {
+  OpPatterns patterns;
+  for (const Node &item : node.asList()) {
+    if (item.isScalar() && !item.text.empty())
+      patterns.push_back(OpPattern::parse(item.text, item.place));
+    else
+      diagnostics.error(item.place,
+                        what + " takes names of dialects or ops, not " +
+                            item.str());
+  }
+  return patterns;
+}
+
+bool pipeline_run::covers(ArrayRef<OpPattern> patterns, const OpKind &kind) {
+  return llvm::any_of(
+      patterns, [&](const OpPattern &pattern) { return pattern.covers(kind); });
+}
+
+bool pipeline_run::overlaps(ArrayRef<OpPattern> patterns, const OpKind &kind) {
+  return llvm::any_of(patterns, [&](const OpPattern &pattern) {
+    return pattern.overlaps(kind);
+  });
+}
+
+std::vector<std::string> pipeline_run::toStrings(ArrayRef<OpPattern> patterns) {
+  std::vector<std::string> strings;
+  for (const OpPattern &pattern : patterns)
+    strings.push_back(pattern.str());
+  return strings;
+}

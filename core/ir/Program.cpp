@@ -1,0 +1,135 @@
+#include "core/ir/Program.h"
+
+#include "core/ir/Printer.h"
+#include "core/ir/Workers.h"
+#include "core/support/Files.h"
+#include "core/ir/Nesting.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/Remarks.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+
+using namespace pipeline_run;
+
+namespace {
+/// Turns optimization remarks into diagnostics, which MLIR keeps in a fixed
+/// order under threads.
+struct RemarkPrinter : mlir::remark::detail::MLIRRemarkStreamerBase {
+  void streamOptimizationRemark(
+      const mlir::remark::detail::Remark &remark) override {
+    mlir::InFlightDiagnostic diagnostic =
+        mlir::emitRemark(remark.getLocation());
+    diagnostic << remark.getCategoryName() << ":";
+    for (const auto &argument : remark.getArgs())
+      diagnostic << " " << (argument.key == "Remark" ? "" : argument.key + "=")
+                 << argument.val;
+  }
+};
+} // namespace
+
+Program::Program(const mlir::DialectRegistry &dialects,
+                 const ProgramOptions &options, Diagnostics &diagnostics)
+    : options(options), sources(std::make_shared<llvm::SourceMgr>()),
+      mlirContext(dialects, mlir::MLIRContext::Threading::DISABLED),
+      forwarder(mlirContext, diagnostics) {
+  mlirContext.allowUnregisteredDialects(options.allowUnregisteredDialects);
+  if (options.remarks)
+    (void)mlir::remark::enableOptimizationRemarks(
+        mlirContext, std::make_unique<RemarkPrinter>(),
+        std::make_unique<mlir::remark::RemarkEmittingPolicyAll>(),
+        {".*", "", "", "", ""});
+}
+
+/// The parser takes neither byte-order marks nor UTF-16.
+static bool needsDecoding(const llvm::MemoryBuffer &input) {
+  StringRef start = input.getBuffer().take_front(2);
+  return !mlir::isBytecode(input) &&
+         (start.contains('\0') ||
+          llvm::is_contained({"\xEF\xBB", "\xFF\xFE", "\xFE\xFF"}, start));
+}
+
+/// Says what an input is that has failed to parse, if that is plain to see.
+static void reportOtherLanguage(StringRef name, StringRef text,
+                                mlir::MLIRContext &context) {
+  auto hasLine = [&](StringRef start) {
+    return text.starts_with(start) || text.contains(("\n" + start).str());
+  };
+  mlir::Location nowhere = mlir::UnknownLoc::get(&context);
+  if (hasLine("pipeline:") || hasLine("Pipeline:"))
+    mlir::emitError(nowhere) << "'" << name << "' holds a recipe, and not MLIR";
+  else if (hasLine("define ") || text.starts_with("BC\xC0\xDE"))
+    mlir::emitError(nowhere)
+        << "'" << name
+        << "' holds LLVM IR, and not MLIR; `mlir-translate --import-llvm` "
+           "converts it";
+}
+
+LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
+  if (needsDecoding(*input))
+    input = llvm::MemoryBuffer::getMemBufferCopy(decodeText(input->getBuffer()),
+                                                 input->getBufferIdentifier());
+  StringRef name = input->getBufferIdentifier(), bytes = input->getBuffer();
+  bool isText = !mlir::isBytecode(*input);
+  if (isText)
+    forwarder.addSource(name, bytes);
+  sources->AddNewSourceBuffer(std::move(input), {});
+  if (options.verifyDiagnostics) {
+    mlirContext.printOpOnDiagnostic(false);
+    verifier.emplace(*sources, &mlirContext, *options.verifyDiagnostics);
+    mlirContext.getDiagEngine().registerHandler(
+        [this](mlir::Diagnostic &diagnostic) {
+          errorWentToVerifier |=
+              diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error;
+          return failure();
+        });
+  }
+
+  if (isText && failed(checkNesting(bytes, name, mlirContext)))
+    return failure();
+  // Parsing is serial, and faster without locks; verifying is parallel.
+  root = mlir::parseSourceFile<mlir::ModuleOp>(
+      sources, {&mlirContext, /*verifyAfterParse=*/false, &resources});
+  if (!root && isText && !verifier)
+    reportOtherLanguage(name, bytes, mlirContext);
+  if (root && !isText && failed(checkNesting(*root)))
+    return failure();
+  if (options.threads != 1) {
+    threadPool = createWorkers(options.threads);
+    mlirContext.setThreadPool(*threadPool);
+  }
+  return success(root && succeeded(mlir::verify(*root)));
+}
+
+void Program::noteChange() {
+  inventories.noteChange();
+  fingerprints.noteChange();
+}
+
+void Program::noteFinished(mlir::Operation *child) {
+  if (inventories.isInDemand())
+    inventories.prepare(child);
+  if (fingerprints.isInDemand())
+    fingerprints.prepare(child);
+}
+
+void Program::print(raw_ostream &os) {
+  printModule(*root, resources, os);
+  os << '\n';
+}
+
+void Program::printWhole(raw_ostream &os) {
+  mlir::OpPrintingFlags flags;
+  flags.elideLargeElementsAttrs(INT64_MAX)
+      .elideLargeResourceString(INT64_MAX)
+      .skipRegions(false);
+  flags.enableDebugInfo(flags.shouldPrintDebugInfo(), /*prettyForm=*/false);
+  mlir::AsmState state(*root, flags, nullptr, &resources);
+  root.get()->print(os, state);
+}
+
+LogicalResult Program::writeBytecode(raw_ostream &os) {
+  return mlir::writeBytecodeToFile(*root, os,
+                                   mlir::BytecodeWriterConfig(resources));
+}

@@ -1,0 +1,41 @@
+#ifndef PIPELINE_RUN_CORE_RUN_LEFTOVERS_H
+#define PIPELINE_RUN_CORE_RUN_LEFTOVERS_H
+
+#include "core/plan/Plan.h"
+#include "core/registry/Registry.h"
+#include "core/ir/Program.h"
+
+namespace pipeline_run {
+
+/// Holds the real IR to a target or a `require`, and explains the ops that
+/// shouldn't be there.
+class Leftovers {
+public:
+  Leftovers(Program &program, Registry &registry, Diagnostics &diagnostics)
+      : program(program), registry(registry), diagnostics(diagnostics) {}
+
+  /// Credits `step` with the kinds of op that are new; null stands for the
+  /// input.
+  void trackOrigins(const Step *step);
+
+  bool satisfies(const Requirement &requirement) {
+    return countForbidden(requirement).empty();
+  }
+  /// Reports what breaks `requirement`, under `headline`.
+  LogicalResult check(const Requirement &requirement, const Twine &headline);
+  /// Reports the ops that a `lower-to` step has left, and fails.
+  LogicalResult reportUnlowerable(const Step &step);
+
+private:
+  std::map<OpKind, size_t> countForbidden(const Requirement &requirement);
+  mlir::Operation *findFirst(const OpKind &kind);
+
+  Program &program;
+  Registry &registry;
+  Diagnostics &diagnostics;
+  llvm::StringMap<const Step *> origins;
+};
+
+} // namespace pipeline_run
+
+#endif // PIPELINE_RUN_CORE_RUN_LEFTOVERS_H

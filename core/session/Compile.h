@@ -1,0 +1,37 @@
+#ifndef PIPELINE_RUN_CORE_SESSION_COMPILE_H
+#define PIPELINE_RUN_CORE_SESSION_COMPILE_H
+
+#include "core/codegen/Target.h"
+#include "core/report/Report.h"
+
+namespace pipeline_run {
+
+enum class OutputForm { MLIR, Bytecode, LLVMIR, Object };
+
+struct CompileOptions {
+  /// Paths, or "-" for the standard streams.
+  std::string input, output = "-";
+  OutputForm form = OutputForm::MLIR;
+  /// What LLVM IR and object files are made for.
+  Target target;
+  /// If not empty, each chunk between two such markers is compiled on its own.
+  std::string splitMarker;
+  /// If not empty, gets the IR after each step, and the reproducer of a crash.
+  std::string dumpFolder;
+  /// Whether to fill in the report's steps, and with those its history.
+  bool recordsSteps = false, recordsHistory = false;
+  /// Has an effect on a terminal only.
+  bool showsProgress = false;
+  ProgramOptions program;
+  RunOptions run;
+};
+
+/// Reads the input, checks and runs `plan` on it, and writes the output. The
+/// times go into `report`.
+ExitStatus compileInput(const Plan &plan, const CompileOptions &options,
+                        Report &report, Registry &registry,
+                        Diagnostics &diagnostics);
+
+} // namespace pipeline_run
+
+#endif // PIPELINE_RUN_CORE_SESSION_COMPILE_H
