@@ -4,6 +4,7 @@ project(pipeline-run VERSION 0.1.0 LANGUAGES C CXX
 
 option(PIPELINE_RUN_WERROR "Treat compiler warnings as errors" OFF)
 option(PIPELINE_RUN_STATIC "Link MLIR statically into the program, for fast start-up" ON)
+option(PIPELINE_RUN_ORDER_SYMBOLS "Link twice, to order the functions for fast start-up" ON)
 option(PIPELINE_RUN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,6 +21,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 include(third_party/Dependencies.cmake)
+include(core/Layers.cmake)
 
 # How every source of the project is compiled.
 add_library(PipelineRunOptions INTERFACE)

@@ -22,12 +22,12 @@ class BisectCommand : public CallCommand {
         ->type_name("DIR");
   }
 
-  ExitStatus run(Tool &tool) override {
-    tool.program.threads = 1;
-    return CallCommand::run(tool);
+  ExitStatus run(CommandContext &context) override {
+    context.invocation.options.isParallel = false;
+    return CallCommand::run(context);
   }
 
-  ExitStatus call(Tool &, const Plan &plan, Program &program,
+  ExitStatus call(CommandContext &, const Plan &plan, Program &program,
                   const CallRequest &request,
                   Environment environment) override {
     environment.callOptions.child.timeoutSeconds = timeoutSeconds;

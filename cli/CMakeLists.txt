@@ -2,8 +2,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/Entry\\.cpp$")
 add_library(PipelineRunCommands OBJECT ${sources})
 target_include_directories(PipelineRunCommands PUBLIC include)
-target_link_libraries(PipelineRunCommands PUBLIC PipelineRunCore CLI11::CLI11)
-target_compile_definitions(PipelineRunCommands PRIVATE PIPELINE_RUN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(PipelineRunCommands PUBLIC PipelineRunOptions spdlog::spdlog_header_only
+  CLI11::CLI11)
+target_compile_definitions(PipelineRunCommands PRIVATE FMT_HEADER_ONLY
+  PIPELINE_RUN_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(PipelineRunCommands PRIVATE
   <CLI/CLI.hpp> <mlir/IR/BuiltinOps.h> <mlir/Pass/PassManager.h>
   <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>)
@@ -53,11 +55,13 @@ function(link_statically program)
 endfunction()
 
 link_statically(pipeline-run)
-target_compile_definitions(pipeline-run PRIVATE PIPELINE_RUN_TWIN="../libexec/pipeline-run-shared")
+target_compile_definitions(pipeline-run PRIVATE
+  PIPELINE_RUN_SHARED_PROGRAM="../libexec/pipeline-run-shared")
 
 # A first link is run once, to learn which functions belong together.
 find_program(VALGRIND_PROGRAM valgrind)
-if(VALGRIND_PROGRAM AND PIPELINE_RUN_HAS_LLD AND NOT CMAKE_CROSSCOMPILING)
+if(PIPELINE_RUN_ORDER_SYMBOLS AND VALGRIND_PROGRAM AND PIPELINE_RUN_HAS_LLD
+   AND NOT CMAKE_CROSSCOMPILING)
   add_executable(pipeline-run-trial Entry.cpp)
   link_statically(pipeline-run-trial)
   # Valgrind can't read Clang's debug information.

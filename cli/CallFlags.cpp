@@ -21,27 +21,28 @@ void JitFlags::declare(CLI::App &app) {
       ->allow_extra_args(false);
 }
 
-std::optional<Environment> JitFlags::resolve(Tool &tool,
+std::optional<Environment> JitFlags::resolve(CommandContext &context,
                                              const PlanOptions &options) const {
   if (!isHostCompatible(options.target)) {
-    tool.diagnostics
+    context.diagnostics
         .error("this machine cannot run code for " + options.target.triple)
         .note("leave out --triple");
     return std::nullopt;
   }
-  return Environment{tool.registry,     tool.diagnostics,
-                     options,           tool.program,
-                     tool.runOptions(), {{options.target, sharedLibraries}}};
+  return Environment{
+      context.invocation, options, {{options.target, sharedLibraries}}};
 }
 
-std::string JitFlags::repeat(const Tool &tool, const PlanFlags &plan) const {
+std::string JitFlags::repeat(const CommandContext &context,
+                             const PlanFlags &plan) const {
   bool hasDefaultLevel = plan.optLevel == PlanFlags().optLevel;
   return spellFlag("--set", plan.settings) +
          spellFlag("-I", plan.includeFolders) +
          spellFlag("--triple", plan.triple) + spellFlag("--cpu", plan.cpu) +
          spellFlag("-O", hasDefaultLevel ? "" : std::to_string(plan.optLevel)) +
          spellFlag("--shared-libs", sharedLibraries) +
-         (tool.diagnostics.strict ? " --strict" : "") + tool.flagsToRepeat();
+         (context.diagnostics.strict ? " --strict" : "") +
+         context.flags.repeat();
 }
 
 void CallCommand::declare(CLI::App &app) {
@@ -59,24 +60,24 @@ void CallCommand::declare(CLI::App &app) {
   jit.declare(app);
 }
 
-ExitStatus CallCommand::run(Tool &tool) {
-  std::optional<RecipeFlags::Loaded> loaded = recipe.loadPlanAndInput(tool);
+ExitStatus CallCommand::run(CommandContext &context) {
+  std::optional<RecipeFlags::Loaded> loaded = recipe.loadPlanAndInput(context);
   if (!loaded)
     return recipe.failure;
-  std::optional<Environment> environment = jit.resolve(tool, recipe.options);
+  std::optional<Environment> environment = jit.resolve(context, recipe.options);
   if (!environment)
     return ExitStatus::Misuse;
 
   CallRequest request{entry};
   for (const std::string &text : arguments)
     request.arguments.push_back({text});
-  return call(tool, loaded->plan, *loaded->input, request, *environment);
+  return call(context, loaded->plan, *loaded->input, request, *environment);
 }
 
-std::string CallCommand::repeat(const Tool &tool) const {
+std::string CallCommand::repeat(const CommandContext &context) const {
   return shellQuote(recipe.recipe) + " " + shellQuote(recipe.input) +
          spellFlag("--entry", entry) + spellFlag("--arg", arguments) +
-         jit.repeat(tool, recipe);
+         jit.repeat(context, recipe);
 }
 
 } // namespace pipeline_run

@@ -12,24 +12,25 @@ struct JitFlags {
 
   void declare(CLI::App &app);
   /// Nothing after an error, which is a misuse.
-  std::optional<Environment> resolve(Tool &tool,
+  std::optional<Environment> resolve(CommandContext &context,
                                      const PlanOptions &options) const;
-  /// These flags, `plan`'s and `tool`'s, each with a space before it.
-  std::string repeat(const Tool &tool, const PlanFlags &plan) const;
+  /// These flags, `plan`'s and the common ones, each with a space before it.
+  std::string repeat(const CommandContext &context,
+                     const PlanFlags &plan) const;
 };
 
 /// A command that runs a recipe in order to call one function.
 class CallCommand : public Command {
 public:
   void declare(CLI::App &app) override;
-  ExitStatus run(Tool &tool) override;
+  ExitStatus run(CommandContext &context) override;
 
 protected:
-  virtual ExitStatus call(Tool &tool, const Plan &plan, Program &program,
-                          const CallRequest &request,
+  virtual ExitStatus call(CommandContext &context, const Plan &plan,
+                          Program &program, const CallRequest &request,
                           Environment environment) = 0;
   /// The same recipe, input and call, for another command.
-  std::string repeat(const Tool &tool) const;
+  std::string repeat(const CommandContext &context) const;
 
 private:
   RecipeFlags recipe{/*needsInput=*/true};

@@ -2,9 +2,9 @@
 
 #include "cli/Command.h"
 
+#include "core/authoring/Catalog.h"
 #include "core/plan/Names.h"
 #include "core/recipe/BuiltIn.h"
-#include "core/authoring/Catalog.h"
 #include "core/support/Text.h"
 
 using namespace pipeline_run;
@@ -21,12 +21,12 @@ public:
     output.declare(app);
   }
 
-  ExitStatus run(Tool &tool) override {
+  ExitStatus run(CommandContext &context) override {
     Listing listing = what.empty()       ? Listing::Both
                       : what == "passes" ? Listing::Passes
                                          : Listing::Recipes;
-    return output.write(tool, [&](raw_ostream &os) {
-      printList(listing, filter, output.isJson(), tool.registry, os);
+    return output.write(context, [&](raw_ostream &os) {
+      printList(listing, filter, output.isJson(), context.registry, os);
     });
   }
 
@@ -44,23 +44,24 @@ public:
     output.declare(app);
   }
 
-  ExitStatus run(Tool &tool) override {
-    if (const PassEntry *pass = tool.registry.findPass(name))
-      return output.write(tool, [&](raw_ostream &os) {
-        describePass(*pass, output.isJson(), tool.registry, os);
+  ExitStatus run(CommandContext &context) override {
+    if (const PassEntry *pass = context.registry.findPass(name))
+      return output.write(context, [&](raw_ostream &os) {
+        describePass(*pass, output.isJson(), context.registry, os);
       });
     if (!namesRecipeFile(name) &&
         nearestName(name, builtInRecipeNames()).empty()) {
-      NameChecker(tool.registry, /*allowUnregistered=*/false, tool.diagnostics)
+      NameChecker(context.registry, /*allowUnregistered=*/false,
+                  context.diagnostics)
           .reportUnknownPass(Node::scalar(name));
       return ExitStatus::Misuse;
     }
     std::shared_ptr<const Recipe> recipe =
-        Loader({}, tool.diagnostics).loadRecipe(name);
+        context.invocation.loader.loadRecipe(name);
     if (!recipe || recipe->hasErrors)
       return namesRecipeFile(name) ? statusForUnusable(name)
                                    : ExitStatus::Misuse;
-    return output.write(tool, [&](raw_ostream &os) {
+    return output.write(context, [&](raw_ostream &os) {
       describeRecipe(*recipe, output.isJson(), os);
     });
   }
@@ -76,9 +77,9 @@ public:
     output.declare(app, /*hasFormats=*/false);
   }
 
-  ExitStatus run(Tool &tool) override {
+  ExitStatus run(CommandContext &context) override {
     return output.write(
-        tool, [&](raw_ostream &os) { printSchema(tool.registry, os); });
+        context, [&](raw_ostream &os) { printSchema(context.registry, os); });
   }
 
 private:

@@ -1,10 +1,8 @@
 #include "cli/Command.h"
 
-#include "core/check/Checker.h"
-#include "core/testing/TestCase.h"
-#include "core/report/Json.h"
 #include "core/ir/Chunks.h"
-#include "core/support/Files.h"
+#include "core/report/Json.h"
+#include "core/testing/TestCase.h"
 
 using namespace pipeline_run;
 
@@ -17,15 +15,15 @@ public:
     output.declare(app);
   }
 
-  ExitStatus run(Tool &tool) override {
-    ExitStatus status = check(tool);
+  ExitStatus run(CommandContext &context) override {
+    ExitStatus status = check(context);
     if (output.isJson())
-      return std::max(status, output.write(tool, [&](raw_ostream &os) {
+      return std::max(status, output.write(context, [&](raw_ostream &os) {
         llvm::json::OStream json(os, 2);
         json.object([&] {
           json.attribute("status",
                          status == ExitStatus::Done ? "ok" : "failed");
-          writeDiagnostics(tool.diagnostics.all(), json);
+          writeDiagnostics(context.diagnostics.all(), json);
         });
         os << '\n';
       }));
@@ -33,36 +31,37 @@ public:
   }
 
 private:
-  ExitStatus check(Tool &tool) {
-    std::optional<Plan> plan = flags.loadPlan(tool);
-    bool testsAreValid =
-        !flags.written || succeeded(readTests(flags.written->tests,
-                                              flags.recipe, tool.diagnostics));
+  ExitStatus check(CommandContext &context) {
+    std::optional<Plan> plan = flags.loadPlan(context);
+    bool testsAreValid = !flags.written ||
+                         succeeded(readTests(flags.written->tests, flags.recipe,
+                                             context.diagnostics));
     if (!plan)
       return flags.failure;
-    return std::max(checkOnInput(*plan, tool),
+    return std::max(checkOnInput(*plan, context.invocation),
                     testsAreValid ? ExitStatus::Done : ExitStatus::Misuse);
   }
 
-  ExitStatus checkOnInput(const Plan &plan, Tool &tool) const {
+  ExitStatus checkOnInput(const Plan &plan, Invocation &invocation) const {
     auto checkOn = [&](Program *input) {
-      return succeeded(checkPlan(plan, input, tool.registry, tool.diagnostics,
-                                 {.beforeRun = false}))
+      return succeeded(invocation.check(plan, input, {.beforeRun = false}))
                  ? ExitStatus::Done
                  : ExitStatus::Misuse;
     };
     if (flags.input.empty())
       return checkOn(nullptr);
     std::unique_ptr<llvm::MemoryBuffer> input =
-        readFile(flags.input, tool.diagnostics);
+        invocation.files.read(flags.input);
     if (!input)
       return ExitStatus::Failed;
-    ExitStatus worst = ExitStatus::Done;
-    for (auto &chunk : splitInput(std::move(input), splitMarker)) {
-      Program program(tool.registry.dialects(), tool.program, tool.diagnostics);
-      worst = std::max(worst, succeeded(program.parse(std::move(chunk)))
-                                  ? checkOn(&program)
-                                  : ExitStatus::Failed);
+    auto chunks =
+        splitInput(std::move(input), splitMarker, invocation.diagnostics);
+    ExitStatus worst = chunks.empty() ? ExitStatus::Failed : ExitStatus::Done;
+    for (std::unique_ptr<llvm::MemoryBuffer> &chunk : chunks) {
+      Program *program = invocation.parse(std::move(chunk));
+      worst = std::max(worst, program ? checkOn(program) : ExitStatus::Failed);
+      if (program)
+        invocation.release(*program);
     }
     return worst;
   }

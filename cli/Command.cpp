@@ -9,19 +9,34 @@
 
 using namespace pipeline_run;
 
-std::string Tool::flagsToRepeat() const {
-  std::string flags;
+std::string CommonFlags::repeat() const {
+  std::string text;
   for (const std::string &plugin : plugins)
-    flags += " --load-plugin " + shellQuote(plugin);
-  if (program.allowUnregisteredDialects)
-    flags += " --allow-unregistered-dialect";
+    text += " --load-plugin " + shellQuote(plugin);
+  if (allowUnregisteredDialects)
+    text += " --allow-unregistered-dialect";
   if (allowHostAccess)
-    flags += " --allow-host-access";
-  return flags;
+    text += " --allow-host-access";
+  return text;
 }
 
-RunOptions Tool::runOptions() const {
-  return {.printIR = printIR, .reproducerFlags = flagsToRepeat()};
+CommandContext::CommandContext(const mlir::DialectRegistry &dialects,
+                               CommonFlags given)
+    : flags(std::move(given)),
+      session(dialects, {flags.threads, prepareThreadForCrash}),
+      invocation(session, llvm::errs()) {
+  diagnostics.strict = flags.strict;
+  diagnostics.quiet = flags.quiet;
+  crashes.flags = flags.repeat();
+  invocation.options = {
+      .program = {.allowUnregisteredDialects = flags.allowUnregisteredDialects,
+                  .remarks = flags.verbose},
+      .printIR = flags.printIR,
+      .executors = {&crashes}};
+  invocation.files.onStreamRead = keepForReplay;
+  for (const std::string &plugin : flags.plugins)
+    if (llvm::sys::fs::exists(plugin))
+      invocation.files.noteRead(plugin);
 }
 
 void pipeline_run::declareSplitFlag(CLI::App &app, std::string &marker) {
@@ -45,24 +60,25 @@ void PlanFlags::declare(CLI::App &app) {
       ->check(CLI::Range(0, 3));
 }
 
-LogicalResult PlanFlags::resolve(Tool &tool) {
-  unsigned errorsBefore = tool.diagnostics.errorCount();
-  options = {.allowHostAccess = tool.allowHostAccess,
+LogicalResult PlanFlags::resolve(CommandContext &context) {
+  unsigned errorsBefore = context.diagnostics.errorCount();
+  context.invocation.loader.includeFolders = includeFolders;
+  options = {.allowHostAccess = context.flags.allowHostAccess,
              .allowUnregisteredDialects =
-                 tool.program.allowUnregisteredDialects};
+                 context.flags.allowUnregisteredDialects};
   for (StringRef setting : settings) {
     if (std::optional<Node::Entry> entry =
-            parseSetting(setting, tool.diagnostics))
+            parseSetting(setting, context.diagnostics))
       options.settings.push_back(std::move(*entry));
     else
       options.malformedSettings.push_back(setting.split('=').first.str());
   }
   if (llvm::Error error =
           resolveTarget(triple, cpu, optLevel).moveInto(options.target)) {
-    tool.diagnostics.error(llvm::toString(std::move(error)));
+    context.diagnostics.error(llvm::toString(std::move(error)));
     options.target = cantFail(resolveTarget("", "", optLevel));
   }
-  return success(tool.diagnostics.errorCount() == errorsBefore);
+  return success(context.diagnostics.errorCount() == errorsBefore);
 }
 
 void RecipeFlags::declare(CLI::App &app) {
@@ -84,11 +100,11 @@ static bool looksLikeIR(StringRef path) {
   return path == "-" || path.ends_with(".mlir") || path.ends_with(".mlirbc");
 }
 
-std::optional<Plan> RecipeFlags::loadPlan(Tool &tool) {
+std::optional<Plan> RecipeFlags::loadPlan(CommandContext &context) {
   failure = ExitStatus::Misuse;
   if (looksLikeIR(recipe)) {
     bool swapped = !input.empty() && !looksLikeIR(input);
-    tool.diagnostics
+    context.diagnostics
         .error("'" + recipe + "' is an input, but stands where RECIPE belongs")
         .note(swapped ? "RECIPE and INPUT are swapped; write " +
                             shellQuote(input) + " " + shellQuote(recipe)
@@ -98,40 +114,34 @@ std::optional<Plan> RecipeFlags::loadPlan(Tool &tool) {
   }
   if (!namesRecipeFile(recipe) && llvm::sys::fs::is_directory(recipe) &&
       !llvm::is_contained(builtInRecipeNames(), recipe)) {
-    tool.diagnostics.error("'" + recipe + "' is a folder")
+    context.diagnostics.error("'" + recipe + "' is a folder")
         .note("name a recipe file in it; `pipeline-run test` takes folders");
     return std::nullopt;
   }
 
-  LogicalResult resolved = resolve(tool);
-  Loader loader(includeFolders, tool.diagnostics);
+  LogicalResult resolved = resolve(context);
   if (namesRecipeFile(recipe))
     failure = statusForUnusable(recipe);
-  written = loader.loadRecipe(recipe);
+  written = context.invocation.loader.loadRecipe(recipe);
   if (!written)
     return std::nullopt;
-  std::optional<Plan> plan =
-      buildPlan(*written, options, loader, tool.registry, tool.diagnostics);
+  std::optional<Plan> plan = context.invocation.plan(*written, options);
   return succeeded(resolved) ? std::move(plan) : std::nullopt;
 }
 
-std::optional<RecipeFlags::Loaded> RecipeFlags::loadPlanAndInput(Tool &tool) {
-  std::optional<Plan> plan = loadPlan(tool);
+std::optional<RecipeFlags::Loaded>
+RecipeFlags::loadPlanAndInput(CommandContext &context) {
+  std::optional<Plan> plan = loadPlan(context);
   if (!plan)
     return std::nullopt;
   if (input.empty() && !needsInput)
     return Loaded{std::move(*plan)};
 
   failure = ExitStatus::Failed;
-  std::unique_ptr<llvm::MemoryBuffer> buffer =
-      readFile(input, tool.diagnostics);
-  if (!buffer)
+  Program *program = context.invocation.load(input);
+  if (!program)
     return std::nullopt;
-  auto program = std::make_unique<Program>(tool.registry.dialects(),
-                                           tool.program, tool.diagnostics);
-  if (failed(program->parse(std::move(buffer))))
-    return std::nullopt;
-  return Loaded{std::move(*plan), std::move(program)};
+  return Loaded{std::move(*plan), program};
 }
 
 void OutputFlags::declare(CLI::App &app, bool hasFormats) {
@@ -143,11 +153,12 @@ void OutputFlags::declare(CLI::App &app, bool hasFormats) {
       ->type_name("FILE");
 }
 
-ExitStatus OutputFlags::write(Tool &tool,
+ExitStatus OutputFlags::write(CommandContext &context,
                               function_ref<void(raw_ostream &)> print) const {
-  if (failed(checkOutputs(path, filesRead(), tool.diagnostics)))
+  if (failed(checkOutputs(path, context.invocation.files.filesRead(),
+                          context.diagnostics)))
     return ExitStatus::Misuse;
-  return succeeded(printToFile(path, tool.diagnostics, print))
+  return succeeded(printToFile(path, context.diagnostics, print))
              ? ExitStatus::Done
              : ExitStatus::Failed;
 }

@@ -1,29 +1,38 @@
 #ifndef PIPELINE_RUN_CLI_COMMAND_H
 #define PIPELINE_RUN_CLI_COMMAND_H
 
-#include "core/plan/Planner.h"
-#include "core/run/Runner.h"
+#include "cli/CrashReplay.h"
+#include "core/session/Invocation.h"
 
 #include <CLI/App.hpp>
 
 namespace pipeline_run {
 
-/// What every command works with: the registry, the diagnostics, and the flags
-/// that all of them take.
-struct Tool {
-  Registry registry;
-  Diagnostics diagnostics;
-  ProgramOptions program;
-  bool verbose = false;
-  bool allowHostAccess = false;
+/// The flags that every command takes.
+struct CommonFlags {
+  bool strict = false, quiet = false, verbose = false;
+  bool allowHostAccess = false, allowUnregisteredDialects = false;
   /// Whether a `--mlir-print-ir-*` flag was given.
   bool printIR = false;
+  /// 0 for one a core.
+  unsigned threads = 0;
   std::vector<std::string> plugins;
 
-  /// Those of the flags that another command needs to repeat this one's work,
-  /// each with a space before it.
-  std::string flagsToRepeat() const;
-  RunOptions runOptions() const;
+  /// Those that another command needs to repeat this one's work, each with a
+  /// space before it.
+  std::string repeat() const;
+};
+
+/// What a command works with: the engine, set up as the common flags say.
+struct CommandContext {
+  CommandContext(const mlir::DialectRegistry &dialects, CommonFlags given);
+
+  CommonFlags flags;
+  Session session;
+  Invocation invocation;
+  Registry &registry = session.registry();
+  Diagnostics &diagnostics = invocation.diagnostics;
+  CrashExecutor crashes{diagnostics};
 };
 
 /// A subcommand: flags in, one call, exit status out.
@@ -34,7 +43,7 @@ public:
   virtual void takeOwnArguments(std::vector<std::string> &arguments) {}
   /// Adds the command's arguments and flags.
   virtual void declare(CLI::App &app) = 0;
-  virtual ExitStatus run(Tool &tool) = 0;
+  virtual ExitStatus run(CommandContext &context) = 0;
 };
 
 std::unique_ptr<Command> makeRunCommand();
@@ -67,7 +76,7 @@ struct PlanFlags {
   void declare(CLI::App &app);
   /// A failure is a misuse. `options` then still serve to find the errors in a
   /// recipe.
-  LogicalResult resolve(Tool &tool);
+  LogicalResult resolve(CommandContext &context);
 };
 
 /// RECIPE and INPUT, with the flags that shape the plan.
@@ -82,15 +91,15 @@ struct RecipeFlags : PlanFlags {
   ExitStatus failure = ExitStatus::Misuse;
 
   void declare(CLI::App &app);
-  std::optional<Plan> loadPlan(Tool &tool);
+  std::optional<Plan> loadPlan(CommandContext &context);
 
   struct Loaded {
     Plan plan;
     /// Null if INPUT was left out.
-    std::unique_ptr<Program> input;
+    Program *input = nullptr;
   };
   /// Also reads and parses INPUT.
-  std::optional<Loaded> loadPlanAndInput(Tool &tool);
+  std::optional<Loaded> loadPlanAndInput(CommandContext &context);
 };
 
 /// `--format`, and `-o` for the commands that print a result.
@@ -99,7 +108,8 @@ struct OutputFlags {
 
   void declare(CLI::App &app, bool hasFormats = true);
   bool isJson() const { return format == "json"; }
-  ExitStatus write(Tool &tool, function_ref<void(raw_ostream &)> print) const;
+  ExitStatus write(CommandContext &context,
+                   function_ref<void(raw_ostream &)> print) const;
 };
 
 } // namespace pipeline_run

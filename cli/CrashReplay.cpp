@@ -1,13 +1,17 @@
-#include "core/run/Crash.h"
+#include "cli/CrashReplay.h"
 
+#include "core/run/Reproducer.h"
 #include "core/support/Files.h"
+#include "core/support/Text.h"
 
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/Signals.h"
 
 #include <atomic>
 #include <charconv>
 #include <csignal>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace pipeline_run;
@@ -18,6 +22,11 @@ static constexpr std::array crashSignals{SIGSEGV, SIGBUS, SIGABRT,
                                          SIGILL,  SIGFPE, SIGTRAP};
 
 namespace {
+/// A copy of what was read from the pipe on descriptor `original`.
+struct PipeCopy {
+  int original, copy;
+};
+
 /// All that the handler needs, made ready before it runs.
 struct HandlerState {
   char **argv = nullptr;
@@ -25,6 +34,7 @@ struct HandlerState {
   /// The environment for the replay. Its first entry is `request`.
   std::vector<char *> environment;
   std::array<char, 64> request{};
+  std::vector<PipeCopy> pipes;
   /// Counts the steps executed, which is the same in the replay.
   unsigned executions = 0;
   std::atomic<const std::string *> message = nullptr;
@@ -41,7 +51,7 @@ struct Replay {
 static HandlerState state;
 static Replay replay;
 
-StringRef pipeline_run::describeSignal(int signal) {
+static StringRef describeSignal(int signal) {
   switch (signal) {
   case SIGSEGV:
     return "segmentation fault or stack overflow";
@@ -79,6 +89,18 @@ ExitStatus pipeline_run::finishReplay(ExitStatus status) {
   return ExitStatus::Crashed;
 }
 
+void pipeline_run::keepForReplay(StringRef path, StringRef bytes) {
+  int original = inheritedDescriptor(path);
+  int copy = original < 0 ? -1 : memfd_create("input", 0);
+  if (copy < 0)
+    return;
+  llvm::raw_fd_ostream os(copy, /*shouldClose=*/false);
+  (os << bytes).flush();
+  if (!os.has_error())
+    state.pipes.push_back({original, copy});
+  os.clear_error();
+}
+
 static void startReplay(int signal) {
   char *at = llvm::copy(StringRef(replayVariable), state.request.data()),
        *end = &state.request.back();
@@ -86,7 +108,10 @@ static void startReplay(int signal) {
   at = std::to_chars(at, end, state.executions).ptr;
   *at++ = ' ';
   std::to_chars(at, end, signal);
-  rewindPipedInputs();
+  for (PipeCopy pipe : state.pipes) {
+    lseek(pipe.copy, 0, SEEK_SET);
+    dup2(pipe.copy, pipe.original);
+  }
   execve("/proc/self/exe", state.argv, state.environment.data());
 }
 
@@ -99,6 +124,8 @@ static void handleCrash(int signal) {
   while (handling.test_and_set())
     pause();
 
+  // Removes any half-written file.
+  llvm::sys::RunInterruptHandlers();
   const std::string *message = state.message;
   if (message && replay.signal == 0 && getpid() == state.owner)
     startReplay(signal);
@@ -142,6 +169,20 @@ static void beginReplay(StringRef request) {
   dup2(nowhere, STDERR_FILENO);
 }
 
+/// LLVM's handlers remove half-written files on an interrupt. It installs them
+/// for every signal, once, when it first has such a file. Brought forward, that
+/// cannot displace the crash handler, or end the ignoring of a signal.
+static void installInterruptHandlers() {
+  SmallVector<int> ignored;
+  for (int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ})
+    if (struct sigaction action{}; sigaction(signal, nullptr, &action) == 0 &&
+                                   action.sa_handler == SIG_IGN)
+      ignored.push_back(signal);
+  llvm::sys::SetInterruptFunction(nullptr);
+  for (int signal : ignored)
+    std::signal(signal, SIG_IGN);
+}
+
 void pipeline_run::installCrashHandler(char **argv) {
   if (const char *request = std::getenv(replayVariable))
     beginReplay(request);
@@ -155,6 +196,7 @@ void pipeline_run::installCrashHandler(char **argv) {
   state.environment.push_back(nullptr);
 
   prepareThreadForCrash();
+  installInterruptHandlers();
   struct sigaction action{};
   action.sa_handler = handleCrash;
   action.sa_flags = SA_ONSTACK | SA_NODEFER;
@@ -167,16 +209,32 @@ void pipeline_run::installCrashHandler(char **argv) {
   });
 }
 
-CrashScope::CrashScope(const Step &step) {
-  message = step.place.fileAndLine() + ":" +
-            std::to_string(step.place.column()) + ": error: " + step.label() +
-            " crashed";
+StepOutcome CrashExecutor::execute(const Step &step, Program &program,
+                                   Next next) {
+  std::string message = step.place.fileAndLine() + ":" +
+                        std::to_string(step.place.column()) +
+                        ": error: " + step.label() + " crashed";
   state.message = &message;
-  if (++state.executions == replay.execution && isReplayingCrash()) {
-    llvm::outs().flush();
-    endSilence();
-    signal = replay.signal;
-  }
+  StepOutcome outcome{ExitStatus::Crashed};
+  if (++state.executions == replay.execution && isReplayingCrash())
+    reportCrash(step, program);
+  else
+    outcome = next();
+  state.message = nullptr;
+  return outcome;
 }
 
-CrashScope::~CrashScope() { state.message = nullptr; }
+void CrashExecutor::reportCrash(const Step &step, Program &program) {
+  llvm::outs().flush();
+  endSilence();
+  FailureOr<Reproducer> saved =
+      writeReproducer(step, program, folder, diagnostics);
+  auto error = diagnostics.error(
+      step.place, step.label() + " crashed: " + describeSignal(replay.signal));
+  step.noteIncludes(error);
+  if (succeeded(saved))
+    error.note("the IR before the step and a one-step recipe are saved; to "
+               "reproduce the crash, run: pipeline-run " +
+               shellQuote(saved->recipePath) + " " +
+               shellQuote(saved->inputPath) + flags);
+}

@@ -1,8 +1,7 @@
-#ifndef PIPELINE_RUN_CORE_RUN_CRASH_H
-#define PIPELINE_RUN_CORE_RUN_CRASH_H
+#ifndef PIPELINE_RUN_CLI_CRASHREPLAY_H
+#define PIPELINE_RUN_CLI_CRASHREPLAY_H
 
-#include "core/plan/Plan.h"
-#include "core/support/ExitStatus.h"
+#include "core/run/Executor.h"
 
 // After a crash, the heap and the IR are beyond trust, and saving the IR before
 // every step would slow down every run. So the signal handler starts the same
@@ -22,25 +21,28 @@ ExitStatus finishReplay(ExitStatus status);
 /// Gives this thread a stack for the handler, so that an overflow is caught.
 void prepareThreadForCrash();
 
-/// "segmentation fault" and the like.
-StringRef describeSignal(int signal);
+/// Keeps what has come from the pipe at `path`, for a replay to read again.
+void keepForReplay(StringRef path, StringRef bytes);
 
-/// While it lives, a crash is blamed on `step`. A forked child is not replayed:
-/// it names the step on standard error and exits with status 3.
-class CrashScope {
+/// Tells the handler which step is running. In a replay, it stops at the step
+/// that crashed, and reports that with a reproducer.
+class CrashExecutor : public StepExecutor {
 public:
-  explicit CrashScope(const Step &step);
-  CrashScope(const CrashScope &) = delete;
-  ~CrashScope();
+  explicit CrashExecutor(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
 
-  /// In a replay, the signal if this is the execution that crashed.
-  std::optional<int> crashedBefore() const { return signal; }
+  StepOutcome execute(const Step &step, Program &program, Next next) override;
+
+  /// Where a reproducer goes; the system's temporary folder if empty.
+  std::string folder;
+  /// Flags that the command which runs it needs, each after a space.
+  std::string flags;
 
 private:
-  std::string message;
-  std::optional<int> signal;
+  void reportCrash(const Step &step, Program &program);
+
+  Diagnostics &diagnostics;
 };
 
 } // namespace pipeline_run
 
-#endif // PIPELINE_RUN_CORE_RUN_CRASH_H
+#endif // PIPELINE_RUN_CLI_CRASHREPLAY_H

@@ -18,12 +18,11 @@ class ExecCommand : public CallCommand {
     output.declare(app);
   }
 
-  ExitStatus call(Tool &tool, const Plan &plan, Program &program,
+  ExitStatus call(CommandContext &context, const Plan &plan, Program &program,
                   const CallRequest &request,
                   Environment environment) override {
-    environment.runOptions.steps =
-        selectSteps(plan, "", lastStep, tool.diagnostics);
-    if (!environment.runOptions.steps)
+    environment.steps = selectSteps(plan, "", lastStep, context.diagnostics);
+    if (!environment.steps)
       return ExitStatus::Misuse;
     environment.callOptions.repeat = repeatCount;
     if (output.isJson())
@@ -31,7 +30,7 @@ class ExecCommand : public CallCommand {
     std::string advice =
         "to find the step that causes it, if one does, run: pipeline-run "
         "bisect " +
-        repeat(tool);
+        repeat(context);
 
     CallResult result;
     ExitStatus status =
@@ -39,12 +38,12 @@ class ExecCommand : public CallCommand {
     if (status != ExitStatus::Done)
       return status;
     if (!saveFolder.empty() &&
-        failed(saveResults(result, saveFolder, tool.diagnostics)))
+        failed(saveResults(result, saveFolder, context.diagnostics)))
       return ExitStatus::Failed;
-    status = output.write(tool, [&](raw_ostream &os) {
+    status = output.write(context, [&](raw_ostream &os) {
       (output.isJson() ? printJSON : printResults)(result, os);
     });
-    if (!output.isJson() && !tool.diagnostics.quiet)
+    if (!output.isJson() && !context.diagnostics.quiet)
       printTimes(result, llvm::errs());
     return status;
   }

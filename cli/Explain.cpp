@@ -13,22 +13,22 @@ public:
     app.add_flag("--pipeline", asPipeline, "Print MLIR pipeline text alone");
   }
 
-  ExitStatus run(Tool &tool) override {
-    std::optional<RecipeFlags::Loaded> loaded = flags.loadPlanAndInput(tool);
+  ExitStatus run(CommandContext &context) override {
+    std::optional<RecipeFlags::Loaded> loaded = flags.loadPlanAndInput(context);
     if (!loaded)
       return flags.failure;
     const Plan &plan = loaded->plan;
-    Forecast forecast(plan.steps, loaded->input.get(), tool.registry);
+    Forecast forecast(plan.steps, loaded->input, context.registry);
     if (!asPipeline)
-      return output.write(tool, [&](raw_ostream &os) {
+      return output.write(context, [&](raw_ostream &os) {
         (output.isJson() ? printPlanAsJson : printPlan)(plan, forecast, os);
       });
 
-    std::optional<std::string> text =
-        planAsPipelineText(plan, forecast, tool.registry, tool.diagnostics);
+    std::optional<std::string> text = planAsPipelineText(
+        plan, forecast, context.registry, context.diagnostics);
     if (!text)
       return ExitStatus::Misuse;
-    return output.write(tool, [&](raw_ostream &os) {
+    return output.write(context, [&](raw_ostream &os) {
       if (output.isJson())
         os << llvm::json::Value(llvm::json::Object{{"pipeline", *text}})
            << '\n';

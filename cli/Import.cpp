@@ -34,11 +34,10 @@ public:
     output.declare(app, /*hasFormats=*/false);
   }
 
-  ExitStatus run(Tool &tool) override {
-    std::optional<std::string> recipe =
-        importRecipe(words, tool.registry, tool.diagnostics);
+  ExitStatus run(CommandContext &context) override {
+    std::optional<std::string> recipe = importRecipe(words, context.invocation);
     if (recipe)
-      return output.write(tool, [&](raw_ostream &os) { os << *recipe; });
+      return output.write(context, [&](raw_ostream &os) { os << *recipe; });
     return namesFileToImport(words) ? statusForUnusable(words.front())
                                     : ExitStatus::Misuse;
   }

@@ -31,7 +31,8 @@ static LogicalResult reportUnknownFlag(StringRef name,
 }
 
 LogicalResult pipeline_run::applyMLIRFlags(std::vector<std::string> &arguments,
-                                           Tool &tool) {
+                                           CommonFlags &flags,
+                                           Diagnostics &diagnostics) {
   std::vector<std::string> others;
   for (size_t i = 0; i < arguments.size(); ++i) {
     StringRef flag = arguments[i];
@@ -52,15 +53,15 @@ LogicalResult pipeline_run::applyMLIRFlags(std::vector<std::string> &arguments,
     cl::Option *option =
         isShared(name) ? cl::getRegisteredOptions().lookup(name) : nullptr;
     if (!option)
-      return reportUnknownFlag(name, tool.diagnostics);
+      return reportUnknownFlag(name, diagnostics);
     if (!flag.contains('=') &&
         option->getValueExpectedFlag() == cl::ValueRequired &&
         i + 1 < arguments.size())
       value = arguments[++i];
     if (cl::ProvidePositionalOption(option, value, 0))
-      return tool.diagnostics.error("invalid value for '--" + name + "'");
+      return diagnostics.error("invalid value for '--" + name + "'");
 
-    tool.printIR |= name.starts_with("mlir-print-ir-");
+    flags.printIR |= name.starts_with("mlir-print-ir-");
     if (name == "mlir-disable-threading" ||
         name == "mlir-print-ir-module-scope")
       others.insert(others.end(), {"-j", "1"});

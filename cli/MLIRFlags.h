@@ -7,7 +7,8 @@ namespace pipeline_run {
 
 /// Takes the `--mlir-*` flags that are shared with `mlir-opt` out of
 /// `arguments`, and hands them to MLIR.
-LogicalResult applyMLIRFlags(std::vector<std::string> &arguments, Tool &tool);
+LogicalResult applyMLIRFlags(std::vector<std::string> &arguments,
+                             CommonFlags &flags, Diagnostics &diagnostics);
 
 } // namespace pipeline_run
 

@@ -3,7 +3,6 @@
 #include "cli/MLIRFlags.h"
 #include "cli/Plugins.h"
 #include "core/recipe/BuiltIn.h"
-#include "core/run/Crash.h"
 #include "core/support/Text.h"
 #include "passes/Registration.h"
 
@@ -12,6 +11,7 @@
 #include "mlir/InitAllPasses.h"
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/Process.h"
 
 #include <CLI/Config.hpp>
@@ -115,27 +115,26 @@ static void chooseColor(std::vector<std::string> &arguments) {
                                               : choice == "always");
 }
 
-static void declareCommonFlags(CLI::App &app, Tool &tool) {
+static void declareCommonFlags(CLI::App &app, CommonFlags &flags) {
   CLI::App &common = *app.add_option_group("Flags of every command");
-  common.add_flag("--strict", tool.diagnostics.strict,
-                  "Turn warnings into errors");
+  common.add_flag("--strict", flags.strict, "Turn warnings into errors");
   common
       .add_option(
-          "-j,--jobs", tool.program.threads,
+          "-j,--jobs", flags.threads,
           "Threads (default: one a core); the output is the same for any")
       ->check(CLI::Range(1, 1024))
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  common.add_flag("--allow-host-access", tool.allowHostAccess,
+  common.add_flag("--allow-host-access", flags.allowHostAccess,
                   "Permit passes that start programs or write files");
   common.add_flag("--allow-unregistered-dialect",
-                  tool.program.allowUnregisteredDialects,
+                  flags.allowUnregisteredDialects,
                   "Accept ops of unknown dialects");
-  common.add_flag("-v,--verbose", tool.verbose,
+  common.add_flag("-v,--verbose", flags.verbose,
                   "Log each step, and what passes say of their decisions");
-  common.add_flag("-q,--quiet", tool.diagnostics.quiet, "Print only errors");
+  common.add_flag("-q,--quiet", flags.quiet, "Print only errors");
   // These two are taken out earlier, and stand here for the help.
   common
-      .add_option("--load-plugin", tool.plugins,
+      .add_option("--load-plugin", flags.plugins,
                   "Load an MLIR pass or dialect plugin")
       ->type_name("LIB");
   common
@@ -204,14 +203,16 @@ static std::optional<ExitStatus> parse(CLI::App &app,
 static ExitStatus dispatch(std::vector<std::string> arguments,
                            mlir::DialectRegistry &dialects) {
   chooseColor(arguments);
-  Tool tool{Registry(dialects), Diagnostics(llvm::errs())};
-  tool.plugins = takeValues(arguments, "--load-plugin",
-                            [](StringRef path) { return !path.empty(); });
+  // For errors in the command line, which come before there is an invocation.
+  Diagnostics diagnostics(llvm::errs());
+  CommonFlags flags;
+  flags.plugins = takeValues(arguments, "--load-plugin",
+                             [](StringRef path) { return !path.empty(); });
 
   mlir::registerAllDialects(dialects);
   mlir::registerAllExtensions(dialects);
   mlir::registerAllPasses();
-  if (failed(loadPlugins(tool.plugins, dialects, tool.diagnostics)))
+  if (failed(loadPlugins(flags.plugins, dialects, diagnostics)))
     return ExitStatus::Failed;
   // Last, so that a host's or plugin's real `enzyme` or `flow` is kept.
   registerProjectPasses(dialects);
@@ -226,7 +227,7 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
     });
     if (std::string meant = didYouMean(arguments[0], names);
         !meant.empty() && arguments[0][0] != '-') {
-      tool.diagnostics
+      diagnostics
           .error("'" + arguments[0] +
                  "' is neither a command nor a built-in recipe")
           .note(meant);
@@ -236,22 +237,26 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
 
   std::unique_ptr<Command> command = info ? info->make() : makeRunCommand();
   command->takeOwnArguments(arguments);
-  if (failed(applyMLIRFlags(arguments, tool)))
+  if (failed(applyMLIRFlags(arguments, flags, diagnostics)))
     return ExitStatus::Misuse;
 
   CLI::App app(info ? info->summary.str() : describeCommands(),
                info ? "pipeline-run " + info->name.str() : "pipeline-run");
   command->declare(app);
-  declareCommonFlags(app, tool);
+  declareCommonFlags(app, flags);
   if (std::optional<ExitStatus> status =
-          parse(app, std::move(arguments), tool.diagnostics))
+          parse(app, std::move(arguments), diagnostics))
     return *status;
 
-  tool.program.remarks = tool.verbose;
   spdlog::set_default_logger(spdlog::stderr_logger_mt("pipeline-run"));
   spdlog::set_pattern("%n: %v");
-  spdlog::set_level(tool.verbose ? spdlog::level::debug : spdlog::level::warn);
-  return command->run(tool);
+  spdlog::set_level(flags.verbose ? spdlog::level::debug : spdlog::level::warn);
+  auto context = std::make_unique<CommandContext>(dialects, std::move(flags));
+  ExitStatus status = command->run(*context);
+  // The process is about to end, and freeing a large module takes as long as a
+  // pass.
+  llvm::BuryPointer(std::move(context));
+  return status;
 }
 
 /// Fails if standard output has lost anything that was written to it.

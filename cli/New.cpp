@@ -17,14 +17,14 @@ public:
         ->type_name("");
   }
 
-  ExitStatus run(Tool &tool) override {
+  ExitStatus run(CommandContext &context) override {
     if (llvm::sys::fs::exists(path)) {
-      tool.diagnostics.error("'" + path + "' already exists")
+      context.diagnostics.error("'" + path + "' already exists")
           .note("choose another name, or remove it first");
       return ExitStatus::Failed;
     }
     LogicalResult written =
-        printToFile(path, tool.diagnostics,
+        printToFile(path, context.diagnostics,
                     [&](raw_ostream &os) { printStarter(path, os); });
     return succeeded(written) ? ExitStatus::Done : ExitStatus::Failed;
   }

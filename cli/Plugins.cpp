@@ -1,7 +1,5 @@
 #include "cli/Plugins.h"
 
-#include "core/support/Files.h"
-
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,7 +31,6 @@ LogicalResult pipeline_run::loadPlugins(ArrayRef<std::string> paths,
           .error("cannot load the plugin '" + Twine(path) + "': " + reason)
           .note("a plugin is built against MLIR 22's shared library, and "
                 "defines mlirGetPassPluginInfo or mlirGetDialectPluginInfo");
-    noteFileRead(library);
   }
   return success();
 }

@@ -1,9 +1,9 @@
 #include "cli/Command.h"
 
-#include "core/session/Compile.h"
 #include "core/plan/OptionFiles.h"
 #include "core/report/Depfile.h"
 #include "core/report/ReportFiles.h"
+#include "core/session/Compile.h"
 #include "core/support/Files.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -49,52 +49,56 @@ public:
         "The --mlir-print-* and --mlir-elide-* flags work as in mlir-opt.");
   }
 
-  ExitStatus run(Tool &tool) override {
-    std::optional<Plan> plan = flags.loadPlan(tool);
+  ExitStatus run(CommandContext &context) override {
+    std::optional<Plan> plan = flags.loadPlan(context);
     if (plan)
-      llvm::for_each(filesNamedByOptions(*plan, tool.registry), noteFileRead);
-    if (failed(checkFlags(tool.diagnostics)))
+      for (const std::string &file :
+           filesNamedByOptions(*plan, context.registry))
+        context.invocation.files.noteRead(file);
+    if (failed(checkFlags(context.invocation)))
       return ExitStatus::Misuse;
     // An output without its depfile would pass for up to date.
     std::optional<std::string> rules;
-    if (plan && !depfile.empty() && !(rules = formatRules(tool)))
+    if (plan && !depfile.empty() && !(rules = formatRules(context)))
       return ExitStatus::Failed;
     Report report;
     report.recipe = plan ? plan->name : flags.recipe;
     report.input = flags.input;
-    report.status = plan ? compile(*plan, report, tool) : flags.failure;
+    report.status = plan ? compile(*plan, report, context) : flags.failure;
     report.wallMs = nowMs();
-    report.diagnostics = tool.diagnostics.all();
+    report.diagnostics = context.diagnostics.all();
 
     if (timing && !report.steps.empty() && report.pipeline.wallMs > 0)
       printTimingTable(report, llvm::errs());
-    bool written = succeeded(files.write(report, tool.diagnostics));
+    bool written = succeeded(files.write(report, context.diagnostics));
     if (report.status != ExitStatus::Done)
       return report.status;
     if (rules)
-      written &= succeeded(writeFile(depfile, tool.diagnostics, *rules));
+      written &= succeeded(writeFile(depfile, context.diagnostics, *rules));
     return written ? ExitStatus::Done : ExitStatus::Failed;
   }
 
 private:
-  std::optional<std::string> formatRules(Tool &tool) const {
-    std::vector<std::string> read = filesRead();
+  std::optional<std::string> formatRules(CommandContext &context) const {
+    std::vector<std::string> read = context.invocation.files.filesRead();
     if (flags.input != "-" && llvm::sys::fs::is_regular_file(flags.input) &&
         !llvm::is_contained(read, flags.input))
       read.push_back(flags.input);
     return formatDepfile(options.output, read,
                          llvm::sys::fs::getMainExecutable("", nullptr),
-                         tool.diagnostics);
+                         context.diagnostics);
   }
 
-  LogicalResult checkFlags(Diagnostics &diagnostics) const {
+  LogicalResult checkFlags(Invocation &invocation) const {
+    Diagnostics &diagnostics = invocation.diagnostics;
     std::vector<std::string> outputs = files.reports;
     llvm::append_values(outputs, files.trace, depfile);
     // Only `-o` may name INPUT.
     if (failed(checkOutputs(outputs, flags.input, diagnostics)))
       return failure();
     outputs.push_back(options.output);
-    if (failed(checkOutputs(outputs, filesRead(), diagnostics)))
+    if (failed(
+            checkOutputs(outputs, invocation.files.filesRead(), diagnostics)))
       return failure();
 
     if (!options.splitMarker.empty() && emit == "object")
@@ -116,10 +120,11 @@ private:
     return failure(diagnostics.strict);
   }
 
-  ExitStatus compile(const Plan &plan, Report &report, Tool &tool) {
-    options.run = tool.runOptions();
-    options.run.steps = selectSteps(plan, from, to, tool.diagnostics);
-    if (!options.run.steps)
+  ExitStatus compile(const Plan &plan, Report &report,
+                     CommandContext &context) {
+    context.crashes.folder = options.dumpFolder;
+    options.steps = selectSteps(plan, from, to, context.diagnostics);
+    if (!options.steps)
       return ExitStatus::Misuse;
     options.input = flags.input;
     options.target = flags.options.target;
@@ -128,16 +133,15 @@ private:
                        .Case("llvm-ir", OutputForm::LLVMIR)
                        .Case("object", OutputForm::Object)
                        .Default(OutputForm::MLIR);
-    options.program = tool.program;
     using Level = mlir::SourceMgrDiagnosticVerifierHandler::Level;
     if (!verifyLevel.empty())
-      options.program.verifyDiagnostics =
+      context.invocation.options.program.verifyDiagnostics =
           verifyLevel == "all" ? Level::All : Level::OnlyExpected;
     options.recordsSteps = timing || !files.empty();
     options.recordsHistory = files.hasPage();
-    options.showsProgress =
-        !tool.diagnostics.quiet && !tool.verbose && !tool.printIR;
-    return compileInput(plan, options, report, tool.registry, tool.diagnostics);
+    options.showsProgress = !context.diagnostics.quiet &&
+                            !context.flags.verbose && !context.flags.printIR;
+    return compileInput(plan, options, report, context.invocation);
   }
 
   RecipeFlags flags{/*needsInput=*/true};

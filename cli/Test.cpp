@@ -1,6 +1,6 @@
 #include "cli/CallFlags.h"
-#include "core/testing/Suite.h"
 #include "core/support/Text.h"
+#include "core/testing/Suite.h"
 
 #include "llvm/Support/Format.h"
 
@@ -40,27 +40,27 @@ class TestCommand : public Command {
     jit.declare(app);
   }
 
-  ExitStatus run(Tool &tool) override {
+  ExitStatus run(CommandContext &context) override {
     auto [index, count] = StringRef(shard).split('/');
     if (index.getAsInteger(10, options.shard) ||
         count.getAsInteger(10, options.shardCount) || options.shard < 1 ||
         options.shard > options.shardCount) {
-      tool.diagnostics.error("--shard is I/N with I from 1 to N, not '" +
-                             shard + "'");
+      context.diagnostics.error("--shard is I/N with I from 1 to N, not '" +
+                                shard + "'");
       return ExitStatus::Misuse;
     }
-    if (failed(plan.resolve(tool)))
+    if (failed(plan.resolve(context)))
       return ExitStatus::Misuse;
-    std::optional<Environment> environment = jit.resolve(tool, plan.options);
+    std::optional<Environment> environment = jit.resolve(context, plan.options);
     if (!environment)
       return ExitStatus::Misuse;
 
-    options.jobs = tool.program.threads;
-    options.verbose = tool.verbose;
-    options.quiet = tool.diagnostics.quiet;
-    options.flagsToRepeat = jit.repeat(tool, plan) + repeatLimits();
-    Loader loader(plan.includeFolders, tool.diagnostics);
-    return runSuite(options, loader, *environment, llvm::outs());
+    options.jobs = context.flags.threads;
+    options.verbose = context.flags.verbose;
+    options.quiet = context.diagnostics.quiet;
+    options.flagsToRepeat = jit.repeat(context, plan) + repeatLimits();
+    options.flagsOfPlainRun = context.flags.repeat();
+    return runSuite(options, *environment, llvm::outs());
   }
 
   std::string repeatLimits() const {

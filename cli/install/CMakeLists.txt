@@ -19,9 +19,9 @@ endfunction()
 pipeline_run_install(pipeline-run ${CMAKE_INSTALL_BINDIR} EXPORT Program)
 install(EXPORT Program NAMESPACE PipelineRun:: DESTINATION ${package_dir})
 if(TARGET pipeline-run-shared)
-  # Where PIPELINE_RUN_TWIN says it is.
-  cmake_path(SET twin_dir NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec)
-  pipeline_run_install(pipeline-run-shared ${twin_dir})
+  # Where PIPELINE_RUN_SHARED_PROGRAM says it is.
+  cmake_path(SET shared_dir NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec)
+  pipeline_run_install(pipeline-run-shared ${shared_dir})
 endif()
 
 if(TARGET PipelineRun)

@@ -52,7 +52,8 @@ void pipeline_run::printList(Listing listing, StringRef filter, bool asJson,
   };
 
   Diagnostics diagnostics(llvm::errs());
-  Loader loader({}, diagnostics);
+  FileReader files(diagnostics);
+  Loader loader(files, diagnostics);
   if (listing != Listing::Passes)
     for (const std::string &name : builtInRecipeNames())
       add(name, oneLine(loader.loadRecipe(name)->description), "recipe",

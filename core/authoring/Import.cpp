@@ -98,15 +98,19 @@ bool pipeline_run::namesFileToImport(ArrayRef<std::string> words) {
 }
 
 std::optional<std::string>
-pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
-                           Diagnostics &diagnostics) {
+pipeline_run::importRecipe(ArrayRef<std::string> words,
+                           Invocation &invocation) {
+  Registry &registry = invocation.registry();
+  Diagnostics &diagnostics = invocation.diagnostics;
   unsigned errorsBefore = diagnostics.errorCount();
   std::string text = words.size() == 1 ? words.front() : joinWords(words);
   std::string name = "<command line>";
   std::optional<std::string> reproduced;
   if (namesFileToImport(words) && !registry.findPass(text)) {
     name = text;
-    std::optional<std::string> contents = readTextFile(name, diagnostics);
+    std::unique_ptr<llvm::MemoryBuffer> file = invocation.files.read(name);
+    std::optional<std::string> contents =
+        file ? decodeText(*file, diagnostics) : std::nullopt;
     if (!contents)
       return std::nullopt;
     text = std::move(*contents);
@@ -124,8 +128,8 @@ pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
   OptCommand command;
   if (reproduced)
     command.pipelines = {*reproduced};
-  else if (std::optional<OptCommand> called = readOptCommand(
-               parseShellScript(text, name), registry, diagnostics))
+  else if (std::optional<OptCommand> called =
+               readOptCommand(parseShellScript(text, name), invocation))
     command = std::move(*called);
   else if (!hasRunLines(text))
     command.pipelines = {words.size() == 1 ? text : llvm::join(words, " ")};
@@ -139,9 +143,7 @@ pipeline_run::importRecipe(ArrayRef<std::string> words, Registry &registry,
     diagnostics.error("there is no pass to import")
         .note("give pipeline text, an mlir-opt command line or a reproducer "
               "file");
-  Loader loader({}, diagnostics);
-  std::optional<Plan> plan = buildPlan(recipe, {.allowHostAccess = true},
-                                       loader, registry, diagnostics);
+  std::optional<Plan> plan = invocation.plan(recipe, {.allowHostAccess = true});
   if (!plan || diagnostics.errorCount() > errorsBefore)
     return std::nullopt;
 

@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_AUTHORING_IMPORT_H
 #define PIPELINE_RUN_CORE_AUTHORING_IMPORT_H
 
-#include "core/plan/Planner.h"
+#include "core/session/Invocation.h"
 
 namespace pipeline_run {
 
@@ -12,8 +12,7 @@ bool namesFileToImport(ArrayRef<std::string> words);
 /// command line (as one word or several), or the path of a file that holds
 /// either, or is a script, a lit test or one of MLIR's crash reproducers.
 std::optional<std::string> importRecipe(ArrayRef<std::string> words,
-                                        Registry &registry,
-                                        Diagnostics &diagnostics);
+                                        Invocation &invocation);
 
 } // namespace pipeline_run
 

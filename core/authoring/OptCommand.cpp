@@ -63,8 +63,9 @@ struct Call {
 
 class Importer {
 public:
-  Importer(Registry &registry, Diagnostics &diagnostics)
-      : registry(registry), diagnostics(diagnostics) {}
+  explicit Importer(Invocation &invocation)
+      : registry(invocation.registry()), diagnostics(invocation.diagnostics),
+        files(invocation.files) {}
 
   /// The arguments of the tool in `command`, if that calls it. Words such as
   /// `time` or `not` may come first.
@@ -137,7 +138,7 @@ private:
         diagnostics.error(word.place, llvm::toString(std::move(error)));
         continue;
       }
-      noteFileRead(StringRef(word.text).drop_front());
+      files.noteRead(StringRef(word.text).drop_front());
       for (StringRef argument : arguments) {
         if (argument.starts_with("@"))
           diagnostics
@@ -298,6 +299,7 @@ private:
 
   Registry &registry;
   Diagnostics &diagnostics;
+  FileReader &files;
   OptCommand result;
   /// The files that hold the output of the last imported call, each with the
   /// other programs that it has gone through since.
@@ -306,15 +308,16 @@ private:
 } // namespace
 
 std::optional<OptCommand>
-pipeline_run::readOptCommand(const ShellScript &script, Registry &registry,
-                             Diagnostics &diagnostics) {
-  Importer importer(registry, diagnostics);
+pipeline_run::readOptCommand(const ShellScript &script,
+                             Invocation &invocation) {
+  Importer importer(invocation);
   if (llvm::none_of(script.commands, [&](const ShellCommand &command) {
         return importer.findArguments(command).has_value();
       }))
     return std::nullopt;
   if (!script.unclosedQuote)
     return importer.import(script.commands);
-  diagnostics.error(script.unclosedQuote, "this quote is not closed");
+  invocation.diagnostics.error(script.unclosedQuote,
+                               "this quote is not closed");
   return OptCommand();
 }

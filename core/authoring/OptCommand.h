@@ -2,7 +2,7 @@
 #define PIPELINE_RUN_CORE_AUTHORING_OPTCOMMAND_H
 
 #include "core/authoring/Shell.h"
-#include "core/registry/Registry.h"
+#include "core/session/Invocation.h"
 
 namespace pipeline_run {
 
@@ -18,8 +18,7 @@ struct OptCommand {
 /// its output, by pipe or by file. Warns of whatever else may hold passes or
 /// change the IR. Nothing if the script calls no such tool.
 std::optional<OptCommand> readOptCommand(const ShellScript &script,
-                                         Registry &registry,
-                                         Diagnostics &diagnostics);
+                                         Invocation &invocation);
 
 } // namespace pipeline_run
 

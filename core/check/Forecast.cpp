@@ -1,5 +1,7 @@
 #include "core/check/Forecast.h"
 
+#include "core/plan/PlanWalker.h"
+
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -15,8 +17,8 @@ static bool matches(ArrayRef<std::string> anchors, ArrayRef<std::string> path) {
 }
 
 namespace {
-/// Mirrors the runner, with contracts in place of passes.
-class Simulator {
+/// Walks a plan with a set of ops for the IR, and contracts for the passes.
+class Simulator : public PlanWalker {
 public:
   Simulator(Forecast &forecast, Program *input, Registry &registry)
       : forecast(forecast), ops(forecast.output),
@@ -32,22 +34,6 @@ public:
     AnchorPath path;
     findContainers(input->module(), path);
     forecast.hasDataLayout = input->module()->hasAttr("dlti.dl_spec");
-  }
-
-  void simulate(ArrayRef<Step> steps, unsigned depth) {
-    (void)forEachGroup(steps, depth,
-                       [&](const Scope *scope, ArrayRef<Step> group) {
-                         if (!scope)
-                           simulate(group.front());
-                         else if (scope->kind == Scope::Kind::Fixpoint)
-                           simulateFixpoint(*scope, group, depth + 1);
-                         else if (!scope->has.empty())
-                           simulateCondition(*scope, group, depth + 1);
-                         else if (scope->kind != Scope::Kind::Anchor ||
-                                  mayMatch(*scope, group.front()))
-                           simulate(group, depth + 1);
-                         return success();
-                       });
   }
 
 private:
@@ -78,43 +64,53 @@ private:
                : presence;
   }
 
-  void simulateFixpoint(const Scope &fixpoint, ArrayRef<Step> steps,
-                        unsigned depth) {
+  LogicalResult visitFixpoint(const Scope &fixpoint, Body body) override {
     // Rounds multiply with nesting, so deep fixpoints give up precision
     // instead.
     constexpr unsigned rounds = 3, maxDepth = 3;
     llvm::SaveAndRestore deeper(fixpointDepth, fixpointDepth + 1);
-    if (fixpointDepth > maxDepth) {
-      forget();
-      simulate(steps, depth);
-      return forget();
-    }
-    for (unsigned round = 0; round < std::min(rounds, fixpoint.maxRounds);
-         ++round) {
-      OpSet before = ops;
-      simulate(steps, depth);
-      if (ops == before)
-        break;
-    }
+    if (fixpointDepth <= maxDepth)
+      return repeat(std::min(rounds, fixpoint.maxRounds), body);
+    forget();
+    LogicalResult result = body();
+    forget();
+    return result;
   }
 
-  void simulateCondition(const Scope &condition, ArrayRef<Step> steps,
-                         unsigned depth) {
-    Presence holds = ops.presenceOf(condition.has);
+  FailureOr<bool> runRound(Progress, Body body) override {
+    OpSet before = ops;
+    if (failed(body()))
+      return failure();
+    return ops != before;
+  }
+
+  bool reaches(const Requirement &target) override {
+    return llvm::none_of(ops.facts(), [&](const auto &entry) {
+      return entry.second.presence >= Presence::Possible &&
+             target.forbids(entry.first);
+    });
+  }
+
+  std::optional<bool> holds(ArrayRef<OpPattern> patterns) override {
+    Presence presence = ops.presenceOf(patterns);
+    if (presence == Presence::Absent || presence == Presence::Certain)
+      return presence == Presence::Certain;
+    return std::nullopt;
+  }
+
+  /// Takes both ways, and joins the sets that they lead to.
+  LogicalResult visitUndecided(const Scope &condition, Body body) override {
     bool isWhen = condition.kind == Scope::Kind::When;
-    if (holds == Presence::Absent || holds == Presence::Certain) {
-      if (isWhen == (holds == Presence::Certain))
-        simulate(steps, depth);
-      return;
-    }
+    Presence taken =
+        isWhen ? assumed(ops.presenceOf(condition.has)) : Presence::Possible;
     OpSet skipped = ops;
     (isWhen ? skipped : ops).eraseIf([&](const OpKind &kind) {
       return covers(condition.has, kind);
     });
-    llvm::SaveAndRestore lessSure(
-        runs, std::min(runs, isWhen ? assumed(holds) : Presence::Possible));
-    simulate(steps, depth);
+    llvm::SaveAndRestore lessSure(runs, std::min(runs, taken));
+    LogicalResult result = body();
     ops.join(skipped);
+    return result;
   }
 
   bool wasCreated(StringRef op) const {
@@ -122,10 +118,10 @@ private:
            createdContainers.contains(op.split('.').first);
   }
 
-  bool mayMatch(const Scope &anchor, const Step &step) {
-    SmallVector<const Scope *> scopes = step.scopesOf(Scope::Kind::Anchor);
+  bool enterAnchor(ArrayRef<const Scope *> anchors, const Step &step) override {
+    const Scope &anchor = *anchors.back();
     AnchorPath path = step.namesOf(Scope::Kind::Anchor);
-    path.resize(llvm::find(scopes, &anchor) - scopes.begin() + 1);
+    path.resize(anchors.size());
 
     bool may =
         anchor.name == "any" ||
@@ -176,6 +172,11 @@ private:
           forecast.steps[&step].offending.try_emplace(kind, fact).first->second;
       worst.presence = std::max(worst.presence, fact.presence);
     }
+  }
+
+  LogicalResult visitStep(const Step &step) override {
+    simulate(step);
+    return success();
   }
 
   void simulate(const Step &step) {
@@ -237,7 +238,7 @@ private:
       picks->push_back(&step);
 
     bool isUnknown = false;
-    for (const Effects &effects : contract.effects) {
+    for (const ContractCase &effects : contract.cases) {
       if (!optionsSelect(step, effects) ||
           (!effects.has.empty() &&
            ops.presenceOf(effects.has) == Presence::Absent))
@@ -268,13 +269,7 @@ private:
     std::vector<const Step *> chosen;
     bool isOutermost = !picks;
     llvm::SaveAndRestore picking(picks, isOutermost ? &chosen : picks);
-    auto isLeft = [&](const auto &entry) {
-      return entry.second.presence >= Presence::Possible &&
-             lowering.target->forbids(entry.first);
-    };
-    simulate(lowering.steps, 0);
-    if (lowering.target && llvm::any_of(ops.facts(), isLeft))
-      simulate(lowering.steps, 0);
+    (void)walkLowering(step);
     if (lowering.target)
       assume(step, *lowering.target);
     if (StepForecast &expected = forecast.steps[&step];
@@ -300,7 +295,7 @@ private:
 
 Forecast::Forecast(ArrayRef<Step> planned, Program *input, Registry &registry)
     : knowsInput(input) {
-  Simulator(*this, input, registry).simulate(planned, 0);
+  (void)Simulator(*this, input, registry).walk(planned);
 }
 
 const StepForecast &Forecast::of(const Step &step) const {
@@ -311,8 +306,7 @@ const StepForecast &Forecast::of(const Step &step) const {
 
 NestingPaths Forecast::nestingOf(const Step &step, Registry &registry) const {
   auto canRunOn = [&](StringRef name) {
-    std::optional<mlir::RegisteredOperationName> op = registry.findOp(name);
-    return !op || step.pass->canRunOn(*op);
+    return !registry.findOp(name) || registry.canRunOn(*step.pass, name);
   };
   AnchorPath anchors = step.namesOf(Scope::Kind::Anchor);
   if (canRunOn(anchors.empty() ? "builtin.module" : StringRef(anchors.back())))

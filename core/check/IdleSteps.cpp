@@ -34,7 +34,7 @@ static void suggestCreator(const Step &step, const Findings &findings,
   std::string fallback;
   for (const std::string &name : findings.registry.contractNames()) {
     ContractPtr contract = findings.registry.findContract(name);
-    const Effects &always = contract->effects.front();
+    const ContractCase &always = contract->cases.front();
     if (name == step.name || (llvm::none_of(always.mayCreate, isNeeded) &&
                               llvm::none_of(always.creates, isNeeded)))
       continue;
@@ -139,7 +139,7 @@ static bool mayIdle(const Step &step) {
     return true;
   return step.contract &&
          (step.contract->kind != Contract::Kind::Optimization ||
-          llvm::any_of(step.contract->effects, [&](const Effects &effects) {
+          llvm::any_of(step.contract->cases, [&](const ContractCase &effects) {
             return effects.mayIdle && optionsSelect(step, effects);
           }));
 }

@@ -113,7 +113,8 @@ bool OpSet::operator==(const OpSet &other) const {
   });
 }
 
-bool pipeline_run::optionsSelect(const Step &step, const Effects &effects) {
+bool pipeline_run::optionsSelect(const Step &step,
+                                 const ContractCase &effects) {
   if (effects.option.empty())
     return true;
   const OptionValue *option = step.findOption(effects.option);
@@ -147,14 +148,14 @@ void OpSet::create(ArrayRef<OpPattern> patterns, Presence presence,
 OpSet::Changes OpSet::apply(const Step &step, Presence work,
                             bool seesWholeModule) {
   // The conditions look at the IR that the step is given.
-  SmallVector<std::pair<const Effects *, Presence>> active;
-  for (const Effects &effects : step.contract->effects)
+  SmallVector<std::pair<const ContractCase *, Presence>> active;
+  for (const ContractCase &effects : step.contract->cases)
     if (Presence likelihood = effects.has.empty()
                                   ? work
                                   : std::min(work, presenceOf(effects.has));
         likelihood != Presence::Absent && optionsSelect(step, effects))
       active.emplace_back(&effects, likelihood);
-  auto anyActive = [&](OpPatterns Effects::*field, const OpKind &kind) {
+  auto anyActive = [&](OpPatterns ContractCase::*field, const OpKind &kind) {
     return llvm::any_of(active, [&](const auto &entry) {
       return covers(entry.first->*field, kind);
     });
@@ -163,7 +164,7 @@ OpSet::Changes OpSet::apply(const Step &step, Presence work,
       presenceOf(OpPattern::parse("linalg on tensors")) != Presence::Absent;
   bool onBuffers =
       presenceOf(OpPattern::parse("linalg on buffers")) != Presence::Absent;
-  const Effects &always = step.contract->effects.front();
+  const ContractCase &always = step.contract->cases.front();
 
   Changes changes;
   std::vector<std::pair<OpKind, Presence>> converted;
@@ -171,9 +172,9 @@ OpSet::Changes OpSet::apply(const Step &step, Presence work,
     const OpKind &kind = entry->first;
     Presence &presence = entry->second.presence;
     bool bufferized =
-        kind.form == Form::Tensor && anyActive(&Effects::bufferizes, kind);
-    bool removed = bufferized || anyActive(&Effects::removes, kind);
-    if (removed && anyActive(&Effects::keeps, kind)) {
+        kind.form == Form::Tensor && anyActive(&ContractCase::bufferizes, kind);
+    bool removed = bufferized || anyActive(&ContractCase::removes, kind);
+    if (removed && anyActive(&ContractCase::keeps, kind)) {
       changes.kept.push_back(kind);
       removed = bufferized = false;
     }
@@ -191,7 +192,7 @@ OpSet::Changes OpSet::apply(const Step &step, Presence work,
       entry = known.erase(entry);
       continue;
     }
-    if (removed || anyActive(&Effects::mayRemove, kind))
+    if (removed || anyActive(&ContractCase::mayRemove, kind))
       presence = Presence::Unknown;
     else if (step.contract->simplifies &&
              !llvm::is_contained({"func.func", "gpu.module"}, kind.name))

@@ -55,7 +55,7 @@ private:
 };
 
 /// Whether the options of `step` meet the condition of `effects`.
-bool optionsSelect(const Step &step, const Effects &effects);
+bool optionsSelect(const Step &step, const ContractCase &effects);
 
 } // namespace pipeline_run
 

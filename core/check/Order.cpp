@@ -34,9 +34,11 @@ static void checkRejected(const Step &step, const Findings &findings) {
   finding.note(step.contract->advice);
   auto lowersIt = [&](const Step *later) {
     return later->contract &&
-           llvm::any_of(later->contract->effects, [&](const Effects &effects) {
-             return optionsSelect(*later, effects) && getsRidOf(effects, worst);
-           });
+           llvm::any_of(later->contract->cases,
+                        [&](const ContractCase &effects) {
+                          return optionsSelect(*later, effects) &&
+                                 getsRidOf(effects, worst);
+                        });
   };
   ArrayRef<const Step *> later = findings.after(step);
   if (fact.origin)

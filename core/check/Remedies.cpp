@@ -2,7 +2,7 @@
 
 using namespace pipeline_run;
 
-bool pipeline_run::getsRidOf(const Effects &effects, const OpKind &kind) {
+bool pipeline_run::getsRidOf(const ContractCase &effects, const OpKind &kind) {
   if (covers(effects.keeps, kind))
     return false;
   return covers(effects.removes, kind) ||
@@ -15,7 +15,7 @@ std::optional<Lowering> pipeline_run::findLowering(const OpKind &kind,
     ContractPtr contract = registry.findContract(pass);
     if (contract->kind != Contract::Kind::Lowering)
       continue;
-    for (const Effects &effects : contract->effects) {
+    for (const ContractCase &effects : contract->cases) {
       if (!getsRidOf(effects, kind))
         continue;
       bool needsOption =

@@ -18,7 +18,7 @@ struct Lowering {
 };
 
 /// Whether `effects`, if they apply, leave no op of that kind.
-bool getsRidOf(const Effects &effects, const OpKind &kind);
+bool getsRidOf(const ContractCase &effects, const OpKind &kind);
 
 /// The first pass among the built-in contracts that lowers `kind`.
 std::optional<Lowering> findLowering(const OpKind &kind, Registry &registry);

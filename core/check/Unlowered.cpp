@@ -25,16 +25,16 @@ struct Group {
 } // namespace
 
 /// The effects by which `step` would lower `kind`, given the right options.
-static const Effects *findLoweringEffects(const Step &step,
-                                          const OpKind &kind) {
+static const ContractCase *findLoweringCase(const Step &step,
+                                            const OpKind &kind) {
   if (!step.contract || step.contract->kind != Contract::Kind::Lowering ||
       step.isPicked)
     return nullptr;
   auto found =
-      llvm::find_if(step.contract->effects, [&](const Effects &effects) {
+      llvm::find_if(step.contract->cases, [&](const ContractCase &effects) {
         return getsRidOf(effects, kind);
       });
-  return found == step.contract->effects.end() ? nullptr : &*found;
+  return found == step.contract->cases.end() ? nullptr : &*found;
 }
 
 static Diagnosis diagnose(const OpKind &kind, const Step *origin,
@@ -43,7 +43,7 @@ static Diagnosis diagnose(const OpKind &kind, const Step *origin,
   std::string position =
       origin ? "after step " + std::to_string(origin->number) : "";
   for (const Step *step : llvm::reverse(forecast.passes)) {
-    const Effects *effects = findLoweringEffects(*step, kind);
+    const ContractCase *effects = findLoweringCase(*step, kind);
     if (effects && !optionsSelect(*step, *effects))
       return {", which " + step->label() + " leaves with its present options",
               "set " + effects->option +
@@ -97,7 +97,7 @@ void pipeline_run::checkLeftovers(const Findings &findings,
     // unwanted.
     if (!target &&
         llvm::none_of(findings.before(*fact.origin), [&](const Step *step) {
-          return findLoweringEffects(*step, kind);
+          return findLoweringCase(*step, kind);
         }))
       continue;
     Diagnosis diagnosis = diagnose(kind, fact.origin, findings);

@@ -20,21 +20,23 @@ static std::unique_ptr<MemoryBuffer> padChunk(const MemoryBuffer &chunk,
 }
 
 std::vector<std::unique_ptr<MemoryBuffer>>
-pipeline_run::splitInput(std::unique_ptr<MemoryBuffer> input,
-                         StringRef marker) {
+pipeline_run::splitInput(std::unique_ptr<MemoryBuffer> input, StringRef marker,
+                         Diagnostics &diagnostics) {
   std::vector<std::unique_ptr<MemoryBuffer>> chunks;
   if (marker.empty() || mlir::isBytecode(*input)) {
     chunks.push_back(std::move(input));
     return chunks;
   }
+  std::optional<std::string> text = decodeText(*input, diagnostics);
+  if (!text)
+    return chunks;
   auto keep = [&](std::unique_ptr<MemoryBuffer> chunk,
                   const llvm::MemoryBufferRef &whole, raw_ostream &) {
     chunks.push_back(padChunk(*chunk, whole));
     return success();
   };
   (void)mlir::splitAndProcessBuffer(
-      MemoryBuffer::getMemBufferCopy(decodeText(input->getBuffer()),
-                                     input->getBufferIdentifier()),
-      keep, llvm::nulls(), marker);
+      MemoryBuffer::getMemBufferCopy(*text, input->getBufferIdentifier()), keep,
+      llvm::nulls(), marker);
   return chunks;
 }

@@ -15,6 +15,10 @@ public:
   /// Lets diagnostics in the file `name` show lines of `text`, which must
   /// outlive this. Other files are never opened: input can name any.
   void addSource(StringRef name, StringRef text) { sources[name] = {text}; }
+  void addSourcesOf(const DiagnosticForwarder &other) {
+    for (const auto &source : other.sources)
+      addSource(source.first(), source.second.bytes);
+  }
 
 private:
   struct Text {

@@ -61,20 +61,6 @@ std::string OpPattern::str() const {
          (form == Form::Tensor ? "tensors" : "buffers");
 }
 
-OpPatterns pipeline_run::readPatterns(const Node &node, const Twine &what,
-                                      Diagnostics &diagnostics) {
-  OpPatterns patterns;
-  for (const Node &item : node.asList()) {
-    if (item.isScalar() && !item.text.empty())
-      patterns.push_back(OpPattern::parse(item.text, item.place));
-    else
-      diagnostics.error(item.place,
-                        what + " takes names of dialects or ops, not " +
-                            item.str());
-  }
-  return patterns;
-}
-
 bool pipeline_run::covers(ArrayRef<OpPattern> patterns, const OpKind &kind) {
   return llvm::any_of(
       patterns, [&](const OpPattern &pattern) { return pattern.covers(kind); });

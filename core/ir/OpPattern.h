@@ -1,7 +1,9 @@
 #ifndef PIPELINE_RUN_CORE_REGISTRY_OPPATTERN_H
 #define PIPELINE_RUN_CORE_REGISTRY_OPPATTERN_H
 
-#include "core/recipe/Node.h"
+#include "core/support/Source.h"
+
+#include <optional>
 
 namespace pipeline_run {
 
@@ -43,10 +45,6 @@ struct OpPattern {
 };
 
 using OpPatterns = std::vector<OpPattern>;
-
-/// Reads one pattern or a list of them.
-OpPatterns readPatterns(const Node &node, const Twine &what,
-                        Diagnostics &diagnostics);
 
 bool covers(ArrayRef<OpPattern> patterns, const OpKind &kind);
 bool overlaps(ArrayRef<OpPattern> patterns, const OpKind &kind);

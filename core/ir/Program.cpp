@@ -1,9 +1,8 @@
 #include "core/ir/Program.h"
 
-#include "core/ir/Printer.h"
-#include "core/ir/Workers.h"
-#include "core/support/Files.h"
 #include "core/ir/Nesting.h"
+#include "core/ir/Printer.h"
+#include "core/support/Files.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -30,8 +29,10 @@ struct RemarkPrinter : mlir::remark::detail::MLIRRemarkStreamerBase {
 } // namespace
 
 Program::Program(const mlir::DialectRegistry &dialects,
-                 const ProgramOptions &options, Diagnostics &diagnostics)
-    : options(options), sources(std::make_shared<llvm::SourceMgr>()),
+                 const ProgramOptions &options,
+                 llvm::ThreadPoolInterface *workers, Diagnostics &diagnostics)
+    : options(options), workers(workers), diagnostics(diagnostics),
+      sources(std::make_shared<llvm::SourceMgr>()),
       mlirContext(dialects, mlir::MLIRContext::Threading::DISABLED),
       forwarder(mlirContext, diagnostics) {
   mlirContext.allowUnregisteredDialects(options.allowUnregisteredDialects);
@@ -42,12 +43,10 @@ Program::Program(const mlir::DialectRegistry &dialects,
         {".*", "", "", "", ""});
 }
 
-/// The parser takes neither byte-order marks nor UTF-16.
-static bool needsDecoding(const llvm::MemoryBuffer &input) {
-  StringRef start = input.getBuffer().take_front(2);
-  return !mlir::isBytecode(input) &&
-         (start.contains('\0') ||
-          llvm::is_contained({"\xEF\xBB", "\xFF\xFE", "\xFE\xFF"}, start));
+/// MLIR's parser takes neither byte-order marks nor UTF-16.
+static bool hasByteOrderMark(StringRef bytes) {
+  return llvm::is_contained({"\xEF\xBB", "\xFF\xFE", "\xFE\xFF"},
+                            bytes.take_front(2));
 }
 
 /// Says what an input is that has failed to parse, if that is plain to see.
@@ -64,17 +63,25 @@ static void reportOtherLanguage(StringRef name, StringRef text,
         << "'" << name
         << "' holds LLVM IR, and not MLIR; `mlir-translate --import-llvm` "
            "converts it";
+  else if (text.contains('\0'))
+    mlir::emitError(nowhere) << "'" << name << "' is not UTF-8 text";
 }
 
 LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
-  if (needsDecoding(*input))
-    input = llvm::MemoryBuffer::getMemBufferCopy(decodeText(input->getBuffer()),
+  if (hasByteOrderMark(input->getBuffer())) {
+    std::optional<std::string> text = decodeText(*input, diagnostics);
+    if (!text)
+      return failure();
+    input = llvm::MemoryBuffer::getMemBufferCopy(*text,
                                                  input->getBufferIdentifier());
+  }
   StringRef name = input->getBufferIdentifier(), bytes = input->getBuffer();
   bool isText = !mlir::isBytecode(*input);
-  if (isText)
-    forwarder.addSource(name, bytes);
   sources->AddNewSourceBuffer(std::move(input), {});
+  if (isText) {
+    forwarder.addSource(name, bytes);
+    quotedTexts.push_back(sources);
+  }
   if (options.verifyDiagnostics) {
     mlirContext.printOpOnDiagnostic(false);
     verifier.emplace(*sources, &mlirContext, *options.verifyDiagnostics);
@@ -95,11 +102,35 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
     reportOtherLanguage(name, bytes, mlirContext);
   if (root && !isText && failed(checkNesting(*root)))
     return failure();
-  if (options.threads != 1) {
-    threadPool = createWorkers(options.threads);
-    mlirContext.setThreadPool(*threadPool);
-  }
+  if (workers)
+    mlirContext.setThreadPool(*workers);
   return success(root && succeeded(mlir::verify(*root)));
+}
+
+// Through bytecode, the copy gets a context of its own. In a shared one, the
+// dialects that one run loads would change what `canonicalize` does in the
+// next.
+LogicalResult Program::copy(Program &original) {
+  SmallVector<char, 0> bytes;
+  llvm::raw_svector_ostream os(bytes);
+  if (failed(original.writeBytecode(os)))
+    return failure();
+  quotedTexts = original.quotedTexts;
+  forwarder.addSourcesOf(original.forwarder);
+  return parse(llvm::MemoryBuffer::getMemBufferCopy(os.str(), "<copy>"));
+}
+
+mlir::OwningOpRef<mlir::ModuleOp>
+Program::adopt(mlir::OwningOpRef<mlir::ModuleOp> module) {
+  assert(module->getContext() == &mlirContext && "another program's module");
+  noteChange();
+  return std::exchange(root, std::move(module));
+}
+
+void Program::addSource(SourcePtr source) {
+  forwarder.addSource(source->name(), source->text());
+  if (!llvm::is_contained(quotedTexts, source))
+    quotedTexts.push_back(std::move(source));
 }
 
 void Program::noteChange() {

@@ -1,20 +1,17 @@
 #ifndef PIPELINE_RUN_CORE_IR_PROGRAM_H
 #define PIPELINE_RUN_CORE_IR_PROGRAM_H
 
-#include "core/ir/Inventory.h"
 #include "core/ir/Fingerprint.h"
-#include "core/ir/ModuleSummary.h"
+#include "core/ir/Inventory.h"
 #include "core/ir/MLIRDiagnostics.h"
+#include "core/ir/ModuleSummary.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/ThreadPool.h"
 
 namespace pipeline_run {
 
 struct ProgramOptions {
-  /// 0 for one a core. With 1, no thread is ever started.
-  unsigned threads = 0;
   bool allowUnregisteredDialects = false;
   /// Show the passes' optimization remarks.
   bool remarks = false;
@@ -26,11 +23,21 @@ struct ProgramOptions {
 /// A module with its own context, whose diagnostics go to `Diagnostics`.
 class Program {
 public:
+  /// Without `workers`, all runs on the calling thread.
   Program(const mlir::DialectRegistry &dialects, const ProgramOptions &options,
-          Diagnostics &diagnostics);
+          llvm::ThreadPoolInterface *workers, Diagnostics &diagnostics);
 
-  /// Parses and verifies MLIR text or bytecode. Call it once.
+  // One of these two gives the program its first module.
+
+  /// Parses and verifies MLIR text or bytecode.
   LogicalResult parse(std::unique_ptr<llvm::MemoryBuffer> input);
+  /// Copies the module of `original`, which must be valid. The two share
+  /// nothing that either can change, and neither needs to outlive the other.
+  LogicalResult copy(Program &original);
+
+  /// Takes `module`, of this program's context, and returns the one before.
+  mlir::OwningOpRef<mlir::ModuleOp>
+  adopt(mlir::OwningOpRef<mlir::ModuleOp> module);
 
   mlir::MLIRContext &context() { return mlirContext; }
   mlir::ModuleOp module() { return *root; }
@@ -50,10 +57,8 @@ public:
   void printWhole(raw_ostream &os);
   LogicalResult writeBytecode(raw_ostream &os);
 
-  /// Lets diagnostics show lines of another file, which must outlive this.
-  void addSource(const Source &source) {
-    forwarder.addSource(source.name(), source.text());
-  }
+  /// Lets diagnostics show lines of another file.
+  void addSource(SourcePtr source);
   /// With `verifyDiagnostics`: whether exactly the expected ones came.
   LogicalResult verifyDiagnostics() { return verifier->verify(); }
   /// Whether an error has gone to that check, rather than to the user.
@@ -61,8 +66,12 @@ public:
 
 private:
   ProgramOptions options;
-  std::unique_ptr<llvm::ThreadPoolInterface> threadPool;
+  llvm::ThreadPoolInterface *workers;
+  Diagnostics &diagnostics;
+  /// The bytes that the module was parsed from. Its resources may point there.
   std::shared_ptr<llvm::SourceMgr> sources;
+  /// What keeps the texts alive that diagnostics quote.
+  std::vector<std::shared_ptr<const void>> quotedTexts;
   mlir::MLIRContext mlirContext;
   DiagnosticForwarder forwarder;
   std::optional<mlir::SourceMgrDiagnosticVerifierHandler> verifier;

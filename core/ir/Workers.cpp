@@ -13,8 +13,8 @@ static thread_local llvm::DenseMap<ThreadPoolTaskGroup *,
 namespace {
 class Workers : public llvm::ThreadPoolInterface {
 public:
-  explicit Workers(unsigned threads)
-      : pool(llvm::hardware_concurrency(threads)) {}
+  Workers(unsigned threads, void (*beforeTask)())
+      : beforeTask(beforeTask), pool(llvm::hardware_concurrency(threads)) {}
 
   unsigned getMaxConcurrency() const override {
     return pool.getMaxConcurrency();
@@ -34,6 +34,11 @@ public:
 private:
   void asyncEnqueue(llvm::unique_function<void()> task,
                     ThreadPoolTaskGroup *group) override {
+    if (beforeTask)
+      task = [prepare = beforeTask, work = std::move(task)]() mutable {
+        prepare();
+        work();
+      };
     if (!group)
       pool.async(std::move(task));
     else if (pool.isWorkerThread())
@@ -42,11 +47,12 @@ private:
       pool.async(*group, std::move(task));
   }
 
+  void (*beforeTask)();
   llvm::DefaultThreadPool pool;
 };
 } // namespace
 
 std::unique_ptr<llvm::ThreadPoolInterface>
-pipeline_run::createWorkers(unsigned threads) {
-  return std::make_unique<Workers>(threads);
+pipeline_run::createWorkers(unsigned threads, void (*beforeTask)()) {
+  return std::make_unique<Workers>(threads, beforeTask);
 }

@@ -13,7 +13,10 @@ namespace pipeline_run {
 /// In LLVM's pool it would take any task. That may be the share of an outer
 /// loop meant for a thread which is still waking, and which then idles until
 /// the loop ends.
-std::unique_ptr<llvm::ThreadPoolInterface> createWorkers(unsigned threads);
+///
+/// `beforeTask`, if there is one, is called on the thread of each task.
+std::unique_ptr<llvm::ThreadPoolInterface>
+createWorkers(unsigned threads, void (*beforeTask)() = nullptr);
 
 } // namespace pipeline_run
 

@@ -128,7 +128,7 @@ void NameChecker::checkOptionNames(const Node::Entry &written,
       check(name);
   if (contract.separable)
     llvm::for_each(contract.separable->options, check);
-  for (const Effects &effects : contract.effects) {
+  for (const ContractCase &effects : contract.cases) {
     check(effects.option);
     const OptionInfo *option = pass.findOption(effects.option);
     StringRef value = effects.optionValue;
@@ -182,7 +182,8 @@ LogicalResult NameChecker::checkPlacement(const Step &step) {
   if (step.contract && step.contract->needsSymbolTable && !holdsSymbols)
     return refuse("needs a symbol table, such as a module");
   StringRef own = step.pass->anchor();
-  if (step.pass->canRunOn(*anchor) || (holdsSymbols && own != "builtin.module"))
+  if (registry.canRunOn(*step.pass, anchor->getStringRef()) ||
+      (holdsSymbols && own != "builtin.module"))
     return success();
   return refuse("runs on " + (own.empty() ? "other ops" : own));
 }

@@ -9,9 +9,9 @@ using namespace pipeline_run;
 bool Requirement::forbids(const OpKind &kind) const {
   if (covers(none, kind))
     return true;
-  bool isScaffolding = kind.name == "builtin.module" ||
-                       (kind.isFeature() && kind.dialect() == "builtin");
-  return only && !isScaffolding && !overlaps(*only, kind) &&
+  bool isAlwaysAllowed = kind.name == "builtin.module" ||
+                         (kind.isFeature() && kind.dialect() == "builtin");
+  return only && !isAlwaysAllowed && !overlaps(*only, kind) &&
          !(kind.isFeature() &&
            overlaps(*only, {kind.dialect().str(), kind.form}));
 }

@@ -482,13 +482,3 @@ std::optional<Plan> pipeline_run::buildPlan(const Recipe &recipe,
     return std::nullopt;
   return plan;
 }
-
-std::optional<Plan> pipeline_run::buildPlan(StringRef yaml,
-                                            const PlanOptions &options,
-                                            Registry &registry,
-                                            Diagnostics &diagnostics) {
-  Loader loader({}, diagnostics);
-  std::optional<Recipe> recipe = parseRecipe(yaml, "<recipe>", diagnostics);
-  return recipe ? buildPlan(*recipe, options, loader, registry, diagnostics)
-                : std::nullopt;
-}

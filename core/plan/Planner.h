@@ -25,11 +25,6 @@ std::optional<Plan> buildPlan(const Recipe &recipe, const PlanOptions &options,
                               Loader &loader, Registry &registry,
                               Diagnostics &diagnostics);
 
-/// The same for a recipe given as YAML text, such as "pipeline: [lower-to:
-/// llvm]".
-std::optional<Plan> buildPlan(StringRef yaml, const PlanOptions &options,
-                              Registry &registry, Diagnostics &diagnostics);
-
 /// The levels that `lower-to` takes.
 std::vector<std::string> loweringLevels();
 

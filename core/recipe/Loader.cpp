@@ -1,7 +1,6 @@
 #include "core/recipe/Loader.h"
 
 #include "core/recipe/BuiltIn.h"
-#include "core/support/Files.h"
 #include "core/support/Text.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -30,15 +29,16 @@ SourcePtr Loader::read(StringRef path, const Place &from) {
   if (source)
     return source;
   std::unique_ptr<llvm::MemoryBuffer> buffer =
-      readFile(path, diagnostics, from, maxFileBytes + 1);
+      files.read(path, from, maxFileBytes + 1);
   if (!buffer)
     return nullptr;
   if (buffer->getBufferSize() > maxFileBytes) {
     diagnostics.error(from, "'" + path + "' is larger than the limit of 4 MiB");
     return nullptr;
   }
-  source = std::make_shared<Source>(path.str(), decodeText(buffer->getBuffer()),
-                                    Source::Origin::File);
+  if (std::optional<std::string> text = decodeText(*buffer, diagnostics, from))
+    source = std::make_shared<Source>(path.str(), std::move(*text),
+                                      Source::Origin::File);
   return source;
 }
 

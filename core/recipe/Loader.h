@@ -2,6 +2,7 @@
 #define PIPELINE_RUN_CORE_RECIPE_LOADER_H
 
 #include "core/recipe/Recipe.h"
+#include "core/support/Files.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -13,8 +14,11 @@ bool namesRecipeFile(StringRef reference);
 /// Finds and reads recipes and the files that they name, each of them once.
 class Loader {
 public:
-  Loader(std::vector<std::string> includeFolders, Diagnostics &diagnostics)
-      : includeFolders(std::move(includeFolders)), diagnostics(diagnostics) {}
+  Loader(FileReader &files, Diagnostics &diagnostics)
+      : files(files), diagnostics(diagnostics) {}
+
+  /// Where to look for a file that is not beside the recipe that names it.
+  std::vector<std::string> includeFolders;
 
   /// The recipes that are being expanded, outermost first.
   using IncludeChain = ArrayRef<const Recipe *>;
@@ -35,7 +39,7 @@ public:
 private:
   SourcePtr read(StringRef path, const Place &from);
 
-  std::vector<std::string> includeFolders;
+  FileReader &files;
   Diagnostics &diagnostics;
   llvm::StringMap<SourcePtr> filesByRealPath;
   llvm::StringMap<std::shared_ptr<const Recipe>> recipes;

@@ -42,6 +42,20 @@ ArrayRef<std::pair<StringRef, StringRef>> pipeline_run::contractKeys() {
   return keysWithHelp;
 }
 
+OpPatterns pipeline_run::readPatterns(const Node &node, const Twine &what,
+                                      Diagnostics &diagnostics) {
+  OpPatterns patterns;
+  for (const Node &item : node.asList()) {
+    if (item.isScalar() && !item.text.empty())
+      patterns.push_back(OpPattern::parse(item.text, item.place));
+    else
+      diagnostics.error(item.place,
+                        what + " takes names of dialects or ops, not " +
+                            item.str());
+  }
+  return patterns;
+}
+
 static std::vector<std::string>
 namesOf(ArrayRef<std::pair<StringRef, StringRef>> keys) {
   std::vector<std::string> names;
@@ -116,23 +130,23 @@ static Fields fieldsOf(const Node &node, ArrayRef<std::string> keys,
   return {node, diagnostics};
 }
 
-static Effects readEffects(const Fields &fields) {
+static ContractCase readCase(const Fields &fields) {
   std::string condition = fields.text("option");
   auto [option, value] = StringRef(condition).split('=');
-  Effects effects{fields.patterns("has"),
-                  option.str(),
-                  value.str(),
-                  fields.patterns("rejects"),
-                  fields.patterns("removes"),
-                  fields.patterns("keeps"),
-                  fields.patterns("may-remove"),
-                  fields.patterns("bufferizes"),
-                  fields.patterns("creates"),
-                  fields.patterns("may-create"),
-                  fields.patterns("rarely-creates"),
-                  fields.flag("scalarizes"),
-                  fields.flag("may-idle"),
-                  fields.flag("unknown")};
+  ContractCase effects{fields.patterns("has"),
+                       option.str(),
+                       value.str(),
+                       fields.patterns("rejects"),
+                       fields.patterns("removes"),
+                       fields.patterns("keeps"),
+                       fields.patterns("may-remove"),
+                       fields.patterns("bufferizes"),
+                       fields.patterns("creates"),
+                       fields.patterns("may-create"),
+                       fields.patterns("rarely-creates"),
+                       fields.flag("scalarizes"),
+                       fields.flag("may-idle"),
+                       fields.flag("unknown")};
   // Whoever rejects the tensor dialect can't handle other ops on tensors
   // either.
   for (OpPattern &pattern : effects.rejects)
@@ -174,15 +188,15 @@ ContractPtr pipeline_run::readContract(const Node &node,
   Fields fields = fieldsOf(node, keys, "a contract", diagnostics);
   auto contract = std::make_shared<Contract>();
 
-  contract->effects.push_back(readEffects(fields));
+  contract->cases.push_back(readCase(fields));
   for (const Node &item : fields.list("cases")) {
     std::vector<std::string> caseKeys{"has", "option"};
     llvm::append_range(caseKeys, ArrayRef(keys).take_front(effectKeyCount));
-    contract->effects.push_back(
-        readEffects(fieldsOf(item, caseKeys, "a case", diagnostics)));
+    contract->cases.push_back(
+        readCase(fieldsOf(item, caseKeys, "a case", diagnostics)));
   }
 
-  const OpPatterns &removes = contract->effects.front().removes;
+  const OpPatterns &removes = contract->cases.front().removes;
   contract->kind =
       removes.empty() ? Contract::Kind::Optimization : Contract::Kind::Lowering;
   if (std::optional<size_t> kind =
@@ -225,7 +239,7 @@ void Contract::forEachPattern(
   if (separable)
     llvm::for_each(
         llvm::concat<const OpPattern>(separable->only, separable->none), visit);
-  for (const Effects &e : effects)
+  for (const ContractCase &e : cases)
     for (const OpPatterns *patterns :
          {&e.has, &e.rejects, &e.removes, &e.keeps, &e.mayRemove, &e.bufferizes,
           &e.creates, &e.mayCreate, &e.rarelyCreates})

@@ -2,13 +2,14 @@
 #define PIPELINE_RUN_CORE_REGISTRY_CONTRACT_H
 
 #include "core/ir/OpPattern.h"
+#include "core/recipe/Node.h"
 
 #include <map>
 
 namespace pipeline_run {
 
 /// What a pass does to the set of ops, always or under a condition.
-struct Effects {
+struct ContractCase {
   /// The condition: the IR holds one of these, if there are any...
   OpPatterns has;
   /// ...and this option has this value, if it is named. An empty value stands
@@ -72,7 +73,7 @@ struct Contract {
   /// always have work.
   OpPatterns needs;
   /// What it always does, followed by what it does under conditions.
-  std::vector<Effects> effects;
+  std::vector<ContractCase> cases;
   /// It must come after the step that removes these.
   OpPatterns waitsFor;
   /// Passes that do the same job share a role.
@@ -110,6 +111,10 @@ using ContractPtr = std::shared_ptr<const Contract>;
 
 /// Allows anything if there is no contract, or it has no rule for the option.
 const OptionRule &ruleFor(StringRef option, const Contract *contract);
+
+/// Reads one pattern or a list of them.
+OpPatterns readPatterns(const Node &node, const Twine &what,
+                        Diagnostics &diagnostics);
 
 ContractPtr readContract(const Node &node, Diagnostics &diagnostics);
 

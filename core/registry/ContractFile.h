@@ -8,8 +8,8 @@ namespace pipeline_run {
 /// The value of the one `name: contract` entry in `text`, a part of a built-in
 /// file. It has no places and knows no aliases.
 ///
-/// Every run reads a dozen contracts, and with yaml-cpp that would be a quarter
-/// of a short run. LLVM's parser is ten times as fast.
+/// It uses LLVM's YAML parser. With yaml-cpp, the contracts would take as long
+/// as all the rest of a short run; docs/architecture.md has the figures.
 Node parseBuiltInContract(StringRef text);
 
 } // namespace pipeline_run

@@ -8,11 +8,9 @@
 
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <mutex>
 
 using namespace pipeline_run;
 using mlir::detail::PassOptions;
@@ -125,6 +123,8 @@ std::optional<PassEntry> PassEntry::lookup(StringRef name) {
 
 std::vector<std::string> PassEntry::allNames() {
   // The parser behind this flag is MLIR's only list of its registry.
+  static std::mutex flagTable;
+  std::scoped_lock lock(flagTable);
   StringRef flag = "pipeline-run-pass-names";
   mlir::PassNameCLParser parser(flag, "");
   cl::Option *option = cl::getRegisteredOptions()[flag];
@@ -153,23 +153,23 @@ const OptionInfo *PassEntry::findOption(StringRef name) const {
   return found == optionInfos.end() ? nullptr : &*found;
 }
 
-/// Whether an enum option holds one of its choices, which one without a default
-/// may not. LLVM tells this only to standard output.
-static bool holdsAChoice(const cl::Option &option) {
-  llvm::outs().flush();
-  int original = dup(STDOUT_FILENO), capture = memfd_create("option", 0);
-  bool holds = false;
-  if (original >= 0 && capture >= 0 && dup2(capture, STDOUT_FILENO) >= 0) {
-    option.printOptionValue(option.getOptionWidth(), /*Force=*/true);
-    llvm::outs().flush();
-    dup2(original, STDOUT_FILENO);
-    auto text = llvm::MemoryBuffer::getOpenFile(capture, "", /*FileSize=*/-1);
-    holds = text && !(*text)->getBuffer().contains("*unknown option value*");
-  }
-  for (int descriptor : {original, capture})
-    if (descriptor >= 0)
-      close(descriptor);
-  return holds;
+/// Sets an enum option to the one of `choices` that it holds, or to the last if
+/// it holds none, as one without a default may not. Returns which was the case.
+///
+/// LLVM tells this only to standard output. But whatever the enum's type, its
+/// value lies right behind the base class, so each choice can be compared.
+static bool settleOnChoice(cl::Option &option, ArrayRef<std::string> choices) {
+  auto readValue = [&] {
+    uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<char *>(&option) + sizeof option,
+                sizeof word);
+    return word;
+  };
+  uint64_t initial = readValue();
+  return llvm::any_of(choices, [&](StringRef choice) {
+    cl::ProvidePositionalOption(&option, choice, 0);
+    return readValue() == initial;
+  });
 }
 
 std::map<std::string, std::string> PassEntry::defaults() const {
@@ -181,10 +181,9 @@ std::map<std::string, std::string> PassEntry::defaults() const {
     for (const OptionInfo &info : optionInfos) {
       cl::Option *option =
           ((const cl::SubCommand &)options).OptionsMap.lookup(info.name);
-      if (info.choices.empty() || info.isList || holdsAChoice(*option))
-        continue;
-      withoutDefault.push_back(info.name);
-      cl::ProvidePositionalOption(option, info.choices.front(), 0);
+      if (!info.choices.empty() && !info.isList &&
+          !settleOnChoice(*option, info.choices))
+        withoutDefault.push_back(info.name);
     }
     options.print(os);
   });

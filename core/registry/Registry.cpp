@@ -16,13 +16,16 @@ Registry::Registry(const mlir::DialectRegistry &dialects)
 Registry::~Registry() = default;
 
 const PassEntry *Registry::findPass(StringRef name) {
-  auto [slot, isNew] = passes.try_emplace(name);
-  if (isNew)
-    slot->second = PassEntry::lookup(name);
-  return slot->second ? &*slot->second : nullptr;
+  std::scoped_lock lock(mutex);
+  if (auto known = passes.find(name); known != passes.end())
+    return &known->second;
+  std::optional<PassEntry> entry = PassEntry::lookup(name);
+  return entry ? &passes.try_emplace(name, std::move(*entry)).first->second
+               : nullptr;
 }
 
 ArrayRef<std::string> Registry::passNames() {
+  std::scoped_lock lock(mutex);
   if (sortedPassNames.empty())
     sortedPassNames = PassEntry::allNames();
   return sortedPassNames;
@@ -53,6 +56,7 @@ void Registry::indexContracts() {
 }
 
 ContractPtr Registry::findContract(StringRef pass) {
+  std::scoped_lock lock(mutex);
   indexContracts();
   auto found = contracts.find(pass);
   if (found == contracts.end())
@@ -69,6 +73,7 @@ ContractPtr Registry::findContract(StringRef pass) {
 }
 
 ArrayRef<std::string> Registry::contractNames() {
+  std::scoped_lock lock(mutex);
   indexContracts();
   return contractOrder;
 }
@@ -90,16 +95,25 @@ mlir::Dialect *Registry::loadDialectOf(StringRef op) {
 }
 
 std::optional<mlir::RegisteredOperationName> Registry::findOp(StringRef name) {
+  std::scoped_lock lock(mutex);
   loadDialectOf(name);
   return mlir::RegisteredOperationName::lookup(name, scratch.get());
 }
 
+bool Registry::canRunOn(const PassEntry &pass, StringRef op) {
+  // Loading a dialect may add interfaces to the ops of another.
+  std::scoped_lock lock(mutex);
+  return pass.canRunOn(*findOp(op));
+}
+
 bool Registry::allowsOp(StringRef name) {
+  std::scoped_lock lock(mutex);
   mlir::Dialect *dialect = loadDialectOf(name);
   return dialect && (dialect->allowsUnknownOperations() || findOp(name));
 }
 
 std::string Registry::nearestOp(StringRef typo) {
+  std::scoped_lock lock(mutex);
   // An op may have moved to a dialect of its own name, as `builtin.func` did.
   auto [dialect, mnemonic] =
       typo.contains('.') ? typo.split('.') : std::pair{typo, typo};

@@ -7,10 +7,15 @@
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/OperationSupport.h"
 
+#include <mutex>
+
 namespace pipeline_run {
 
 /// Everything that a recipe can name: passes, their contracts, dialects and
 /// ops. Each is worked out when first asked for, to keep start-up short.
+///
+/// Several threads may use it at once. What it returns stays valid and
+/// unchanged for as long as it lives.
 class Registry {
 public:
   /// `dialects` must outlive the registry and everything made from it.
@@ -32,6 +37,8 @@ public:
   bool hasDialect(StringRef name) const;
   /// The result describes the op, but belongs to no program's context.
   std::optional<mlir::RegisteredOperationName> findOp(StringRef name);
+  /// Whether `pass` can be scheduled on the op, which must be registered.
+  bool canRunOn(const PassEntry &pass, StringRef op);
   /// Whether IR may hold the op: it is registered, or its dialect is open.
   bool allowsOp(StringRef name);
   /// The registered op that `typo` most likely stands for, or nothing.
@@ -49,7 +56,8 @@ private:
   mlir::Dialect *loadDialectOf(StringRef op);
 
   const mlir::DialectRegistry &dialectRegistry;
-  llvm::StringMap<std::optional<PassEntry>> passes;
+  std::recursive_mutex mutex;
+  llvm::StringMap<PassEntry> passes;
   std::vector<std::string> sortedPassNames;
   llvm::StringMap<ContractSlot> contracts;
   std::vector<std::string> contractOrder;

@@ -2,19 +2,16 @@
 
 #include "mlir/Pass/Pass.h"
 
-#include <mutex>
-
 using namespace pipeline_run;
 
 HostAccessGuard::HostAccessGuard(mlir::MLIRContext &context, Registry &registry)
     : context(context) {
   context.registerActionHandler(
-      [&registry, lock = std::make_shared<std::mutex>()](
-          function_ref<void()> proceed, const mlir::tracing::Action &action) {
+      [&registry](function_ref<void()> proceed,
+                  const mlir::tracing::Action &action) {
         if (const auto *execution =
                 llvm::dyn_cast<mlir::PassExecutionAction>(&action)) {
           StringRef name = execution->getPass().getArgument();
-          std::scoped_lock exclusive(*lock);
           if (ContractPtr contract = registry.findContract(name);
               contract && contract->hostAccess) {
             mlir::emitError(execution->getOp()->getLoc())

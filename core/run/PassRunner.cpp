@@ -1,11 +1,9 @@
 #include "core/run/PassRunner.h"
 
-#include "core/run/Crash.h"
 #include "core/run/FunctionLocal.h"
 #include "core/run/Separation.h"
 
 #include "mlir/Pass/Pass.h"
-#include "mlir/Pass/PassInstrumentation.h"
 
 #include <spdlog/spdlog.h>
 
@@ -66,12 +64,6 @@ void PassRunner::loadDialects(ArrayRef<Step> steps) {
 }
 
 namespace {
-struct SignalStackInstrumentation : mlir::PassInstrumentation {
-  void runBeforePass(mlir::Pass *, Operation *) override {
-    prepareThreadForCrash();
-  }
-};
-
 /// Ends a nested pipeline, and tells the program that the step has finished
 /// with its op, or with the ops in a part.
 struct NoteFinishedPass
@@ -98,7 +90,6 @@ struct NoteFinishedPass
 
 LogicalResult PassRunner::fill(mlir::PassManager &manager, const Step &step,
                                Reach reach, StringRef inner, bool isOnProgram) {
-  manager.addInstrumentation(std::make_unique<SignalStackInstrumentation>());
   // MLIR merges neighbouring nests of one name.
   auto nest = [&]() -> mlir::OpPassManager & {
     return reach == Reach::Functions ? manager.nestAny() : manager.nest(inner);

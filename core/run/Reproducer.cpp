@@ -1,21 +1,18 @@
 #include "core/run/Reproducer.h"
 
 #include "core/plan/Printing.h"
-#include "core/run/Crash.h"
 #include "core/support/Files.h"
-#include "core/support/Text.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace pipeline_run;
 
-/// Returns the command that runs the reproducer.
-static FailureOr<std::string> writeReproducer(const Step &step,
-                                              Program &program,
-                                              const RunOptions &options,
-                                              Diagnostics &diagnostics) {
-  llvm::SmallString<128> parent(options.reproducerFolder), folder;
+FailureOr<Reproducer> pipeline_run::writeReproducer(const Step &step,
+                                                    Program &program,
+                                                    StringRef parentFolder,
+                                                    Diagnostics &diagnostics) {
+  llvm::SmallString<128> parent(parentFolder), folder;
   if (parent.empty())
     llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);
   llvm::sys::fs::createUniquePath(parent + "/pipeline-run-crash-%%%%%%", folder,
@@ -41,20 +38,5 @@ static FailureOr<std::string> writeReproducer(const Step &step,
       (step.schedule && failed(writeFile((folder + "/schedule.mlir").str(),
                                          diagnostics, step.schedule->text()))))
     return failure();
-  return "pipeline-run " + shellQuote(recipe) + " " + shellQuote(input) +
-         options.reproducerFlags;
-}
-
-void pipeline_run::reportCrash(const Step &step, int signal, Program &program,
-                               const RunOptions &options,
-                               Diagnostics &diagnostics) {
-  FailureOr<std::string> command =
-      writeReproducer(step, program, options, diagnostics);
-  auto error = diagnostics.error(
-      step.place, step.label() + " crashed: " + describeSignal(signal));
-  step.noteIncludes(error);
-  if (succeeded(command))
-    error.note("the IR before the step and a one-step recipe are saved; to "
-               "reproduce the crash, run: " +
-               *command);
+  return Reproducer{recipe, input};
 }

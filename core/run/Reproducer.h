@@ -1,14 +1,21 @@
 #ifndef PIPELINE_RUN_CORE_RUN_REPRODUCER_H
 #define PIPELINE_RUN_CORE_RUN_REPRODUCER_H
 
-#include "core/run/Runner.h"
+#include "core/ir/Program.h"
+#include "core/plan/Plan.h"
 
 namespace pipeline_run {
 
-/// Reports that `step` crashes on `program`, and leaves the IR and a recipe of
-/// that one step in a new folder.
-void reportCrash(const Step &step, int signal, Program &program,
-                 const RunOptions &options, Diagnostics &diagnostics);
+/// The two files of a reproducer.
+struct Reproducer {
+  std::string recipePath, inputPath;
+};
+
+/// Saves the IR of `program` and a recipe of `step` alone, which crashes on it,
+/// in a new folder under `parentFolder`, or else under the temporary folder.
+FailureOr<Reproducer> writeReproducer(const Step &step, Program &program,
+                                      StringRef parentFolder,
+                                      Diagnostics &diagnostics);
 
 } // namespace pipeline_run
 

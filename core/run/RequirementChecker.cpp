@@ -5,7 +5,7 @@
 
 using namespace pipeline_run;
 
-void Leftovers::trackOrigins(const Step *step) {
+void RequirementChecker::trackOrigins(const Step *step) {
   llvm::StringMap<const Step *> previous = std::exchange(origins, {});
   for (const OpKind &kind :
        llvm::make_first_range(program.inventory().counts)) {
@@ -15,7 +15,7 @@ void Leftovers::trackOrigins(const Step *step) {
 }
 
 std::map<OpKind, size_t>
-Leftovers::countForbidden(const Requirement &requirement) {
+RequirementChecker::countForbidden(const Requirement &requirement) {
   std::map<OpKind, size_t> forbidden;
   for (const auto &[kind, count] : program.inventory().counts) {
     if (kind.isFeature() || !requirement.forbids(kind))
@@ -29,7 +29,7 @@ Leftovers::countForbidden(const Requirement &requirement) {
   return forbidden;
 }
 
-mlir::Operation *Leftovers::findFirst(const OpKind &kind) {
+mlir::Operation *RequirementChecker::findFirst(const OpKind &kind) {
   mlir::Operation *first = nullptr;
   program.module().walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
     first = op;
@@ -40,8 +40,8 @@ mlir::Operation *Leftovers::findFirst(const OpKind &kind) {
   return first;
 }
 
-LogicalResult Leftovers::check(const Requirement &requirement,
-                               const Twine &headline) {
+LogicalResult RequirementChecker::check(const Requirement &requirement,
+                                        const Twine &headline) {
   std::map<OpKind, size_t> forbidden = countForbidden(requirement);
   SmallVector<OpPattern> missing(
       llvm::make_filter_range(requirement.some, [&](const OpPattern &pattern) {
@@ -75,7 +75,7 @@ LogicalResult Leftovers::check(const Requirement &requirement,
   return error;
 }
 
-LogicalResult Leftovers::reportUnlowerable(const Step &step) {
+LogicalResult RequirementChecker::reportUnlowerable(const Step &step) {
   std::map<OpKind, size_t> forbidden = countForbidden(*step.lowering->target);
   // Casts and terminators are left only because other ops are.
   auto isCause = [&](const OpKind &kind) {

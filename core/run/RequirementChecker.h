@@ -1,17 +1,18 @@
-#ifndef PIPELINE_RUN_CORE_RUN_LEFTOVERS_H
-#define PIPELINE_RUN_CORE_RUN_LEFTOVERS_H
+#ifndef PIPELINE_RUN_CORE_RUN_REQUIREMENTCHECKER_H
+#define PIPELINE_RUN_CORE_RUN_REQUIREMENTCHECKER_H
 
+#include "core/ir/Program.h"
 #include "core/plan/Plan.h"
 #include "core/registry/Registry.h"
-#include "core/ir/Program.h"
 
 namespace pipeline_run {
 
 /// Holds the real IR to a target or a `require`, and explains the ops that
 /// shouldn't be there.
-class Leftovers {
+class RequirementChecker {
 public:
-  Leftovers(Program &program, Registry &registry, Diagnostics &diagnostics)
+  RequirementChecker(Program &program, Registry &registry,
+                     Diagnostics &diagnostics)
       : program(program), registry(registry), diagnostics(diagnostics) {}
 
   /// Credits `step` with the kinds of op that are new; null stands for the
@@ -38,4 +39,4 @@ private:
 
 } // namespace pipeline_run
 
-#endif // PIPELINE_RUN_CORE_RUN_LEFTOVERS_H
+#endif // PIPELINE_RUN_CORE_RUN_REQUIREMENTCHECKER_H

@@ -1,78 +1,71 @@
 #include "core/run/Runner.h"
 
 #include "core/check/Remedies.h"
-#include "core/plan/Schedule.h"
-#include "core/run/Crash.h"
-#include "core/run/HostAccessGuard.h"
+#include "core/plan/PlanWalker.h"
+#include "core/run/InProcessExecutor.h"
 #include "core/run/RequirementChecker.h"
-#include "core/run/PassRunner.h"
-#include "core/run/Reproducer.h"
 #include "core/support/Text.h"
-
-#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
-#include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
-#include "mlir/IR/Verifier.h"
-#include "llvm/ADT/ScopeExit.h"
 
 #include <spdlog/spdlog.h>
 
 using namespace pipeline_run;
 
 namespace {
-/// Interprets a plan's scopes, and runs one step at a time on the whole module.
-/// So each step has a wall time of its own, and the IR between steps is valid.
-class Runner {
+/// Walks a plan on the real IR, one step at a time on the whole module. So each
+/// step has a wall time of its own, and the IR between steps is valid.
+class Runner : PlanWalker {
 public:
   Runner(const Plan &plan, Program &program, const RunOptions &options,
          Registry &registry, Diagnostics &diagnostics)
-      : plan(plan), program(program), options(options), registry(registry),
-        diagnostics(diagnostics), passes(program, registry, options.printIR),
-        leftovers(program, registry, diagnostics) {}
+      : plan(plan), program(program), options(options),
+        diagnostics(diagnostics), inProcess(registry, options.printIR),
+        executors(options.executors),
+        requirements(program, registry, diagnostics) {
+    executors.push_back(&inProcess);
+  }
 
   ExitStatus run() {
     ArrayRef<Step> all = plan.steps, steps = options.steps.value_or(all);
     checksTarget = plan.target && steps.end() == all.end();
     program.noteChange();
-    passes.loadDialects(all);
+    for (StepExecutor *executor : executors)
+      executor->beginRun(plan, program);
     if (checksTarget)
-      leftovers.trackOrigins(nullptr);
-    if (failed(runGroups(steps, 0)))
+      requirements.trackOrigins(nullptr);
+    if (failed(walk(steps)))
       return crashed ? ExitStatus::Crashed : ExitStatus::Failed;
     if (checksTarget &&
-        failed(leftovers.check(*plan.target,
-                               "the output misses the recipe's target")))
+        failed(requirements.check(*plan.target,
+                                  "the output misses the recipe's target")))
       return ExitStatus::Failed;
     return ExitStatus::Done;
   }
 
 private:
-  LogicalResult runGroups(ArrayRef<Step> steps, unsigned depth) {
-    return forEachGroup(
-        steps, depth, [&](const Scope *scope, ArrayRef<Step> group) {
-          if (!scope)
-            return runStep(group.front());
-          if (scope->kind == Scope::Kind::Fixpoint)
-            return runFixpoint(*scope, group, depth + 1);
-          if (scope->kind == Scope::Kind::Anchor)
-            warnIfUnmatched(*scope, group.front());
-          bool isCondition = scope->kind == Scope::Kind::When ||
-                             scope->kind == Scope::Kind::Unless;
-          if (isCondition && program.inventory().has(scope->has) !=
-                                 (scope->kind == Scope::Kind::When))
-            return success();
-          return runGroups(group, depth + 1);
-        });
+  std::optional<bool> holds(ArrayRef<OpPattern> patterns) override {
+    return program.inventory().has(patterns);
   }
 
-  LogicalResult runFixpoint(const Scope &fixpoint, ArrayRef<Step> steps,
-                            unsigned depth) {
-    for (unsigned round = 0; round < fixpoint.maxRounds; ++round) {
-      size_t before = program.fingerprint();
-      if (failed(runGroups(steps, depth)))
+  bool reaches(const Requirement &target) override {
+    return requirements.satisfies(target);
+  }
+
+  FailureOr<bool> runRound(Progress progress, Body body) override {
+    auto changes = [&](auto summarize) -> FailureOr<bool> {
+      auto before = summarize();
+      if (failed(body()))
         return failure();
-      if (program.fingerprint() == before)
-        return success();
-    }
+      return summarize() != before;
+    };
+    if (progress == Progress::AnyChange)
+      return changes([&] { return program.fingerprint(); });
+    return changes([&] { return program.inventory().counts; });
+  }
+
+  LogicalResult visitFixpoint(const Scope &fixpoint, Body body) override {
+    FailureOr<bool> settled = repeat(fixpoint.maxRounds, body);
+    if (failed(settled) || *settled)
+      return settled;
     diagnostics
         .warning(
             fixpoint.place,
@@ -82,19 +75,20 @@ private:
     return success(!diagnostics.strict);
   }
 
-  void warnIfUnmatched(const Scope &anchor, const Step &step) {
-    SmallVector<const Scope *> path = step.scopesOf(Scope::Kind::Anchor);
-    path.truncate(llvm::find(path, &anchor) - path.begin() + 1);
+  /// Each step finds its own ops, so that observers see it even if none match.
+  bool enterAnchor(ArrayRef<const Scope *> anchors, const Step &) override {
+    const Scope &anchor = *anchors.back();
     // An outer anchor that matches nothing has had its own warning.
     if (!anchor.place.isBuiltIn() &&
-        findAnchored(program.module(), path).empty() &&
-        !findAnchored(program.module(), ArrayRef(path).drop_back()).empty())
+        findAnchored(program.module(), anchors).empty() &&
+        !findAnchored(program.module(), anchors.drop_back()).empty())
       diagnostics.warning(anchor.place, unmatchedAnchorMessage(anchor.name))
           .note("an anchor matches direct children only; without one, a pass "
                 "is nested wherever its ops are");
+    return true;
   }
 
-  LogicalResult runStep(const Step &step) {
+  LogicalResult visitStep(const Step &step) override {
     if (step.isPicked && step.contract && !step.contract->needs.empty() &&
         !program.inventory().has(step.contract->needs))
       return success();
@@ -119,59 +113,34 @@ private:
     for (RunObserver *observer : options.observers)
       ok &= succeeded(observer->afterStep(execution, program));
     if (ok && checksTarget)
-      leftovers.trackOrigins(&step);
+      requirements.trackOrigins(&step);
     return success(ok);
   }
 
   LogicalResult execute(const Step &step, unsigned &runs) {
     if (step.kind == Step::Kind::Require)
-      return leftovers.check(step.requirement, step.label() + " does not hold");
+      return requirements.check(step.requirement,
+                                step.label() + " does not hold");
     if (step.kind == Step::Kind::LowerTo)
       return lower(step);
 
-    CrashScope crash(step);
-    if (std::optional<int> signal = crash.crashedBefore()) {
-      crashed = true;
-      reportCrash(step, *signal, program, options, diagnostics);
-      return failure();
-    }
-    std::optional<HostAccessGuard> guard;
-    bool runsPasses = step.kind == Step::Kind::Transform ||
-                      (registry.findContract(step.name) &&
-                       registry.findContract(step.name)->runsPasses);
-    if (runsPasses && !plan.allowsHostAccess)
-      guard.emplace(program.context(), registry);
-    llvm::scope_exit changed([&] { program.noteChange(); });
-    return step.kind == Step::Kind::Pass ? passes.run(step, runs)
-                                         : transform(step);
+    StepOutcome outcome = executeWith(executors, step);
+    program.noteChange();
+    runs = outcome.runs;
+    crashed = outcome.status == ExitStatus::Crashed;
+    return success(outcome.status == ExitStatus::Done);
   }
 
-  LogicalResult transform(const Step &step) {
-    program.addSource(*step.schedule);
-    FailureOr<Schedule> schedule = parseSchedule(step, program.context());
-    if (failed(schedule) ||
-        failed(mlir::transform::applyTransformNamedSequence(
-            program.module(), schedule->entry, *schedule->module, {})))
-      return failure();
-    return mlir::verify(program.module());
+  StepOutcome executeWith(ArrayRef<StepExecutor *> chain, const Step &step) {
+    return chain.front()->execute(
+        step, program, [&] { return executeWith(chain.drop_front(), step); });
   }
 
-  /// Goes through the lowering's steps, running those that have work, until the
-  /// target is reached or a round changes nothing.
   LogicalResult lower(const Step &step) {
-    constexpr unsigned maxRounds = 4;
-    const Plan &lowering = *step.lowering;
-
-    for (unsigned round = 0; round < maxRounds; ++round) {
-      std::map<OpKind, size_t> before = program.inventory().counts;
-      if (failed(runGroups(lowering.steps, 0)))
-        return failure();
-      if (!lowering.target || leftovers.satisfies(*lowering.target))
-        return success();
-      if (program.inventory().counts == before)
-        break;
-    }
-    return leftovers.reportUnlowerable(step);
+    FailureOr<bool> reached = walkLowering(step);
+    if (failed(reached) || *reached)
+      return reached;
+    return requirements.reportUnlowerable(step);
   }
 
   void reportFailure(const Step &step) {
@@ -190,12 +159,11 @@ private:
   const Plan &plan;
   Program &program;
   const RunOptions &options;
-  Registry &registry;
   Diagnostics &diagnostics;
-  PassRunner passes;
-  Leftovers leftovers;
+  InProcessExecutor inProcess;
+  SmallVector<StepExecutor *> executors;
+  RequirementChecker requirements;
   bool checksTarget = false;
-
   bool crashed = false;
 };
 } // namespace

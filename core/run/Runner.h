@@ -1,11 +1,9 @@
 #ifndef PIPELINE_RUN_CORE_RUN_RUNNER_H
 #define PIPELINE_RUN_CORE_RUN_RUNNER_H
 
-#include "core/plan/Plan.h"
 #include "core/registry/Registry.h"
-#include "core/ir/Program.h"
+#include "core/run/Executor.h"
 #include "core/support/Clock.h"
-#include "core/support/ExitStatus.h"
 
 namespace pipeline_run {
 
@@ -39,11 +37,8 @@ struct RunOptions {
   SmallVector<RunObserver *> observers;
   /// Apply MLIR's `--mlir-print-ir-*` flags, which must be registered.
   bool printIR = false;
-  /// Where a crash leaves its reproducer; the system's temporary folder if
-  /// empty.
-  std::string reproducerFolder;
-  /// Flags that the command which reproduces a crash needs.
-  std::string reproducerFlags;
+  /// Asked in this order, before the one that runs passes in this process.
+  SmallVector<StepExecutor *> executors;
 };
 
 /// Runs `plan` on the parsed `program`, verifying after each pass.

@@ -1,13 +1,10 @@
 #include "core/session/Compile.h"
 
-#include "core/check/Checker.h"
 #include "core/codegen/Emit.h"
+#include "core/ir/Chunks.h"
 #include "core/report/Dumper.h"
 #include "core/report/Progress.h"
-#include "core/ir/Chunks.h"
 #include "core/support/Files.h"
-
-#include "llvm/Support/BuryPointer.h"
 
 using namespace pipeline_run;
 using llvm::MemoryBuffer;
@@ -16,14 +13,14 @@ namespace {
 class Compiler {
 public:
   Compiler(const Plan &plan, const CompileOptions &options, Report &report,
-           Registry &registry, Diagnostics &diagnostics)
-      : plan(plan), options(options), report(report), registry(registry),
-        diagnostics(diagnostics),
+           Invocation &invocation)
+      : plan(plan), options(options), report(report), invocation(invocation),
+        diagnostics(invocation.diagnostics),
         dumper(options.dumpFolder, plan.steps.size(), diagnostics) {}
 
   ExitStatus run() {
     if (options.recordsSteps)
-      recorder.emplace(options.run.steps.value_or(plan.steps), report,
+      recorder.emplace(options.steps.value_or(plan.steps), report,
                        options.recordsHistory);
     ExitStatus status = compileAll();
     if (recorder)
@@ -32,27 +29,37 @@ public:
   }
 
 private:
+  bool verifiesDiagnostics() const {
+    return invocation.options.program.verifyDiagnostics.has_value();
+  }
+
   ExitStatus compileAll() {
     if (!options.dumpFolder.empty() &&
         failed(createFolder(options.dumpFolder, diagnostics)))
       return ExitStatus::Failed;
-    std::unique_ptr<MemoryBuffer> input = readFile(options.input, diagnostics);
+    std::unique_ptr<MemoryBuffer> input = invocation.files.read(options.input);
     if (!input)
       return ExitStatus::Failed;
     return options.splitMarker.empty()
-               ? compileChunk(std::move(input), /*chunks=*/nullptr)
+               ? compileChunk(invocation.createProgram(), std::move(input),
+                              /*chunks=*/nullptr)
                : compileChunks(std::move(input));
   }
 
   ExitStatus compileChunks(std::unique_ptr<MemoryBuffer> input) {
-    ExitStatus worst = ExitStatus::Done;
+    auto chunks =
+        splitInput(std::move(input), options.splitMarker, diagnostics);
+    ExitStatus worst = chunks.empty() ? ExitStatus::Failed : ExitStatus::Done;
     llvm::SmallString<0> text;
     llvm::raw_svector_ostream os(text);
     llvm::ListSeparator separator(chunkSeparator);
-    for (auto &chunk : splitInput(std::move(input), options.splitMarker)) {
+    for (std::unique_ptr<MemoryBuffer> &chunk : chunks) {
       os << separator;
-      if (worst != ExitStatus::Crashed)
-        worst = std::max(worst, compileChunk(std::move(chunk), &os));
+      if (worst == ExitStatus::Crashed)
+        continue;
+      Program &program = invocation.createProgram();
+      worst = std::max(worst, compileChunk(program, std::move(chunk), &os));
+      invocation.release(program);
     }
     if ((worst == ExitStatus::Done || options.output == "-") &&
         failed(writeFile(options.output, diagnostics, text)))
@@ -61,17 +68,15 @@ private:
   }
 
   /// Appends the result to `chunks`, or without that writes the output.
-  ExitStatus compileChunk(std::unique_ptr<MemoryBuffer> input,
+  ExitStatus compileChunk(Program &program, std::unique_ptr<MemoryBuffer> input,
                           llvm::raw_pwrite_stream *chunks) {
     unsigned errorsBefore = diagnostics.errorCount();
-    auto program = std::make_unique<Program>(registry.dialects(),
-                                             options.program, diagnostics);
-    ExitStatus status = transform(*program, std::move(input));
+    ExitStatus status = transform(program, std::move(input));
     if (status == ExitStatus::Done) {
       Stopwatch printing;
       // A warning of the code generator may have become an error.
       auto write = [&](llvm::raw_pwrite_stream &os) {
-        return success(succeeded(print(*program, os)) &&
+        return success(succeeded(print(program, os)) &&
                        diagnostics.errorCount() == errorsBefore);
       };
       if (failed(chunks ? write(*chunks)
@@ -79,21 +84,17 @@ private:
         return ExitStatus::Failed;
       report.print += printing.elapsed();
     }
-    if (options.program.verifyDiagnostics && status <= ExitStatus::Failed)
+    if (verifiesDiagnostics() && status <= ExitStatus::Failed)
       status =
-          succeeded(program->verifyDiagnostics()) &&
-                  (status == ExitStatus::Done || program->sawExpectedError())
+          succeeded(program.verifyDiagnostics()) &&
+                  (status == ExitStatus::Done || program.sawExpectedError())
               ? ExitStatus::Done
               : ExitStatus::Failed;
-    // Freeing a large module takes as long as a pass.
-    if (!chunks)
-      llvm::BuryPointer(std::move(program));
     return status;
   }
 
   ExitStatus transform(Program &program, std::unique_ptr<MemoryBuffer> input) {
-    RunOptions run = options.run;
-    run.reproducerFolder = options.dumpFolder;
+    RunOptions run{options.steps};
     if (recorder)
       run.observers.push_back(&*recorder);
     if (!options.dumpFolder.empty())
@@ -114,12 +115,12 @@ private:
       recorder->start(program);
 
     // An input that expects its own diagnostics is meant to reach the passes.
-    if (!options.program.verifyDiagnostics &&
-        failed(checkPlan(plan, &program, registry, diagnostics, {run.steps})))
+    if (!verifiesDiagnostics() &&
+        failed(invocation.check(plan, &program, {run.steps})))
       return ExitStatus::Misuse;
 
     Stopwatch running;
-    ExitStatus status = runPlan(plan, program, run, registry, diagnostics);
+    ExitStatus status = invocation.run(plan, program, run);
     report.pipeline += running.elapsed();
     return status;
   }
@@ -142,7 +143,7 @@ private:
   const Plan &plan;
   const CompileOptions &options;
   Report &report;
-  Registry &registry;
+  Invocation &invocation;
   Diagnostics &diagnostics;
   Dumper dumper;
   std::optional<Recorder> recorder;
@@ -151,7 +152,6 @@ private:
 
 ExitStatus pipeline_run::compileInput(const Plan &plan,
                                       const CompileOptions &options,
-                                      Report &report, Registry &registry,
-                                      Diagnostics &diagnostics) {
-  return Compiler(plan, options, report, registry, diagnostics).run();
+                                      Report &report, Invocation &invocation) {
+  return Compiler(plan, options, report, invocation).run();
 }

@@ -3,6 +3,7 @@
 
 #include "core/codegen/Target.h"
 #include "core/report/Report.h"
+#include "core/session/Invocation.h"
 
 namespace pipeline_run {
 
@@ -16,21 +17,20 @@ struct CompileOptions {
   Target target;
   /// If not empty, each chunk between two such markers is compiled on its own.
   std::string splitMarker;
-  /// If not empty, gets the IR after each step, and the reproducer of a crash.
+  /// If not empty, gets the IR after each step.
   std::string dumpFolder;
   /// Whether to fill in the report's steps, and with those its history.
   bool recordsSteps = false, recordsHistory = false;
   /// Has an effect on a terminal only.
   bool showsProgress = false;
-  ProgramOptions program;
-  RunOptions run;
+  /// The part of the plan to run; all of it by default.
+  std::optional<ArrayRef<Step>> steps;
 };
 
 /// Reads the input, checks and runs `plan` on it, and writes the output. The
 /// times go into `report`.
 ExitStatus compileInput(const Plan &plan, const CompileOptions &options,
-                        Report &report, Registry &registry,
-                        Diagnostics &diagnostics);
+                        Report &report, Invocation &invocation);
 
 } // namespace pipeline_run
 

@@ -1,59 +1,24 @@
 #include "core/support/Files.h"
 
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Support/ToolOutputFile.h"
 
-#include <atomic>
-#include <csignal>
-#include <set>
-#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace pipeline_run;
 namespace fs = llvm::sys::fs;
 
-namespace {
-/// A copy of what was read from the pipe on descriptor `original`.
-struct Spool {
-  int original, copy;
-};
-} // namespace
-
-static llvm::SetVector<std::string, std::vector<std::string>,
-                       std::set<std::string>>
-    regularFilesRead;
-static std::vector<Spool> spools;
-
-/// The inherited descriptor that `path` names, or -1.
-static int inheritedDescriptor(StringRef path) {
+int pipeline_run::inheritedDescriptor(StringRef path) {
   if (path == "-" || path == "/dev/stdin")
     return STDIN_FILENO;
   int descriptor = -1;
   if (path.consume_front("/dev/fd/") || path.consume_front("/proc/self/fd/"))
     path.getAsInteger(10, descriptor);
   return descriptor;
-}
-
-static void spool(int original, StringRef contents) {
-  int copy = original < 0 ? -1 : memfd_create("input", 0);
-  if (copy < 0)
-    return;
-  llvm::raw_fd_ostream os(copy, /*shouldClose=*/false);
-  (os << contents).flush();
-  if (!os.has_error())
-    spools.push_back({original, copy});
-  os.clear_error();
-}
-
-void pipeline_run::rewindPipedInputs() {
-  for (Spool spool : spools) {
-    lseek(spool.copy, 0, SEEK_SET);
-    dup2(spool.copy, spool.original);
-  }
 }
 
 static llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
@@ -77,7 +42,6 @@ readStream(StringRef path, size_t limit) {
       break;
     bytes.append(chunk.data(), chunk.data() + *count);
   }
-  spool(inheritedDescriptor(path), {bytes.data(), bytes.size()});
   return std::make_unique<llvm::SmallVectorMemoryBuffer>(
       std::move(bytes), path == "-" ? "<stdin>" : path);
 }
@@ -101,8 +65,6 @@ pipeline_run::readFile(StringRef path, Diagnostics &diagnostics,
                                     "': " + buffer.getError().message());
     return nullptr;
   }
-  if (regular)
-    noteFileRead(path);
   return std::move(*buffer);
 }
 
@@ -111,50 +73,24 @@ std::optional<std::string> pipeline_run::readTextFile(StringRef path,
                                                       const Place &wantedAt) {
   std::unique_ptr<llvm::MemoryBuffer> file =
       readFile(path, diagnostics, wantedAt);
-  return file ? std::optional(decodeText(file->getBuffer())) : std::nullopt;
+  return file ? decodeText(*file, diagnostics, wantedAt) : std::nullopt;
 }
 
-void pipeline_run::noteFileRead(StringRef path) {
-  regularFilesRead.insert(path.str());
+std::unique_ptr<llvm::MemoryBuffer>
+FileReader::read(StringRef path, const Place &wantedAt, size_t limit) {
+  std::unique_ptr<llvm::MemoryBuffer> file =
+      readFile(path, diagnostics, wantedAt, limit);
+  if (file && path != "-" && fs::is_regular_file(path))
+    noteRead(path);
+  else if (file && onStreamRead)
+    onStreamRead(path, file->getBuffer());
+  return file;
 }
 
-ArrayRef<std::string> pipeline_run::filesRead() {
-  return regularFilesRead.getArrayRef();
+void FileReader::noteRead(StringRef path) {
+  if (known.insert(path).second)
+    paths.push_back(path.str());
 }
-
-namespace {
-/// Removes a file when it goes out of scope or the process is interrupted.
-/// LLVM's RemoveFileOnSignal would also take over the signals of a crash.
-class TemporaryFile {
-public:
-  explicit TemporaryFile(const char *path) : outer(current.exchange(path)) {
-    for (auto [signal, previous] : llvm::zip(signals, handlers)) {
-      previous = std::signal(signal, removeAndDie);
-      if (previous == SIG_IGN)
-        std::signal(signal, SIG_IGN);
-    }
-  }
-  TemporaryFile(const TemporaryFile &) = delete;
-  ~TemporaryFile() {
-    unlink(current);
-    for (auto [signal, previous] : llvm::zip(signals, handlers))
-      std::signal(signal, previous);
-    current = outer;
-  }
-
-private:
-  static void removeAndDie(int signal) {
-    unlink(current);
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-  }
-
-  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
-  static inline std::atomic<const char *> current;
-  const char *outer;
-  std::array<void (*)(int), signals.size()> handlers{};
-};
-} // namespace
 
 LogicalResult pipeline_run::writeFile(
     StringRef path, Diagnostics &diagnostics,
@@ -205,11 +141,13 @@ LogicalResult pipeline_run::writeFile(
                        /*MakeAbsolute=*/false);
   llvm::sys::path::append(temporary, llvm::sys::path::parent_path(target),
                           name);
-  TemporaryFile remover(temporary.c_str());
-  std::error_code error;
-  llvm::raw_fd_ostream os(temporary, error, fs::CD_CreateNew);
-  if (failed(check(error)))
+  // `fs::TempFile` would also replace each '%' in the name of the folder.
+  int descriptor = -1;
+  if (failed(
+          check(fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew))))
     return failure();
+  llvm::ToolOutputFile file(temporary, descriptor);
+  llvm::raw_fd_ostream &os = file.os();
   LogicalResult written = write(os);
   if (failed(finish(os)) || failed(written))
     return failure();
@@ -293,17 +231,24 @@ LogicalResult pipeline_run::createFolder(StringRef path,
                            "': " + error.message());
 }
 
-std::string pipeline_run::decodeText(StringRef bytes) {
-  // Without a mark, the zero half of a first ASCII character gives UTF-16 away.
-  std::string marked, converted;
-  if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0))
-    marked = (bytes[0] == 0 ? "\xFE\xFF" : "\xFF\xFE") + bytes.str();
-  StringRef wide = marked.empty() ? bytes : StringRef(marked);
-  ArrayRef<char> units(wide.data(), wide.size());
-  if (llvm::hasUTF16ByteOrderMark(units) &&
-      llvm::convertUTF16ToUTF8String(units, converted))
+std::optional<std::string> pipeline_run::decodeText(llvm::MemoryBufferRef file,
+                                                    Diagnostics &diagnostics,
+                                                    const Place &wantedAt) {
+  StringRef bytes = file.getBuffer();
+  ArrayRef<char> units(bytes.data(), bytes.size());
+  std::string converted;
+  bool isWide = llvm::hasUTF16ByteOrderMark(units);
+  bool isValid = !isWide || llvm::convertUTF16ToUTF8String(units, converted);
+  if (isWide)
     bytes = converted;
   bytes.consume_front("\xEF\xBB\xBF");
+  if (!isValid || bytes.contains('\0')) {
+    diagnostics
+        .error(wantedAt,
+               "'" + file.getBufferIdentifier() + "' is not UTF-8 text")
+        .note("save it as UTF-8, or as UTF-16 with a byte-order mark");
+    return std::nullopt;
+  }
 
   std::string text;
   text.reserve(bytes.size());

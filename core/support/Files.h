@@ -20,14 +20,39 @@ std::optional<std::string> readTextFile(StringRef path,
                                         Diagnostics &diagnostics,
                                         const Place &wantedAt = {});
 
-/// The regular files that this process has read through `readFile`, in order.
-ArrayRef<std::string> filesRead();
-/// Adds a file that was read in another way.
-void noteFileRead(StringRef path);
+/// `file` as UTF-8 with "\n" line ends and no byte-order mark. It is UTF-16 if
+/// its mark says so. Nothing, after an error, if it is no such text.
+std::optional<std::string> decodeText(llvm::MemoryBufferRef file,
+                                      Diagnostics &diagnostics,
+                                      const Place &wantedAt = {});
 
-/// Lets a new image of this process read its piped inputs again. Safe to call
-/// from a signal handler.
-void rewindPipedInputs();
+/// The descriptor that `path` names, as "-" and "/dev/fd/3" do, or -1.
+int inheritedDescriptor(StringRef path);
+
+/// Reads the files that a result depends on, and remembers which they were: a
+/// depfile lists them, and no output may replace one.
+class FileReader {
+public:
+  explicit FileReader(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
+
+  /// As `readFile`.
+  std::unique_ptr<llvm::MemoryBuffer>
+  read(StringRef path, const Place &wantedAt = {},
+       size_t limit = std::numeric_limits<size_t>::max());
+  /// Adds a file that something else reads.
+  void noteRead(StringRef path);
+
+  /// The regular files so far, in order and each once.
+  ArrayRef<std::string> filesRead() const { return paths; }
+
+  /// Hears of what comes from a pipe, which cannot be read a second time.
+  std::function<void(StringRef path, StringRef bytes)> onStreamRead;
+
+private:
+  Diagnostics &diagnostics;
+  std::vector<std::string> paths;
+  llvm::StringSet<> known;
+};
 
 /// Writes the file at `path`, or standard output for "-". A regular file is
 /// replaced whole or not at all, even if the process is interrupted.
@@ -54,10 +79,6 @@ std::vector<std::string> listFolder(StringRef folder);
 
 /// Creates the folder at `path` and its parents, if they are missing.
 LogicalResult createFolder(StringRef path, Diagnostics &diagnostics);
-
-/// `bytes` as UTF-8 with "\n" line ends and no byte-order mark. UTF-16 is
-/// converted, with or without its mark.
-std::string decodeText(StringRef bytes);
 
 } // namespace pipeline_run
 

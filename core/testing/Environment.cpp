@@ -1,26 +1,11 @@
 #include "core/testing/Environment.h"
 
-#include "core/check/Checker.h"
-
 namespace pipeline_run {
-
-std::unique_ptr<Program> Environment::parse(StringRef ir,
-                                            StringRef name) const {
-  auto program = std::make_unique<Program>(registry.dialects(), programOptions,
-                                           diagnostics);
-  if (failed(program->parse(llvm::MemoryBuffer::getMemBufferCopy(ir, name))))
-    return nullptr;
-  return program;
-}
 
 ExitStatus Environment::run(const Plan &plan, Program &program,
                             ArrayRef<RunObserver *> observers) const {
-  if (failed(
-          checkPlan(plan, &program, registry, diagnostics, {runOptions.steps})))
-    return ExitStatus::Misuse;
-  RunOptions options = runOptions;
-  llvm::append_range(options.observers, observers);
-  return runPlan(plan, program, options, registry, diagnostics);
+  return invocation.checkAndRun(plan, program,
+                                {steps, SmallVector<RunObserver *>(observers)});
 }
 
 ExitStatus
@@ -38,14 +23,11 @@ Environment::finishLowering(Program &program, Frees frees,
   PlanOptions options = planOptions;
   options.settings.clear();
   std::optional<Plan> plan =
-      buildPlan(frees == Frees::Add ? withFrees : withoutFrees, options,
-                registry, diagnostics);
+      invocation.plan(frees == Frees::Add ? withFrees : withoutFrees, options);
   if (!plan)
     return ExitStatus::Failed;
-  RunOptions whole = runOptions;
-  whole.steps.reset();
-  whole.observers.assign(observers);
-  return runPlan(*plan, program, whole, registry, diagnostics);
+  return invocation.run(*plan, program,
+                        {.observers = SmallVector<RunObserver *>(observers)});
 }
 
 } // namespace pipeline_run

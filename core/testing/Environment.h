@@ -2,22 +2,19 @@
 #define PIPELINE_RUN_CORE_TESTING_ENVIRONMENT_H
 
 #include "core/jit/Call.h"
-#include "core/plan/Planner.h"
-#include "core/run/Runner.h"
+#include "core/session/Invocation.h"
 
 namespace pipeline_run {
 
 /// All that it takes to plan, run and call, as the command line chose it.
 struct Environment {
-  Registry &registry;
-  Diagnostics &diagnostics;
+  Invocation &invocation;
   PlanOptions planOptions;
-  ProgramOptions programOptions;
-  RunOptions runOptions;
   CallOptions callOptions;
+  /// The part of a plan that `run` runs; all of it by default.
+  std::optional<ArrayRef<Step>> steps;
+  Diagnostics &diagnostics = invocation.diagnostics;
 
-  /// Null after an error.
-  std::unique_ptr<Program> parse(StringRef ir, StringRef name) const;
   /// Checks the plan against the program, and runs it.
   ExitStatus run(const Plan &plan, Program &program,
                  ArrayRef<RunObserver *> observers) const;

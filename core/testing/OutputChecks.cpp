@@ -50,10 +50,9 @@ StringRef addCanonical(llvm::FileCheck &check, llvm::SourceMgr &sources,
 }
 
 /// MLIR ends some lines with a space, which editors remove.
-std::string normalize(StringRef bytes) {
-  std::string text = decodeText(bytes);
+std::string normalize(StringRef text) {
   SmallVector<StringRef> lines;
-  for (StringRef line : llvm::split(StringRef(text).rtrim(), '\n'))
+  for (StringRef line : llvm::split(text.rtrim(), '\n'))
     lines.push_back(line.rtrim());
   return llvm::join(lines, "\n");
 }
@@ -130,8 +129,9 @@ void checkPatterns(const Placed<std::string> &path, StringRef output,
 }
 
 bool isGoldenCurrent(StringRef path, StringRef output) {
-  auto file = llvm::MemoryBuffer::getFile(path);
-  return file && normalize((*file)->getBuffer()) == normalize(output);
+  Diagnostics ignored(llvm::nulls());
+  std::optional<std::string> text = readTextFile(path, ignored);
+  return text && normalize(*text) == normalize(output);
 }
 
 void checkGolden(const Placed<std::string> &path, StringRef output,
@@ -141,10 +141,10 @@ void checkGolden(const Placed<std::string> &path, StringRef output,
   if (!llvm::sys::fs::exists(path.value))
     diagnostics.error(path.place, "'" + path.value + "' does not exist")
         .note("add --update to write it");
-  else if (auto file = readFile(path.value, diagnostics, path.place))
+  else if (auto text = readTextFile(path.value, diagnostics, path.place))
     diagnostics
         .error(path.place, "the output differs from '" + path.value + "'")
-        .note(describeChange(normalize(file->getBuffer()), normalize(output)))
+        .note(describeChange(normalize(*text), normalize(output)))
         .note("add --update to accept the new output");
 }
 

@@ -1,7 +1,7 @@
 #include "core/testing/Reference.h"
 
-#include "core/values/Compare.h"
 #include "core/support/Text.h"
+#include "core/values/Compare.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -23,7 +23,7 @@ ExitStatus Reference::evaluate(ArrayRef<ValueText> arguments,
   Diagnostics::Context context(
       environment.diagnostics,
       "this is the untransformed input, which serves as the reference", {});
-  copy = environment.parse(bytecode, "<reference>");
+  copy = environment.invocation.parse(bytecode, "<reference>");
   if (!copy)
     return ExitStatus::Failed;
   entry.track(*copy);

@@ -31,7 +31,7 @@ private:
   Entry entry;
   std::string bytecode;
   /// Owns the types of all that follows.
-  std::unique_ptr<Program> copy;
+  Program *copy = nullptr;
   /// Tensors are values, so only writes to these count as results.
   SmallVector<unsigned> memRefPositions;
   CallResult expected;

@@ -1,11 +1,11 @@
 #include "core/testing/Suite.h"
 
+#include "core/support/Files.h"
+#include "core/support/Text.h"
 #include "core/testing/Baseline.h"
 #include "core/testing/Discovery.h"
 #include "core/testing/OutputChecks.h"
 #include "core/testing/TestRun.h"
-#include "core/support/Files.h"
-#include "core/support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,14 +22,14 @@ enum Tag : char { Activity, Steps, Golden, Passed };
 
 class Suite {
 public:
-  Suite(const SuiteOptions &options, Loader &loader,
-        const Environment &environment, raw_ostream &os)
-      : options(options), loader(loader), environment(environment),
+  Suite(const SuiteOptions &options, const Environment &environment,
+        raw_ostream &os)
+      : options(options), environment(environment),
         diagnostics(environment.diagnostics), os(os) {}
 
   ExitStatus run() {
-    if (ExitStatus status =
-            findTests(options.paths, loader, diagnostics, tests);
+    if (ExitStatus status = findTests(
+            options.paths, environment.invocation.loader, diagnostics, tests);
         status != ExitStatus::Done)
       return status;
     if (failed(checkReportPaths()))
@@ -121,7 +121,7 @@ private:
     TestOutcome outcome = runTest(
         test,
         {options.update, baseline.find(test), options.maxSlowdown, announce},
-        loader, environment);
+        environment);
     send(Steps, llvm::formatv("{0}", json::Value(outcome.steps)));
     if (outcome.golden)
       send(Golden, *outcome.golden);
@@ -170,7 +170,7 @@ private:
           " --set " + shellQuote(setting.key + "=" + setting.value.str());
     if (!test.splitMarker->empty())
       command += " --split-input-file=" + shellQuote(*test.splitMarker);
-    return command + environment.runOptions.reproducerFlags;
+    return command + options.flagsOfPlainRun;
   }
 
   void updateGolden(const Placed<std::string> &path, StringRef output,
@@ -211,7 +211,6 @@ private:
   }
 
   const SuiteOptions &options;
-  Loader &loader;
   const Environment &environment;
   Diagnostics &diagnostics;
   raw_ostream &os;
@@ -224,11 +223,11 @@ private:
 
 } // namespace
 
-ExitStatus runSuite(const SuiteOptions &options, Loader &loader,
-                    Environment environment, raw_ostream &os) {
+ExitStatus runSuite(const SuiteOptions &options, const Environment &environment,
+                    raw_ostream &os) {
   // The tests are what runs in parallel, and each may have to fork.
-  environment.programOptions.threads = 1;
-  return Suite(options, loader, environment, os).run();
+  environment.invocation.options.isParallel = false;
+  return Suite(options, environment, os).run();
 }
 
 } // namespace pipeline_run

@@ -26,12 +26,14 @@ struct SuiteOptions {
   double maxSlowdown = 1.5;
   /// What a command that repeats a test needs, each flag after a space.
   std::string flagsToRepeat;
+  /// Those of them that `pipeline-run RECIPE INPUT` needs.
+  std::string flagsOfPlainRun;
 };
 
 /// Runs each test in a process of its own, and tells `os` how they went, in a
 /// fixed order. No thread may have been started.
-ExitStatus runSuite(const SuiteOptions &options, Loader &loader,
-                    Environment environment, raw_ostream &os);
+ExitStatus runSuite(const SuiteOptions &options, const Environment &environment,
+                    raw_ostream &os);
 
 } // namespace pipeline_run
 

@@ -1,12 +1,12 @@
 #include "core/testing/TestRun.h"
 
-#include "core/values/Compare.h"
-#include "core/testing/Baseline.h"
-#include "core/testing/OutputChecks.h"
-#include "core/testing/Reference.h"
 #include "core/ir/Chunks.h"
 #include "core/support/Files.h"
 #include "core/support/Text.h"
+#include "core/testing/Baseline.h"
+#include "core/testing/OutputChecks.h"
+#include "core/testing/Reference.h"
+#include "core/values/Compare.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -55,7 +55,7 @@ struct WatchedRun {
 /// A chunk of the input, which is all of it unless the test splits it.
 struct Chunk {
   std::unique_ptr<llvm::MemoryBuffer> input;
-  std::unique_ptr<Program> output;
+  Program *output = nullptr;
   std::list<WatchedRun> runs;
 };
 
@@ -78,15 +78,16 @@ uint64_t getFigure(const HeapUse &heap, HeapExpectation::Figure figure) {
   llvm_unreachable("unknown heap figure");
 }
 
-std::optional<Plan> planTest(const TestCase &test, Loader &loader,
+std::optional<Plan> planTest(const TestCase &test,
                              const Environment &environment) {
   PlanOptions options = environment.planOptions;
   llvm::erase_if(options.settings, [&](const Node::Entry &setting) {
     return test.with.find(setting.key);
   });
   llvm::append_range(options.settings, test.with.entries);
-  return buildPlan(*loader.loadRecipe(test.recipePath), options, loader,
-                   environment.registry, environment.diagnostics);
+  Invocation &invocation = environment.invocation;
+  return invocation.plan(*invocation.loader.loadRecipe(test.recipePath),
+                         options);
 }
 
 class TestRun {
@@ -97,11 +98,11 @@ public:
         diagnostics(environment.diagnostics),
         earlierDiagnostics(diagnostics.all().size()) {}
 
-  TestOutcome run(Loader &loader) {
+  TestOutcome run() {
     unsigned errorsBefore = diagnostics.errorCount();
     if (failed(readInput()))
       return {};
-    plan = planTest(test, loader, environment);
+    plan = planTest(test, environment);
 
     StepTimer timer(options);
     bool ran = plan.has_value();
@@ -134,22 +135,21 @@ private:
             : readFile(test.inputPath, diagnostics, test.place);
     if (!input)
       return failure();
-    for (auto &text :
-         splitInput(std::move(input), test.splitMarker.value_or("")))
+    for (auto &text : splitInput(std::move(input),
+                                 test.splitMarker.value_or(""), diagnostics))
       chunks.emplace_back().input = std::move(text);
-    return success();
+    return success(!chunks.empty());
   }
 
   /// Runs the plan on a fresh copy of the chunk. Null after an error.
-  std::unique_ptr<Program> transform(const Chunk &chunk,
-                                     ArrayRef<RunObserver *> observers) {
+  Program *transform(const Chunk &chunk, ArrayRef<RunObserver *> observers) {
     options.announce("while reading the input");
-    std::unique_ptr<Program> program = environment.parse(
+    Program *program = environment.invocation.parse(
         chunk.input->getBuffer(), chunk.input->getBufferIdentifier());
     bool ran = program &&
                environment.run(*plan, *program, observers) == ExitStatus::Done;
     options.announce("while checking the output");
-    return ran ? std::move(program) : nullptr;
+    return ran ? program : nullptr;
   }
 
   /// Makes the chunk's output, and follows the functions that the test calls.
@@ -201,17 +201,16 @@ private:
     bool needsText = test.fileCheckPath || test.goldenPath;
     if (test.ops.empty() && !needsText)
       return;
-    SmallVector<std::unique_ptr<Program>> unaltered;
     SmallVector<mlir::ModuleOp> modules;
     std::string text;
     llvm::raw_string_ostream os(text);
     llvm::ListSeparator separator(chunkSeparator);
     for (Chunk &chunk : chunks) {
       // These expectations are about the input as it is written.
-      Program *program = chunk.output.get();
+      Program *program = chunk.output;
       if (llvm::any_of(chunk.runs,
                        [](auto &run) { return run.entry.wasMadePublic(); }))
-        program = unaltered.emplace_back(transform(chunk, {})).get();
+        program = transform(chunk, {});
       if (!program)
         return;
       modules.push_back(program->module());
@@ -322,7 +321,8 @@ private:
     for (unsigned i = 1; i < maxMeasurements && !findSlow().empty(); ++i) {
       StepTimer timer(options);
       for (const Chunk &chunk : chunks)
-        transform(chunk, &timer);
+        if (Program *output = transform(chunk, &timer))
+          environment.invocation.release(*output);
       std::vector<StepTime> again = timer.getTimes();
       for (auto [best, time] : llvm::zip(outcome.steps, again))
         if (time.number == best.number && time.cpuMs < best.cpuMs)
@@ -346,8 +346,8 @@ private:
 } // namespace
 
 TestOutcome runTest(const TestCase &test, const TestOptions &options,
-                    Loader &loader, const Environment &environment) {
-  return TestRun(test, options, environment).run(loader);
+                    const Environment &environment) {
+  return TestRun(test, options, environment).run();
 }
 
 } // namespace pipeline_run

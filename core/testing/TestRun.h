@@ -25,7 +25,7 @@ struct TestOutcome {
 
 /// Runs one test in this process. Each expectation that fails is a diagnostic.
 TestOutcome runTest(const TestCase &test, const TestOptions &options,
-                    Loader &loader, const Environment &environment);
+                    const Environment &environment);
 
 } // namespace pipeline_run
 

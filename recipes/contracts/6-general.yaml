@@ -46,4 +46,4 @@ composite-fixed-point-pass:
   unknown: true
   options: {pipeline: {names: pipeline}, max-iterations: {min: 1}}
 transform-interpreter: {runs-passes: true, unknown: true}
-transform-preload-library: {kind: cleanup}
+transform-preload-library: {kind: cleanup, options: {transform-library-paths: {names: file}}}

@@ -30,12 +30,13 @@ import manual
 BUILD = Path(sys.argv[1])
 EXEMPT_COMMANDS = {
     "./dev test": "it is what runs this test",
-    "./dev package && sudo apt install ./build/pipeline-run_*.deb": "it changes the system",
+    "./dev package && sudo apt install ./build-release/pipeline-run_*.deb":
+        "it changes the system",
 }
 # The build is already done, and a named component leaves a real installation's manifest alone.
 STAND_INS = {
     "./dev run": "pipeline-run",
-    "./dev build && cmake --install build":
+    "PRESET=release ./dev build && cmake --install build-release":
         shlex.join(["cmake", "--install", str(BUILD), "--component", "Unspecified"]),
 }
 # Times, and the shares and op counts of a timing table.

@@ -5,6 +5,9 @@ option(PIPELINE_RUN_FUZZ "Build fuzz-parsers, which needs Clang and its run-time
 # Always compiled, so that it can't rot.
 add_library(PipelineRunFuzzTarget OBJECT Parsers.cpp)
 target_link_libraries(PipelineRunFuzzTarget PRIVATE PipelineRunOptions)
+target_precompile_headers(PipelineRunFuzzTarget REUSE_FROM PipelineRunCore)
+target_compile_definitions(PipelineRunFuzzTarget PRIVATE
+  $<TARGET_PROPERTY:PipelineRunCore,COMPILE_DEFINITIONS>)
 if(NOT PIPELINE_RUN_FUZZ)
   return()
 endif()
@@ -15,8 +18,10 @@ set(parsers
   core/plan/Planner.cpp core/plan/Options.cpp core/plan/OptionSpelling.cpp core/values/Npy.cpp
   passes/enzyme/EnzymeDialect.cpp passes/enzyme/Signatures.cpp passes/flow/FlowOps.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+get_property(core_objects TARGET PipelineRunCore PROPERTY PIPELINE_RUN_OBJECTS)
+get_property(pass_objects TARGET PipelineRunPasses PROPERTY PIPELINE_RUN_OBJECTS)
 add_library(PipelineRunRest STATIC
-  $<TARGET_OBJECTS:PipelineRunCore> $<TARGET_OBJECTS:PipelineRunPasses>)
+  ${core_objects} ${pass_objects} $<TARGET_OBJECTS:PipelineRunPasses>)
 add_executable(fuzz-parsers ${parsers})
 target_compile_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
 target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer LINKER:--gc-sections)

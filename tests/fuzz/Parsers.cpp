@@ -1,8 +1,8 @@
 // The fuzz target. PARSER in the environment chooses `recipe` (the default),
 // `pipeline`, `ops` or `npy`.
 
-#include "core/values/Npy.h"
 #include "core/recipe/PipelineText.h"
+#include "core/values/Npy.h"
 #include "tests/support/Engine.h"
 
 #include "mlir/IR/Builders.h"
@@ -10,9 +10,8 @@
 using namespace pipeline_run;
 
 static void readRecipe(StringRef text) {
-  static Registry registry(allDialects());
-  Diagnostics diagnostics(llvm::nulls());
-  (void)buildPlan(text, {}, registry, diagnostics);
+  static Session session(allDialects(), {.threads = 1});
+  (void)Invocation(session, llvm::nulls()).plan(text);
 }
 
 static void readPipeline(StringRef text) {

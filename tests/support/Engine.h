@@ -3,8 +3,7 @@
 
 // The engine, set up for a unit test.
 
-#include "core/plan/Planner.h"
-#include "core/run/Runner.h"
+#include "core/session/Invocation.h"
 #include "passes/Registration.h"
 
 #include "mlir/InitAllDialects.h"
@@ -25,26 +24,20 @@ inline const mlir::DialectRegistry &allDialects() {
   return dialects;
 }
 
-struct Engine {
+/// What an `Engine` needs before its invocation is made.
+struct EngineParts {
+  Session ownSession{allDialects(), {.threads = 1}};
   /// The diagnostics, as they were printed.
   std::string printed;
   llvm::raw_string_ostream stream{printed};
-  Diagnostics diagnostics{stream};
-  Registry registry{allDialects()};
+};
 
-  std::optional<Plan> plan(StringRef yaml, const PlanOptions &options = {}) {
-    return buildPlan(yaml, options, registry, diagnostics);
-  }
+/// An invocation in a session of its own, without threads.
+struct Engine : EngineParts, Invocation {
+  Engine() : Invocation(ownSession, stream) {}
 
   /// Null if `ir` is invalid.
-  std::unique_ptr<Program> parse(StringRef ir) {
-    auto program = std::make_unique<Program>(
-        allDialects(), ProgramOptions{.threads = 1}, diagnostics);
-    return succeeded(program->parse(
-               llvm::MemoryBuffer::getMemBufferCopy(ir, "input.mlir")))
-               ? std::move(program)
-               : nullptr;
-  }
+  Program *parse(StringRef ir) { return Invocation::parse(ir, "input.mlir"); }
 };
 
 } // namespace pipeline_run

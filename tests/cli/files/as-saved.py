@@ -19,7 +19,7 @@ def encodings(text):
     windows = text.replace("\n", "\r\n")
     yield from (windows, text.replace("\n", "\r"), "\ufeff" + text, text.rstrip())
     for encoding in ("utf-16-le", "utf-16-be"):
-        yield from (windows.encode(encoding), ("\ufeff" + windows).encode(encoding))
+        yield ("\ufeff" + windows).encode(encoding)
 
 
 for recipe in [
@@ -77,11 +77,16 @@ for recipe, *says in [
     ("", "the recipe is empty"),
     ("# Nothing yet.\n", "the recipe is empty"),
     (CLEAN.encode("latin-1"), "1:6: error: this is not UTF-8"),
+    (CLEAN.encode("utf-16-le"), "not UTF-8 text", "byte-order mark"),
+    (CLEAN.encode("utf-16")[:-1], "not UTF-8 text"),
     ("pipeline: [include: r.yaml]", "include cycle: r.yaml -> r.yaml"),
     ("pipeline: [include: mes recettes/]", "is a folder"),
 ]:
     refused(recipe, *says)
 
+for flags in ([], ["--split-input-file"]):
+    run("cleanup", write("saved.mlir", INPUT.encode("utf-16-be")), *flags, status=1,
+        says=("not UTF-8 text",))
 run("in.mlir", "r.yaml", status=2, says=("swapped",))
 run("in.mlir", "llvm", status=2, says=("swapped",))
 run("mes recettes", "in.mlir", status=2, says=("is a folder",))

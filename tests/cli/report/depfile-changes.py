@@ -62,8 +62,9 @@ LIBRARY = "module attributes {transform.with_named_sequence} {}"
 for path in ("one.mlir", "folder/two.mlir"):
     write(path, LIBRARY)
 PRELOAD = "transform-preload-library{transform-library-paths=one.mlir,folder}"
-CONTRACT = "{transform-preload-library: {options: {transform-library-paths: {names: file}}}}"
-for recipe in [f"contracts: {CONTRACT}\npipeline: '{PRELOAD}'"]:
+OWN = "contracts: {transform-preload-library: {kind: cleanup}}"
+for recipe in [f"pipeline: '{PRELOAD}'", f"{OWN}\npipeline: '{PRELOAD}'",
+               f"pipeline: [composite-fixed-point-pass: {{pipeline: '{PRELOAD}'}}]"]:
     run(write("r.yaml", recipe), "in.mlir", "-o", "out", "--depfile", "out.d")
     same(Path("out.d").read_text().splitlines()[0],
          "out: r.yaml one.mlir folder folder/two.mlir in.mlir", recipe)

@@ -19,10 +19,16 @@ TEST_CASE("shell words survive quoting") {
   CHECK(shellQuote("") == "''");
 }
 
-TEST_CASE("text is decoded from the encodings that editors save") {
-  CHECK(decodeText("a\r\nb\rc") == "a\nb\nc");
-  CHECK(decodeText("\xEF\xBB\xBFxy") == "xy");
-  CHECK(decodeText("\xFF\xFEx\0\xE9\0"s) == "xé");
-  CHECK(decodeText("\xFE\xFF\0x\0\xE9"s) == "xé");
-  CHECK(decodeText("x\0y\0"s) == "xy");
+static std::string decode(const std::string &bytes) {
+  Diagnostics diagnostics(llvm::nulls());
+  return decodeText({bytes, "file"}, diagnostics).value_or("refused");
+}
+
+TEST_CASE("text is decoded by its byte-order mark, with no guessing") {
+  CHECK(decode("a\r\nb\rc") == "a\nb\nc");
+  CHECK(decode("\xEF\xBB\xBFxy") == "xy");
+  CHECK(decode("\xFF\xFEx\0\xE9\0"s) == "xé");
+  CHECK(decode("\xFE\xFF\0x\0\xE9"s) == "xé");
+  CHECK(decode("x\0y\0"s) == "refused");
+  CHECK(decode("\xFF\xFEx\0y"s) == "refused");
 }
