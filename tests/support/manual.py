@@ -5,8 +5,10 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from files import matches
+
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *matches(ROOT, "docs/*.md")]
 FENCE = re.compile(r"^( *)```(\w*)([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w-]+\.\w+)\n")
 

@@ -12,6 +12,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from files import matches
+
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^(<!-- options: (\S+) -->\n).*?^(<!-- end -->)$", re.MULTILINE | re.DOTALL)
 ENUM_VALUE = re.compile(r'clEnumValN\(\s*([\w:]+),\s*"([^"]*)",\s*"([^"]*)"\)')
@@ -28,7 +30,7 @@ def read_options() -> dict[str, list[Record]]:
         sys.exit("error: llvm-tblgen is not on the path; add the bin folder of LLVM 22")
     include = Path(tblgen).resolve().parents[1] / "include"
     options = {}
-    for source in ROOT.glob("passes/*/Passes.td"):
+    for source in matches(ROOT, "passes/**/Passes.td"):
         records = json.loads(subprocess.check_output(
             [tblgen, "--dump-json", "-I", include, "-I", ROOT, source]))
         for name in records["!instanceof"]["PassBase"]:
@@ -70,7 +72,7 @@ def main() -> None:
 
     options = read_options()
     errors = []
-    for page in flags.pages or sorted(ROOT.glob("docs/*.md")):
+    for page in flags.pages or matches(ROOT, "docs/*.md"):
         fresh = fill(page, options)
         if fresh == page.read_text(encoding="utf-8"):
             continue

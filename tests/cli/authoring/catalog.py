@@ -8,6 +8,7 @@ from pathlib import Path
 import jsonschema
 import yaml
 
+from files import matches
 from recipes import finish, query, run, same, start, write
 
 start()
@@ -52,8 +53,8 @@ same(set(schema["definitions"]["options"]["properties"]),
      {entry["name"] for entry in query("list", "passes")}, "the schema's passes")
 
 folder = Path(sys.argv[1]) / "recipes"
-for path in [*folder.glob("*.yaml"), *folder.glob("examples/*.yaml"),
-             *folder.glob("lowering/*.yaml"), *folder.glob("regression/*.yaml"),
+for path in [*matches(folder, "*.yaml"), *matches(folder, "examples/*.yaml"),
+             *matches(folder, "lowering/*.yaml"), *matches(folder, "regression/*.yaml"),
              Path("my recipe.yaml")]:
     errors = validator.iter_errors(yaml.safe_load(path.read_text()))
     same([(list(error.path), error.message) for error in errors], [], path)

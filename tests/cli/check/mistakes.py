@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import driver
+from files import matches
 
 INPUTS = Path(__file__).parent / "Inputs"
 CORPUS = driver.ROOT / "tests" / "Inputs" / "corpus"
@@ -137,7 +138,7 @@ expect(1, "<stdin>:2:2: error: cannot lower 'my.op'", LOWER, FOREIGN,
 assert "- convert-math-to-libm" in run("explain", LOWER, LIVE).stdout
 
 for name in ["cleanup", "bufferize", "llvm", "cpu"]:
-    for ir in [None, *sorted(CORPUS.iterdir()), *sorted(INPUTS.glob("input_v*.mlir"))]:
+    for ir in [None, *matches(CORPUS, "*.mlir"), *matches(INPUTS, "input_v*.mlir")]:
         expect(0, "", name, ir, "--strict")
 MLP = driver.ROOT / "recipes" / "examples" / "mlp.mlir"
 expect(0, "", "gradient", MLP, "--strict", "--set=function=mlp")

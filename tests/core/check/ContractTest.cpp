@@ -1,11 +1,17 @@
-// Holds every built-in contract to the pass that it describes.
+// Holds every built-in contract to the pass that it describes. Each pass runs
+// on all of tests/Inputs/corpus, and on the chunks in tests/Inputs/contracts
+// that name it. It must change at least one input, and crash on none that its
+// contract admits.
 
 #include "core/check/Forecast.h"
-#include "core/support/Files.h"
+#include "core/ir/Chunks.h"
 #include "tests/support/Catch.h"
 #include "tests/support/Engine.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <csignal>
+#include <fcntl.h>
 #include <set>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -13,15 +19,23 @@
 using namespace pipeline_run;
 
 namespace {
+struct Sample {
+  /// Where it comes from, for messages.
+  std::string origin;
+  std::string ir;
+};
+
 /// Keeps the IR between passes, whenever it holds a new set of ops.
 struct Snapshots : RunObserver {
-  std::map<std::vector<OpKind>, std::string> byKinds;
+  std::string file;
+  std::map<std::vector<OpKind>, Sample> byKinds;
 
-  void take(Program &program) {
+  void take(Program &program, const std::string &moment) {
     auto kinds = llvm::make_first_range(program.inventory().counts);
-    if (std::string &text = byKinds[{kinds.begin(), kinds.end()}];
-        text.empty()) {
-      llvm::raw_string_ostream os(text);
+    if (Sample &sample = byKinds[{kinds.begin(), kinds.end()}];
+        sample.ir.empty()) {
+      sample.origin = file + ", as of " + moment;
+      llvm::raw_string_ostream os(sample.ir);
       program.printWhole(os);
     }
   }
@@ -29,28 +43,41 @@ struct Snapshots : RunObserver {
   LogicalResult afterStep(const Execution &execution,
                           Program &program) override {
     if (execution.succeeded)
-      take(program);
+      take(program, execution.step.name);
     return success();
   }
 };
+
+/// How a pass has fared on a sample.
+enum class Outcome : char { Crashed, Rejected, Failed, Unchanged, Changed };
 } // namespace
 
+/// The paths of the files in tests/Inputs/`folder`, from tests/.
+static std::vector<std::string> listInputs(const std::string &folder) {
+  std::vector<std::string> paths;
+  for (const std::string &name :
+       listFolder(PIPELINE_RUN_TESTS "/Inputs/" + folder))
+    paths.push_back(resolvePath("Inputs/" + folder, name));
+  REQUIRE(!paths.empty());
+  llvm::sort(paths);
+  return paths;
+}
+
 /// The corpus files, and the stages that they go through on their way down.
-static std::vector<std::string> buildCorpus(Engine &engine) {
+static std::vector<Sample> buildCorpus(Engine &engine) {
   Snapshots snapshots;
   auto add = [&](const std::string &file, StringRef recipe) {
     INFO(file);
-    std::unique_ptr<Program> program =
-        engine.parse(readFile(PIPELINE_RUN_TESTS "/" + file, engine.diagnostics)
-                         ->getBuffer());
+    Program *program = engine.load(PIPELINE_RUN_TESTS "/" + file);
     REQUIRE(program);
-    snapshots.take(*program);
-    REQUIRE(runPlan(*engine.plan(recipe), *program, {.observers = {&snapshots}},
-                    engine.registry, engine.diagnostics) == ExitStatus::Done);
+    snapshots.file = file;
+    snapshots.take(*program, "its input");
+    REQUIRE(engine.run(*engine.plan(recipe), *program,
+                       {.observers = {&snapshots}}) == ExitStatus::Done);
+    engine.release(*program);
   };
-  for (StringRef name :
-       {"tosa", "tensors", "scalars", "vectors", "buffers", "buffer-softmax"})
-    add("Inputs/corpus/" + name.str() + ".mlir", "pipeline: [lower-to: llvm]");
+  for (const std::string &name : listInputs("corpus"))
+    add(name, "pipeline: [lower-to: llvm]");
   add("workloads/small/conv.mlir",
       "pipeline: [include: bufferize, ownership-based-buffer-deallocation, "
       "convert-linalg-to-affine-loops]");
@@ -58,25 +85,56 @@ static std::vector<std::string> buildCorpus(Engine &engine) {
       "pipeline: [include: bufferize, convert-linalg-to-parallel-loops, "
       "gpu-map-parallel-loops, convert-parallel-loops-to-gpu, lower-affine, "
       "gpu-kernel-outlining]");
-  auto texts = llvm::make_second_range(snapshots.byKinds);
-  return {texts.begin(), texts.end()};
+  auto samples = llvm::make_second_range(snapshots.byKinds);
+  return {samples.begin(), samples.end()};
+}
+
+/// The chunks in tests/Inputs/contracts.
+static std::vector<Sample> readChunks(Engine &engine) {
+  std::vector<Sample> samples;
+  for (const std::string &file : listInputs("contracts")) {
+    auto text = engine.files.read(PIPELINE_RUN_TESTS "/" + file);
+    REQUIRE(text);
+    for (auto &chunk :
+         splitInput(std::move(text), "// -----", engine.diagnostics)) {
+      size_t line = chunk->getBuffer().find_first_not_of('\n') + 1;
+      samples.push_back(
+          {file + ":" + std::to_string(line), chunk->getBuffer().str()});
+    }
+  }
+  return samples;
+}
+
+/// A one-step plan for each pass in the pipeline text that follows `keyword` on
+/// a line of `sample`.
+static std::vector<Plan> planNamedPasses(const Sample &sample,
+                                         StringRef keyword, Engine &engine) {
+  std::vector<Plan> plans;
+  for (StringRef line : llvm::split(sample.ir, '\n')) {
+    if (!line.consume_front(keyword))
+      continue;
+    std::optional<Plan> all = engine.plan("pipeline: " + quoteYaml(line.trim()),
+                                          {.allowHostAccess = true});
+    INFO(engine.printed);
+    REQUIRE(all);
+    for (const Step &step : all->steps)
+      plans.push_back({.steps = {step}, .allowsHostAccess = true});
+  }
+  return plans;
 }
 
 /// A one-step plan for each pass with a contract, and for each of its options
-/// that the contract mentions with a value.
+/// that the contract mentions with a value. A pass that may do anything, or
+/// that needs host access, runs only where a chunk names it.
 static std::vector<Plan> planEachContract(Engine &engine) {
-  // These print, or need an option or a schedule.
-  const std::set<std::string> skipped{"print-ir", "print-op-stats",
-                                      "view-op-graph",
-                                      "transform-preload-library"};
   std::vector<Plan> plans;
-  for (const std::string &name : engine.registry.contractNames()) {
-    ContractPtr contract = engine.registry.findContract(name);
-    if (!engine.registry.findPass(name) || contract->hostAccess ||
-        contract->effects.front().unknown || skipped.contains(name))
+  for (const std::string &name : engine.registry().contractNames()) {
+    ContractPtr contract = engine.registry().findContract(name);
+    if (!engine.registry().findPass(name) || contract->hostAccess ||
+        contract->cases.front().unknown)
       continue;
     std::set<std::string> spellings{name};
-    for (const Effects &effects : contract->effects)
+    for (const ContractCase &effects : contract->cases)
       if (!effects.unknown && !effects.optionValue.empty() &&
           effects.optionValue != "null")
         spellings.insert(name + "{" + effects.option + "=" +
@@ -114,104 +172,137 @@ static std::vector<std::string> findSurprises(const OpSet &expected,
   return surprises;
 }
 
-/// Runs `plan`, writes "worked PASS" and each surprise as lines, and puts the
-/// original IR back.
-static void tryPass(const Plan &plan, Program &program, mlir::ModuleOp original,
-                    Engine &engine, raw_ostream &os) {
+/// Runs `plan`, writes a line for each surprise, and puts the original IR back.
+static Outcome tryPass(const Plan &plan, const Sample &sample, Program &program,
+                       mlir::ModuleOp original, Engine &engine,
+                       raw_ostream &os) {
+  Forecast forecast(plan.steps, &program, engine.registry());
   const Step &step = plan.steps.front();
-  Forecast forecast(plan.steps, &program, engine.registry);
   if (!forecast.of(step).offending.empty())
-    return;
+    return Outcome::Rejected;
   size_t before = program.fingerprint();
-  if (runPlan(plan, program, {}, engine.registry, engine.diagnostics) ==
-      ExitStatus::Done) {
+  Outcome outcome = Outcome::Failed;
+  if (engine.run(plan, program) == ExitStatus::Done) {
     for (const std::string &surprise :
          findSurprises(forecast.output, program.inventory()))
-      os << step.summary() << ' ' << surprise << '\n';
+      os << step.summary() << ' ' << surprise << '\t' << sample.origin << '\n';
     if (program.fingerprint() == before)
-      return;
-    os << "worked " << step.name << '\n';
+      return Outcome::Unchanged;
+    outcome = Outcome::Changed;
   }
-  mlir::OwningOpRef<mlir::ModuleOp> fresh = original.clone();
-  program.module().getBodyRegion().takeBody(fresh->getBodyRegion());
-  program.module()->setAttrs(original->getAttrDictionary());
-  program.noteChange();
+  program.adopt(original.clone());
+  return outcome;
 }
 
-/// Calls `work` with each index below `count` in child processes, going on
-/// after one that crashes or hangs: some upstream passes do on IR they don't
-/// expect.
-static void forEachInIsolation(size_t count, function_ref<void(size_t)> work) {
-  auto *next = static_cast<size_t *>(mmap(nullptr, sizeof(size_t),
-                                          PROT_READ | PROT_WRITE,
-                                          MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  while (*next < count) {
+/// Tries each plan in a child process, and goes on in a new one after a crash
+/// or a hang.
+static std::vector<Outcome> tryPasses(ArrayRef<Plan> plans,
+                                      const Sample &sample, Engine &engine,
+                                      raw_ostream &os) {
+  INFO(sample.origin);
+  Program *program = engine.parse(sample.ir);
+  INFO(engine.printed);
+  REQUIRE(program);
+  program->context().printOpOnDiagnostic(false);
+
+  // The number of plans begun, and then the outcomes. Both start as zeros.
+  size_t bytes = sizeof(size_t) + plans.size();
+  auto *next =
+      static_cast<size_t *>(mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  auto *shared = reinterpret_cast<Outcome *>(next + 1);
+  while (*next < plans.size()) {
     if (pid_t child = fork()) {
-      waitpid(child, nullptr, 0);
+      REQUIRE(waitpid(child, nullptr, 0) == child);
       continue;
     }
     for (int signal : {SIGSEGV, SIGABRT, SIGILL, SIGFPE})
       std::signal(signal, SIG_DFL);
-    close(STDERR_FILENO);
-    while (*next < count) {
-      alarm(10);
-      work((*next)++);
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    mlir::ModuleOp original = program->module().clone();
+    while (*next < plans.size()) {
+      alarm(30);
+      size_t i = (*next)++;
+      shared[i] = tryPass(plans[i], sample, *program, original, engine, os);
     }
     _exit(0);
   }
-  munmap(next, sizeof(size_t));
+  std::vector<Outcome> outcomes(shared, shared + plans.size());
+  munmap(next, bytes);
+  engine.release(*program);
+  return outcomes;
 }
 
-TEST_CASE("each pass keeps its contract on the corpus") {
+TEST_CASE("each pass keeps its contract, and each contract is put to use") {
   Engine engine;
-  std::vector<Plan> plans = planEachContract(engine);
   int descriptor = memfd_create("findings", 0);
   llvm::raw_fd_ostream log(descriptor, /*shouldClose=*/true,
                            /*unbuffered=*/true);
-  for (const std::string &text : buildCorpus(engine)) {
-    std::unique_ptr<Program> program = engine.parse(text);
-    REQUIRE(program);
-    program->context().printOpOnDiagnostic(false);
-    mlir::OwningOpRef<mlir::ModuleOp> original = program->module().clone();
-    forEachInIsolation(plans.size(), [&](size_t i) {
-      tryPass(plans[i], *program, *original, engine, log);
-    });
-  }
+  llvm::StringSet<> exercised;
+  auto tryOn = [&](const Sample &sample, ArrayRef<Plan> plans, Outcome wanted,
+                   bool isRequired) {
+    std::vector<Outcome> outcomes = tryPasses(plans, sample, engine, log);
+    for (auto [plan, outcome] : llvm::zip_equal(plans, outcomes)) {
+      const Step &step = plan.steps.front();
+      if (outcome == wanted)
+        exercised.insert(step.name);
+      else if (outcome == Outcome::Crashed)
+        log << step.summary() << " crashes\t" << sample.origin << '\n';
+      else if (isRequired)
+        log << step.summary() << " does not do as its chunk says\t"
+            << sample.origin << '\n';
+    }
+  };
 
+  std::vector<Plan> plans = planEachContract(engine);
+  for (const Sample &sample : buildCorpus(engine))
+    tryOn(sample, plans, Outcome::Changed, /*isRequired=*/false);
+  for (const Sample &sample : readChunks(engine))
+    for (auto [keyword, wanted] : {std::pair{"// PASSES:", Outcome::Changed},
+                                   {"// ONLY READ BY:", Outcome::Unchanged}})
+      if (std::vector<Plan> named = planNamedPasses(sample, keyword, engine);
+          !named.empty())
+        tryOn(sample, named, wanted, /*isRequired=*/true);
+
+  // Each finding is shown once, with the first sample that has it.
   auto written = llvm::MemoryBuffer::getOpenFile(descriptor, "findings", -1);
-  SmallVector<StringRef> lines;
-  (*written)->getBuffer().split(lines, '\n', -1, /*KeepEmpty=*/false);
-  size_t passesThatWorked = 0;
-  for (StringRef line : std::set(lines.begin(), lines.end())) {
-    if (line.starts_with("worked "))
-      ++passesThatWorked;
-    else
-      FAIL_CHECK(line.str());
-  }
-  CHECK(passesThatWorked >= 100);
+  std::map<StringRef, StringRef> findings;
+  for (StringRef line : llvm::split((*written)->getBuffer(), '\n'))
+    if (!line.empty())
+      findings.insert(line.split('\t'));
+  for (auto [finding, origin] : findings)
+    FAIL_CHECK(finding.str() << " on " << origin.str());
+  for (const std::string &name : engine.registry().contractNames())
+    if (engine.registry().findPass(name) && !exercised.contains(name))
+      FAIL_CHECK("nothing exercises the contract of "
+                 << name << "; add a chunk to tests/Inputs/contracts");
 }
 
 TEST_CASE("built-in contracts name only what exists") {
   Engine engine;
-  for (const std::string &name : engine.registry.contractNames()) {
+  for (const std::string &name : engine.registry().contractNames()) {
     INFO(name);
-    ContractPtr contract = engine.registry.findContract(name);
-    const PassEntry *pass = engine.registry.findPass(name);
+    ContractPtr contract = engine.registry().findContract(name);
+    const PassEntry *pass = engine.registry().findPass(name);
     CHECK((pass != nullptr) ==
           (contract->retired + contract->unneeded).empty());
     contract->forEachPattern([&](const OpPattern &pattern) {
       INFO(pattern.str());
       OpKind kind{pattern.name};
-      CHECK((kind.name.empty() || engine.registry.hasDialect(kind.dialect())));
-      CHECK((kind.isDialect() || kind.isFeature() ||
-             engine.registry.findOp(kind.name)));
+      CHECK(
+          (kind.name.empty() || engine.registry().hasDialect(kind.dialect())));
+      CHECK((kind.isDialect() ||
+             llvm::is_contained(featureNames(), kind.name) ||
+             engine.registry().findOp(kind.name)));
     });
     for (const auto &[option, rule] : contract->options)
       CHECK((rule.agreesOn || (pass && pass->findOption(option))));
     if (contract->separable)
       for (const std::string &option : contract->separable->options)
         CHECK(pass->findOption(option));
-    for (const Effects &effects : contract->effects)
+    for (const ContractCase &effects : contract->cases)
       CHECK((effects.option.empty() ||
              (pass && pass->findOption(effects.option))));
   }

@@ -1,0 +1,64 @@
+name: cpu
+description: Any supported input to the LLVM dialect, optimized for this machine.
+
+params:
+  strategy:
+    description: How buffers are freed
+    default: liveness
+    choices: [liveness, ownership, arena]
+  threads:
+    description: How many threads share a large op. Above 1, the code needs OpenMP
+    default: 1
+
+target: llvm
+
+pipeline:
+  - stage: fusion
+    steps:
+      # Bufferization would otherwise write into the caller's tensors.
+      - prepare-exports
+      - lower-to: linalg
+      # No further derivative follows, so the calls that mark ignored ones can go.
+      - differentiate
+      # Ops fuse only within a function.
+      - inline: {default-pipeline: cse}
+      - canonicalize: &sound-patterns
+          disable-patterns:
+            # Drops a loop whose number of trips overflows the counter's type.
+            - "(anonymous namespace)::SimplifyTrivialLoops"
+            # Fixes the shape of a tensor that the loop may grow.
+            - "(anonymous namespace)::ForOpTensorCastFolder"
+      # Equal slices and equal ops must be one value to count as shared.
+      - cse
+      - rematerialize: {policy: speed}
+      - canonicalize: *sound-patterns
+      - cse
+      # Last, because CSE would undo its private destinations.
+      - cpu-fuse
+
+  - stage: bufferization
+    steps:
+      - include: bufferize
+      # Drops the copies of slices that were updated in place.
+      - cse
+      - canonicalize: *sound-patterns
+
+  # Before code generation, which hides from which buffer an access comes.
+  - stage: deallocation
+    steps:
+      - deallocate: {strategy: $strategy}
+      - cpu-reuse-buffers
+
+  - stage: code-generation
+    steps:
+      - cpu-tile-contractions: {features: "${target.features}", threads: $threads}
+      - cpu-vectorize: {features: "${target.features}", threads: $threads}
+      # On scalars too, so that a value is the same wherever it is recomputed.
+      - cpu-expand-math: {features: "${target.features}"}
+      - canonicalize: *sound-patterns
+      - cse
+
+  # Whatever the steps above declined becomes plain loops.
+  - stage: lowering
+    steps:
+      - lower-to: llvm

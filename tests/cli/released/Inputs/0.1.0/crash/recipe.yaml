@@ -1,0 +1,3 @@
+description: "Reproduces a crash of step 2 (optimize-allocation-liveness) at recipe.yaml:3"
+pipeline:
+  - optimize-allocation-liveness
