@@ -84,9 +84,7 @@ private:
     if (flags.input != "-" && llvm::sys::fs::is_regular_file(flags.input) &&
         !llvm::is_contained(read, flags.input))
       read.push_back(flags.input);
-    return formatDepfile(options.output, read,
-                         llvm::sys::fs::getMainExecutable("", nullptr),
-                         context.diagnostics);
+    return formatDepfile(options.output, read, context.diagnostics);
   }
 
   LogicalResult checkFlags(Invocation &invocation) const {

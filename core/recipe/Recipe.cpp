@@ -88,8 +88,6 @@ static LogicalResult checkVersion(const Node &root, Diagnostics &diagnostics) {
 
 /// Whether `text` starts as MLIR does, and as no recipe can.
 static bool startsAsMLIR(StringRef text) {
-  if (text.starts_with("ML\xEFR"))
-    return true;
   for (StringRef line : llvm::split(text, '\n')) {
     line = line.trim();
     if (line.empty() || line.starts_with("#") || line.starts_with("//"))

@@ -32,8 +32,9 @@ static bool isModifier(StringRef key) {
 }
 
 static bool isSecondKey(StringRef key) {
-  return llvm::any_of(
-      stepForms, [&](const StepForm &form) { return form.secondKey == key; });
+  return llvm::any_of(stepForms, [&](const StepForm &form) {
+    return !key.empty() && form.secondKey == key;
+  });
 }
 
 static std::optional<StepSyntax> readTextStep(const Node &text,

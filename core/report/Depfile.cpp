@@ -21,19 +21,23 @@ static StringRef findUnspellable(StringRef name) {
     return "a tab, ';' or '|'";
   if (name.ends_with("\\") || name.ends_with(":") || name.ends_with(" "))
     return "a backslash, colon or space at the end";
+  // `a(b)` is a member of an archive.
+  if (name.ends_with(")") && name.contains('('))
+    return "parentheses at the end";
   if (name.contains('\\') && name.find_first_of("*?[%") != StringRef::npos)
     return "both a backslash and a wildcard";
   return "";
 }
 
 /// Whether Make would take the brackets in `name` for a wildcard. They stand
-/// for themselves while they match no file. A file that comes to match them is
-/// newer than the target, which is then made again, with a new depfile.
+/// for themselves while they match no other file. A file that comes to match
+/// them is newer than the target, which is then made again, with a new depfile.
 static bool bracketsMatchFile(const std::string &name) {
   if (!StringRef(name).contains('['))
     return false;
   glob_t matches{};
-  bool found = glob(name.c_str(), 0, nullptr, &matches) == 0;
+  bool found = glob(name.c_str(), 0, nullptr, &matches) == 0 &&
+               (matches.gl_pathc > 1 || name != matches.gl_pathv[0]);
   globfree(&matches);
   return found;
 }
@@ -46,15 +50,12 @@ static std::string escape(StringRef path) {
                           "override", "private", "include"},
                          path))
     (void)llvm::sys::fs::make_absolute(name);
-  // `a(b)` would be a member of an archive.
-  bool closesMember = name.ends_with(")") && name.str().contains('(');
-  bool isPattern = closesMember ||
-                   name.find_first_of("*?") != StringRef::npos ||
+  bool isPattern = name.find_first_of("*?") != StringRef::npos ||
                    bracketsMatchFile(name.str().str());
 
   std::string escaped;
   size_t backslashes = 0;
-  for (char c : name.str().drop_back(closesMember)) {
+  for (char c : name) {
     // Backslashes are special only before a character that one would escape.
     if (StringRef(" #:*?").contains(c) || (c == '[' && isPattern))
       escaped.append(backslashes + 1, '\\');
@@ -63,7 +64,7 @@ static std::string escape(StringRef path) {
     backslashes = c == '\\' ? backslashes + 1 : 0;
     escaped += c;
   }
-  return closesMember ? escaped + "[)]" : escaped;
+  return escaped;
 }
 
 /// `targets` before their colon, which after '&' would group them.
@@ -73,7 +74,7 @@ static std::string startRule(StringRef targets) {
 
 std::optional<std::string>
 pipeline_run::formatDepfile(StringRef target, ArrayRef<std::string> files,
-                            StringRef program, Diagnostics &diagnostics) {
+                            Diagnostics &diagnostics) {
   std::vector<std::string> names{target.str()};
   llvm::append_range(names, files);
   for (const std::string &name : names) {
@@ -86,28 +87,21 @@ pipeline_run::formatDepfile(StringRef target, ArrayRef<std::string> files,
     }
   }
 
-  // A '=' in the first word of a list makes an assignment of it.
   auto prerequisites = llvm::map_to_vector(files, escape);
-  auto hasNoEquals = [](StringRef name) { return !name.contains('='); };
-  if (auto *plain = llvm::find_if(prerequisites, hasNoEquals);
-      plain != prerequisites.end())
-    std::iter_swap(plain, prerequisites.begin());
-  else if (!files.empty())
-    prerequisites.insert(prerequisites.begin(), escape(program));
-
   std::string spelt = llvm::join(llvm::split(escape(target), '%'), "\\%");
   std::string text = startRule(llvm::join(llvm::split(spelt, '='), "$(or =)"));
+  // A '=' in the first word would make an assignment of the list. `$^` is empty
+  // to Make here, and Ninja skips it.
+  if (!files.empty() && StringRef(files.front()).contains('='))
+    text += " $^";
   for (const std::string &name : prerequisites)
     text += " " + name;
   text += '\n';
   if (target == "-")
     return text;
-  // With '%' the empty rule would need an escape that Ninja refuses.
+  // With these, the empty rule would need an escape that Ninja refuses.
   for (const std::string &name : prerequisites)
-    if (!StringRef(name).contains('%'))
-      text +=
-          startRule(hasNoEquals(name) ? name
-                                      : prerequisites.front() + " " + name) +
-          "\n";
+    if (name.find_first_of("%=") == std::string::npos)
+      text += startRule(name) + "\n";
   return text;
 }

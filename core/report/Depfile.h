@@ -10,12 +10,9 @@ namespace pipeline_run {
 /// A rule for Make and Ninja that says `target` depends on `files`, and an
 /// empty rule for each file, so that a build goes on when one is deleted.
 /// Nothing, after an error, if Make has no way to spell one of the names.
-///
-/// `program` is the path of the running program. It is named too if the rule
-/// would otherwise read as an assignment.
 std::optional<std::string> formatDepfile(StringRef target,
                                          ArrayRef<std::string> files,
-                                         StringRef program,
+
                                          Diagnostics &diagnostics);
 
 } // namespace pipeline_run

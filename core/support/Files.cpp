@@ -246,7 +246,9 @@ std::optional<std::string> pipeline_run::decodeText(llvm::MemoryBufferRef file,
     diagnostics
         .error(wantedAt,
                "'" + file.getBufferIdentifier() + "' is not UTF-8 text")
-        .note("save it as UTF-8, or as UTF-16 with a byte-order mark");
+        .note(bytes.starts_with("ML\xEFR")
+                  ? "it holds MLIR bytecode"
+                  : "save it as UTF-8, or as UTF-16 with a byte-order mark");
     return std::nullopt;
   }
 

@@ -32,7 +32,7 @@ tosa-to-tensor:
   rarely-creates: [affine.apply]
 tosa-to-mlprogram:
   removes: [tosa.variable, tosa.variable_read, tosa.variable_write]
-  may-create: [ml_program on tensors]
+  may-create: [ml_program on tensors, ml_program.global]
 tosa-to-linalg:
   removes: [tosa]
   keeps: [tosa.const, tosa.const_shape, tosa.apply_scale, tosa.concat, tosa.reshape, tosa.slice,
@@ -67,7 +67,7 @@ tosa-optional-decompositions:
   kind: lowering
   needs: [tosa.transpose_conv2d, tosa.depthwise_conv2d]
   may-remove: [tosa]
-  rarely-creates: [tosa]
+  rarely-creates: [tosa, tosa.const_shape]
 tosa-layerwise-constant-fold: {kind: cleanup, needs: [tosa], simplifies: true, rarely-creates: [tosa]}
 tosa-reduce-transposes: {needs: [tosa.transpose], may-remove: [tosa], rarely-creates: [tosa]}
 tosa-validate: {kind: cleanup, needs: [tosa]}

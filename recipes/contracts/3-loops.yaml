@@ -108,7 +108,13 @@ convert-scf-to-openmp:
   needs: [scf.parallel]
   may-create: [omp, memref.alloca_scope, llvm]
   rarely-creates: [arith, memref, builtin.unrealized_conversion_cast]
-scf-forall-to-for: {kind: lowering, needs: [scf.forall], removes: [scf.forall on buffers], may-create: [scf.for, arith]}
+scf-forall-to-for:
+  kind: lowering
+  needs: [scf.forall]
+  removes: [scf.forall on buffers]
+  rejects: [scf.forall on tensors]
+  may-create: [scf.for, arith]
+  advice: it crashes on a loop with shared outputs, so bufferize first
 scf-forall-to-parallel: {kind: lowering, needs: [scf.forall], removes: [scf.forall on buffers], may-create: [scf.parallel, arith]}
 scf-parallel-for-to-nested-fors: {kind: lowering, needs: [scf.parallel], may-remove: [scf.parallel], may-create: [scf.for]}
 scf-for-to-while:

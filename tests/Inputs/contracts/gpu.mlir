@@ -15,3 +15,11 @@ func.func @f(%barrier: !llvm.ptr<3>, %count: i32, %wanted: i1) {
   nvvm.mbarrier.init %barrier, %count, predicate = %wanted : !llvm.ptr<3>, i32, i1
   return
 }
+// -----
+// PASSES: gpu-module-to-binary
+module attributes {gpu.container_module} {
+  gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.0, [Shader], []>, #spirv.resource_limits<>>] {
+    spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+    }
+  }
+}

@@ -12,6 +12,16 @@ func.func @f(%x: f32, %a: memref<16xf32>, %b: memref<16xf32>) {
   return
 }
 // -----
+// PASSES: affine-loop-unroll-jam{unroll-jam-factor=2}
+func.func @f(%x: f32, %a: memref<4x4xf32>) {
+  affine.for %i = 0 to 4 {
+    affine.for %j = 0 to 4 {
+      affine.store %x, %a[%i, %j] : memref<4x4xf32>
+    }
+  }
+  return
+}
+// -----
 // PASSES: affine-scalrep
 func.func @f(%x: f32, %a: memref<4xf32>) -> f32 {
   affine.store %x, %a[0] : memref<4xf32>

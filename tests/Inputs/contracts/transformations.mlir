@@ -43,3 +43,13 @@ func.func @f(%a: memref<64x64xf32>, %b: memref<64x64xf32>, %c: memref<64x64xf32>
   linalg.matmul ins(%a, %b : memref<64x64xf32>, memref<64x64xf32>) outs(%c : memref<64x64xf32>)
   return
 }
+// -----
+// PASSES: cpu-reuse-buffers
+func.func @f(%x: f32, %n: index, %step: index) {
+  scf.for %i = %step to %n step %step {
+    %a = memref.alloc() : memref<f32>
+    memref.store %x, %a[] : memref<f32>
+    memref.dealloc %a : memref<f32>
+  }
+  return
+}

@@ -1,4 +1,5 @@
 # RUN: %python %s
+# END.
 """`import` takes each part of a script, or says that it leaves that part out."""
 
 from recipes import expands, finish, run, same, start, write

@@ -30,7 +30,7 @@ for decoy in ("a1b", "axb"):
     age(write(decoy, ""), 9)
 
 BOTH_READ = [f"a{c}b" for c in " !#$%()+,:=@[]{}~"] + ["a[2]b", "~", "~root", "define", "a=b=c"]
-for name in BOTH_READ + [f"a{c}b" for c in "\"&'*<>?^`"] + ["a[1]b", "a(b)", "a&", "a\\b"]:
+for name in BOTH_READ + [f"a{c}b" for c in "\"&'*<>?^`"] + ["a[1]b", "a&", "a\\b"]:
     age(write(name, INPUT), 9)
     run("cleanup", name, "-o", "out", "--depfile", "out.d")
     if name in BOTH_READ:
@@ -39,11 +39,11 @@ for name in BOTH_READ + [f"a{c}b" for c in "\"&'*<>?^`"] + ["a[1]b", "a(b)", "a&
     age(name, -9)
     statuses.append(make("-q"))
     os.remove(name)
-    statuses.append(0 if "%" in name else make())
+    statuses.append(0 if "%" in name or "=" in name else make())
     same(statuses, [0, 1, 0], f"Make on {name}: unchanged, changed and deleted")
 
 os.remove("out")
-for name in ["a;b", "a|b", "a\tb", "a\\", "a:"]:
+for name in ["a;b", "a|b", "a\tb", "a\\", "a:", "a(b)"]:
     run("cleanup", write(name, INPUT), "-o", "out", "--depfile", "out.d", status=1,
         says=("a depfile cannot name",))
     same(Path("out").exists(), False, "an output without its depfile")

@@ -59,10 +59,9 @@ TEST_CASE("a diff passes over renamed values, and counts what it cuts") {
 TEST_CASE("a depfile never starts a list with what Make takes for a variable") {
   Diagnostics diagnostics(llvm::nulls());
   auto format = [&](const std::vector<std::string> &files) {
-    return formatDepfile("out", files, "/p", diagnostics).value_or("refused");
+    return formatDepfile("out", files, diagnostics).value_or("refused");
   };
   CHECK(format({"a b", "c$"}) == "out: a\\ b c$$\na\\ b:\nc$$:\n");
-  CHECK(format({"n=4", "a"}) == "out: a n=4\na:\na n=4:\n");
-  CHECK(format({"n=4"}) == "out: /p n=4\n/p:\n/p n=4:\n");
+  CHECK(format({"n=4", "a"}) == "out: $^ n=4 a\na:\n");
   CHECK(format({"a;b"}) == "refused");
 }
