@@ -2,6 +2,7 @@
 
 #include "cli/MLIRFlags.h"
 #include "cli/Plugins.h"
+#include "core/codegen/Emit.h"
 #include "core/recipe/BuiltIn.h"
 #include "core/support/Text.h"
 #include "passes/Registration.h"
@@ -211,6 +212,7 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
 
   mlir::registerAllDialects(dialects);
   mlir::registerAllExtensions(dialects);
+  registerGPUTranslations(dialects);
   mlir::registerAllPasses();
   if (failed(loadPlugins(flags.plugins, dialects, diagnostics)))
     return ExitStatus::Failed;

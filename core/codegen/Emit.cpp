@@ -1,5 +1,8 @@
 #include "core/codegen/Emit.h"
 
+#include "core/codegen/CBoundary.h"
+#include "core/codegen/CompilerRuntime.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -92,6 +95,13 @@ void adaptSizes(llvm::Module &module, StringRef name) {
   builder.CreateRet(builder.CreateCall(allocate, sizes));
 }
 
+/// RISC-V's Linux passes doubles in registers that not every CPU has.
+bool lacksSystemFloatABI(const Target &target) {
+  llvm::Triple triple(target.triple);
+  return triple.isRISCV() && triple.isOSLinux() &&
+         !llvm::is_contained(llvm::split(target.features, ','), "+d");
+}
+
 /// Translates and optimizes `module`, then hands it to `write`.
 LogicalResult compile(
     ModuleOp module, const Target &target,
@@ -104,6 +114,11 @@ LogicalResult compile(
       translateToLLVM(module, **machine, context);
   if (!translated)
     return failure();
+  if (lacksSystemFloatABI(target))
+    emitWarning(module.getLoc())
+        << "the CPU '" << target.cpu << "' lacks the D extension, so this code "
+        << "does not link with the usual C code for " << target.triple;
+  guardWrappers(module, *translated);
   adaptSizes(*translated, "malloc");
   adaptSizes(*translated, "aligned_alloc");
   optimize(*translated, **machine);
@@ -112,6 +127,10 @@ LogicalResult compile(
 }
 
 } // namespace
+
+void registerGPUTranslations(DialectRegistry &dialects) {
+  registerAllGPUToLLVMIRTranslations(dialects);
+}
 
 std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module,
                                               llvm::TargetMachine &machine,
@@ -139,6 +158,7 @@ std::unique_ptr<llvm::Module> translateToLLVM(ModuleOp module,
   if (!translated)
     return nullptr;
 
+  extendNarrowIntegers(module, *translated);
   if (machine.isPositionIndependent())
     translated->setPICLevel(llvm::PICLevel::BigPIC);
   for (llvm::Function &function : *translated) {
@@ -173,6 +193,7 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   builder.buildPerModuleDefaultPipeline(level).run(module, modules);
+  avoidCompilerRuntime(module);
 }
 
 LogicalResult emitLLVMIR(ModuleOp module, const Target &target,

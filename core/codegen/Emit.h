@@ -27,7 +27,11 @@ std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp module,
                                               llvm::TargetMachine &machine,
                                               llvm::LLVMContext &context);
 
-/// Runs LLVM's standard pipeline at `machine`'s optimization level.
+/// Lets passes such as `gpu-module-to-binary` translate device code.
+void registerGPUTranslations(mlir::DialectRegistry &dialects);
+
+/// Runs LLVM's standard pipeline at `machine`'s optimization level, and adds
+/// what the code would need of the compiler's run time.
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 
 } // namespace pipeline_run

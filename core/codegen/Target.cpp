@@ -108,9 +108,11 @@ Expected<std::string> getFeatures(const Triple &triple, StringRef cpu) {
                              triple.getArchName() + suggest(cpu, known));
   }
 
-  // RISC-V's generic CPUs lack even multiplication; operating systems ask for
-  // the "GC" extensions.
-  bool needsGC = triple.isRISCV() && cpu == baseline && !triple.isOSUnknown();
+  // Some RISC-V CPUs are only models for scheduling, and lack even
+  // multiplication; operating systems ask for the "GC" extensions.
+  info.reset((*backEnd)->createMCSubtargetInfo(triple, cpu, ""));
+  bool needsGC =
+      triple.isRISCV() && !triple.isOSUnknown() && !info->checkFeatures("+m");
   info.reset((*backEnd)->createMCSubtargetInfo(
       triple, cpu, needsGC ? "+m,+a,+f,+d,+c" : ""));
   if (triple.getArch() == Triple::x86_64 && !info->checkFeatures("+64bit"))
@@ -148,7 +150,7 @@ Expected<Target> resolveTarget(StringRef tripleName, StringRef cpu,
     return target;
   }
 
-  if (cpu.empty())
+  if (cpu.empty() || (cpu == "generic" && triple.isRISCV()))
     target.cpu = getBaselineCPU(triple).str();
   if (Error error = getFeatures(triple, target.cpu).moveInto(target.features))
     return error;

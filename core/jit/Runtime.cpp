@@ -5,9 +5,7 @@
 
 #include "llvm/Support/DynamicLibrary.h"
 
-#include <bit>
 #include <cerrno>
-#include <cmath>
 #include <cstring>
 
 #include <dlfcn.h>
@@ -41,27 +39,6 @@ void copyMemRef(int64_t elementSize, const UnrankedMemRef *from,
               to->getView(elementSize));
 }
 
-/// A bf16 is returned in the low bits of a floating-point register.
-float returnBFloat(uint64_t bits) {
-  return std::bit_cast<float>(static_cast<uint32_t>(bits));
-}
-
-float truncateFloatToBFloat(float value) {
-  auto bits = std::bit_cast<uint32_t>(value);
-  constexpr uint32_t quiet = 0x40;
-  if (std::isnan(value))
-    return returnBFloat(bits >> 16 | quiet);
-  uint32_t halfToEven = 0x7FFF + (bits >> 16 & 1);
-  return returnBFloat((bits + halfToEven) >> 16);
-}
-
-float truncateDoubleToBFloat(double value) {
-  APFloat rounded(value);
-  bool losesInfo = false;
-  rounded.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &losesInfo);
-  return returnBFloat(rounded.bitcastToAPInt().getZExtValue());
-}
-
 CheckedHeap *checkedHeap = nullptr;
 
 void *checkedMalloc(size_t size) { return checkedHeap->allocate(size, 1); }
@@ -91,9 +68,7 @@ void checkedFree(void *pointer) { checkedHeap->free(pointer); }
 
 ArrayRef<RuntimeSymbol> getSupportSymbols() {
   static const RuntimeSymbol symbols[] = {
-      symbol("memrefCopy", copyMemRef),
-      symbol("__truncsfbf2", truncateFloatToBFloat),
-      symbol("__truncdfbf2", truncateDoubleToBFloat)};
+      symbol("memrefCopy", copyMemRef)};
   return symbols;
 }
 

@@ -28,7 +28,7 @@ llvm::ArrayRef<RuntimeSymbol> getCheckedHeapSymbols();
 void useCheckedHeap(CheckedHeap *heap);
 
 /// Loads what a back end may call whatever the IR declares: the math library
-/// and the compiler's run time, which has the half-precision conversions.
+/// and the compiler's run time, which has the arithmetic of 128-bit floats.
 void loadSystemLibraries();
 
 /// Whether the process has the symbol `name`, after loading the OpenMP or

@@ -98,9 +98,10 @@ private:
     OpPatterns allowed = readCheckedPatterns(*node, "'target'");
     // These translate to LLVM IR as they are.
     if (node->text == "llvm")
-      for (StringRef dialect :
-           {"omp", "x86vector", "amx", "arm_neon", "arm_sve", "arm_sme"})
-        allowed.push_back(OpPattern::parse(dialect));
+      for (StringRef ops :
+           {"omp", "x86vector", "amx", "arm_neon", "arm_sve", "arm_sme", "nvvm",
+            "rocdl", "gpu.binary", "gpu.launch_func", "gpu.module"})
+        allowed.push_back(OpPattern::parse(ops));
     return Requirement{std::move(allowed), {}, {}, written.place};
   }
 

@@ -17,3 +17,14 @@ def PrepareExportsPass : Pass<"prepare-exports", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::bufferization::BufferizationDialect",
                            "::mlir::LLVM::LLVMDialect"];
 }
+
+def RecordSignaturesPass : Pass<"record-signatures", "::mlir::ModuleOp"> {
+  let summary = "Keep the types that C callers depend on through the lowering";
+  let description = [{
+    Copies a function's type into its attribute `pipeline_run.signature`, if it
+    has unsigned integers, or a C wrapper and buffers or complex numbers. From
+    that, code generation extends integers and guards the wrapper's descriptors.
+    Run it after the last pass that changes signatures, before the conversion to
+    LLVM.
+  }];
+}
