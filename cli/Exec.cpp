@@ -6,10 +6,15 @@ namespace {
 class ExecCommand : public CallCommand {
   void declare(CLI::App &app) override {
     CallCommand::declare(app);
+    CLI::Option *interpret =
+        app.add_flag("--interpret", interprets,
+                     "Interpret the recipe's output as it stands, and report "
+                     "undefined behaviour");
     app.add_option("--repeat", repeatCount,
                    "Time this many more calls, without heap checks")
         ->type_name("N")
-        ->check(CLI::Range(1, 100'000'000).description(""));
+        ->check(CLI::Range(1, 100'000'000).description(""))
+        ->excludes(interpret);
     app.add_option("--save", saveFolder, "Write the results here as .npy files")
         ->type_name("DIR");
     app.add_option("--to", lastStep,
@@ -34,7 +39,8 @@ class ExecCommand : public CallCommand {
 
     CallResult result;
     ExitStatus status =
-        execute(plan, program, request, environment, advice, result);
+        execute(plan, program, {request.entry, request.arguments, interprets},
+                environment, advice, result);
     if (status != ExitStatus::Done)
       return status;
     if (!saveFolder.empty() &&
@@ -49,6 +55,7 @@ class ExecCommand : public CallCommand {
   }
 
   OutputFlags output;
+  bool interprets = false;
   unsigned repeatCount = 0;
   std::string saveFolder, lastStep;
 };

@@ -1,9 +1,9 @@
 #include "core/jit/Call.h"
 
+#include "core/jit/Heap.h"
 #include "core/jit/Runtime.h"
 #include "core/support/Clock.h"
 
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 using namespace mlir;
@@ -17,31 +17,7 @@ double measureMs(function_ref<void()> work) {
   return nowMs() - start;
 }
 
-template <typename T>
-void sendAll(const Channel &channel, ArrayRef<T> items) {
-  channel.send(
-      {reinterpret_cast<const char *>(items.data()), items.size() * sizeof(T)});
-}
-
-/// Reads back, in order, what `sendAll` sent.
-class Inbox {
-public:
-  explicit Inbox(ArrayRef<std::string> messages) : messages(messages) {}
-
-  template <typename T>
-  std::vector<T> take() {
-    const std::string &message = messages.consume_front();
-    std::vector<T> items(message.size() / sizeof(T));
-    llvm::copy(message, reinterpret_cast<char *>(items.data()));
-    return items;
-  }
-
-private:
-  ArrayRef<std::string> messages;
-};
-
-/// The child's side. It sends either one message that describes a misuse, or
-/// all that `receive` reads.
+/// The child's side of a call.
 class Caller {
 public:
   Caller(FunctionType signature, ArrayRef<Array> arguments,
@@ -53,16 +29,15 @@ public:
         plainFree(reinterpret_cast<void (*)(void *)>(
             findPlainAllocator("free", options.jit.sharesBlocks()))) {}
 
-  /// Returns the time that the call took.
-  double callChecked(const JitFunction &code) {
+  CallResult callChecked(const JitFunction &code) {
     useCheckedHeap(&heap);
     for (unsigned i : llvm::seq(signature.getNumInputs()))
       if (void *buffer = frame.getArgumentBuffer(i))
         heap.addArgument(buffer, i);
     Frame::Function function = code.start();
-    double time = measureMs([&] { frame.call(function); });
+    CallResult call;
+    call.timesMs = {measureMs([&] { frame.call(function); })};
 
-    std::vector<Array> results;
     for (unsigned i : llvm::seq(signature.getNumResults())) {
       for (auto [part, buffer] : llvm::enumerate(frame.getResultBuffers(i)))
         if (heap.addResult(buffer, i))
@@ -70,23 +45,15 @@ public:
       llvm::Expected<Array> result = frame.readResult(i);
       if (!result)
         fail(toString(result.takeError()));
-      results.push_back(std::move(*result));
+      call.results.push_back(std::move(*result));
     }
 
-    sendAll<HeapUse>(channel, heap.finish());
-    for (const Array &result : results) {
-      sendAll<int64_t>(channel, result.shape);
-      sendAll<char>(channel, result.bytes);
-    }
-    for (auto [i, given] : llvm::enumerate(arguments)) {
-      Array now = frame.readArgument(i);
-      bool wasWritten = now.bytes != given.bytes;
-      if (wasWritten)
-        writtenPositions.push_back(i);
-      sendAll<char>(channel,
-                    wasWritten ? ArrayRef(now.bytes) : ArrayRef<char>());
-    }
-    return time;
+    call.heap = heap.finish();
+    for (unsigned i : llvm::seq(signature.getNumInputs()))
+      call.arguments.push_back(frame.readArgument(i));
+    call.findWrittenArguments(arguments);
+    writtenPositions = call.writtenPositions;
+    return call;
   }
 
   /// Each call starts from the given arguments, and only the call is timed.
@@ -99,6 +66,7 @@ public:
       times.push_back(measureMs([&] { frame.call(function); }));
       freeResults();
     }
+    llvm::sort(times);
     return times;
   }
 
@@ -106,7 +74,9 @@ private:
   [[noreturn]] void fail(const Twine &misuse) {
     // Threads may fail together; the first one speaks.
     std::scoped_lock lock(failing);
-    channel.send(misuse.str());
+    sendCall(
+        {CallResult::Status::MisusedHeap, "misused the heap: " + misuse.str()},
+        channel);
     channel.finish();
   }
 
@@ -133,34 +103,6 @@ private:
   SmallVector<std::pair<unsigned, unsigned>> ownedResults;
 };
 
-CallResult receive(const ChildResult &child, FunctionType signature,
-                   ArrayRef<Array> arguments) {
-  if (!child.accident.empty())
-    return {CallResult::Status::Crashed, child.accident};
-  if (child.messages.size() == 1)
-    return {CallResult::Status::MisusedHeap,
-            "misused the heap: " + child.messages.front()};
-
-  Inbox inbox(child.messages);
-  CallResult call;
-  call.heap = inbox.take<HeapUse>().front();
-  for (Type type : signature.getResults()) {
-    Array result(getElementTypeOrSelf(type), inbox.take<int64_t>());
-    result.bytes = inbox.take<char>();
-    call.results.push_back(std::move(result));
-  }
-  call.arguments = arguments;
-  for (auto [position, argument] : llvm::enumerate(call.arguments)) {
-    if (std::vector<char> bytes = inbox.take<char>(); !bytes.empty()) {
-      argument.bytes = std::move(bytes);
-      call.writtenPositions.push_back(position);
-    }
-  }
-  call.timesMs = inbox.take<double>();
-  llvm::sort(call.timesMs);
-  return call;
-}
-
 } // namespace
 
 FailureOr<CallResult> callFunction(const LoweredFunction &function,
@@ -183,14 +125,14 @@ FailureOr<CallResult> callFunction(const LoweredFunction &function,
 
   ChildResult child = runInChild(options.child, [&](const Channel &channel) {
     Caller caller(function.signature, arguments, options, channel);
-    std::vector<double> times{caller.callChecked(builds.front())};
+    CallResult call = caller.callChecked(builds.front());
     if (options.repeat)
-      times = caller.callPlain(builds.back(), options.repeat);
-    sendAll<double>(channel, times);
+      call.timesMs = caller.callPlain(builds.back(), options.repeat);
+    sendCall(call, channel);
     // Threads of the program may still hold blocks of the caller's heap.
     channel.finish();
   });
-  CallResult call = receive(child, function.signature, arguments);
+  CallResult call = receiveCall(std::move(child), arguments);
   call.compileMs = compileMs;
   return call;
 }

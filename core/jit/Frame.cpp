@@ -1,5 +1,7 @@
 #include "core/jit/Frame.h"
 
+#include "core/values/Layout.h"
+
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/Alignment.h"
@@ -46,32 +48,6 @@ Descriptor getDescriptor(ShapedType type, ArrayRef<int64_t> words) {
     return {words};
   return {{reinterpret_cast<const int64_t *>(words[1]),
            Descriptor::headSize + 2 * words[0]}};
-}
-
-struct Layout {
-  int64_t offset = 0;
-  SmallVector<int64_t> strides;
-};
-
-/// Keeps what `type` fixes, and puts each dynamic stride beyond the others, so
-/// that no two elements overlap.
-Layout chooseLayout(ShapedType type, ArrayRef<int64_t> shape) {
-  auto memref = dyn_cast<MemRefType>(type);
-  if (!memref || memref.getLayout().isIdentity())
-    return {0, computeStrides(shape)};
-
-  auto [strides, offset] = memref.getStridesAndOffset();
-  int64_t extent = 1;
-  for (auto [size, stride] : llvm::zip(shape, strides))
-    if (ShapedType::isStatic(stride) && size > 0)
-      extent += (size - 1) * std::abs(stride);
-  for (size_t i = shape.size(); i-- > 0;) {
-    if (ShapedType::isStatic(strides[i]))
-      continue;
-    strides[i] = extent;
-    extent *= shape[i];
-  }
-  return {ShapedType::isStatic(offset) ? offset : 0, strides};
 }
 
 bool isCallable(Type type) {
@@ -140,13 +116,9 @@ void Frame::addBuffer(ShapedType type, unsigned position) {
   const Array &array = arguments[position];
   Layout layout = chooseLayout(type, array.shape);
 
-  // Negative strides reach below the aligned pointer.
-  int64_t lowest = layout.offset, highest = layout.offset;
-  for (auto [size, stride] : llvm::zip(array.shape, layout.strides))
-    (stride < 0 ? lowest : highest) += std::max<int64_t>(size - 1, 0) * stride;
+  auto [before, after] = layout.getExtent(array.shape);
   size_t elementSize = Array::getByteSize(array.elementType);
-  size_t below = std::max<int64_t>(-lowest, 0) * elementSize;
-  size_t above = std::max<int64_t>(highest + 1, 0) * elementSize;
+  size_t below = before * elementSize, above = after * elementSize;
 
   Buffer &buffer = buffers[position];
   buffer.storage.resize(below + bufferAlignment + above);

@@ -1,6 +1,8 @@
 #ifndef PIPELINE_RUN_CORE_JIT_HEAP_H
 #define PIPELINE_RUN_CORE_JIT_HEAP_H
 
+#include "core/values/CallResult.h"
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/Twine.h"
 
@@ -9,13 +11,6 @@
 #include <mutex>
 
 namespace pipeline_run {
-
-/// What one call asked of the heap, in the bytes that it requested.
-struct HeapUse {
-  uint64_t allocations = 0;
-  uint64_t peakBytes = 0;
-  uint64_t leakedBytes = 0;
-};
 
 /// An allocator that counts and checks. It is safe to share between threads.
 ///

@@ -87,7 +87,9 @@ void becomeChild(pid_t parent, ChildOptions::Output output, int capture) {
 
   if (output == ChildOptions::Output::Capture)
     dup2(capture, STDERR_FILENO);
-  if (output != ChildOptions::Output::Inherit)
+  if (output == ChildOptions::Output::CaptureStdout)
+    dup2(capture, STDOUT_FILENO);
+  else if (output != ChildOptions::Output::Inherit)
     dup2(STDERR_FILENO, STDOUT_FILENO);
   // A failed assertion prints its message and aborts without flushing.
   // Without a buffer of its own, glibc ignores this on a stream already in use.

@@ -26,7 +26,7 @@ private:
 
 struct ChildOptions {
   /// What happens to the child's standard output and error.
-  enum class Output { Inherit, AllToStderr, Capture };
+  enum class Output { Inherit, AllToStderr, Capture, CaptureStdout };
   Output output = Output::Inherit;
   std::optional<double> timeoutSeconds;
 };

@@ -1,5 +1,6 @@
 #include "core/testing/Entry.h"
 
+#include "core/interpret/Interpreter.h"
 #include "core/support/Text.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -25,8 +26,12 @@ void Entry::track(Program &program) {
   madePublic = true;
 }
 
-mlir::InFlightDiagnostic Entry::emitError() const {
-  return mlir::emitError(location) << "@" << name << " ";
+mlir::InFlightDiagnostic Entry::reportProblem(const CallResult &call) const {
+  mlir::InFlightDiagnostic error = mlir::emitError(
+      call.location ? call.location : location, call.describeProblem(name));
+  for (const CallResult::Note &note : call.notes)
+    error.attachNote(note.location) << note.text;
+  return error;
 }
 
 ExitStatus Entry::reportAbsence(Program &program,
@@ -53,25 +58,58 @@ ExitStatus Entry::reportAbsence(Program &program,
   return ExitStatus::Misuse;
 }
 
-ExitStatus Entry::call(Program &program, ArrayRef<ValueText> arguments,
-                       const Environment &environment,
-                       CallResult &result) const {
+ExitStatus Entry::prepare(Program &program, ArrayRef<ValueText> arguments,
+                          Diagnostics &diagnostics,
+                          std::vector<Array> &arrays) const {
   if (!signature)
-    return reportAbsence(program, environment.diagnostics);
+    return reportAbsence(program, diagnostics);
   if (llvm::Error error = checkCallable(signature)) {
     mlir::emitError(location)
         << "cannot call @" << name << ": " << toString(std::move(error));
     return ExitStatus::Failed;
   }
-  llvm::Expected arrays = readArguments(arguments, name, signature);
-  if (!arrays) {
-    mlir::emitError(location) << toString(arrays.takeError());
+  if (llvm::Error error =
+          readArguments(arguments, name, signature).moveInto(arrays)) {
+    mlir::emitError(location) << toString(std::move(error));
     return ExitStatus::Misuse;
   }
+  return ExitStatus::Done;
+}
 
+ExitStatus Entry::interpret(Program &program, ArrayRef<ValueText> arguments,
+                            const Environment &environment, CallResult &result,
+                            uint64_t maxWork) const {
+  std::vector<Array> arrays;
+  ExitStatus status =
+      prepare(program, arguments, environment.diagnostics, arrays);
+  if (status != ExitStatus::Done)
+    return status;
+  mlir::Operation *symbol = program.module().lookupSymbol(name);
+  auto function = llvm::dyn_cast_if_present<mlir::func::FuncOp>(symbol);
+  if (function && !function.isDeclaration())
+    result = interpretFunction(function, arrays,
+                               {environment.callOptions.child, maxWork});
+  else if (symbol && !function)
+    result = {CallResult::Status::Unsupported,
+              "has no rule for '" + symbol->getName().getStringRef().str() +
+                  "'",
+              symbol->getLoc()};
+  else
+    result = {CallResult::Status::Unsupported, "finds no body of @" + name};
+  return ExitStatus::Done;
+}
+
+ExitStatus Entry::call(Program &program, ArrayRef<ValueText> arguments,
+                       const Environment &environment,
+                       CallResult &result) const {
+  std::vector<Array> arrays;
+  ExitStatus status =
+      prepare(program, arguments, environment.diagnostics, arrays);
+  if (status != ExitStatus::Done)
+    return status;
   unsigned errorsBefore = environment.diagnostics.errorCount();
   FailureOr<CallResult> called = callFunction(
-      {program.module(), name, signature}, *arrays, environment.callOptions);
+      {program.module(), name, signature}, arrays, environment.callOptions);
   if (failed(called) || environment.diagnostics.errorCount() > errorsBefore)
     return ExitStatus::Failed;
   result = std::move(*called);

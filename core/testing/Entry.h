@@ -29,12 +29,22 @@ public:
   ExitStatus call(Program &program, ArrayRef<ValueText> arguments,
                   const Environment &environment, CallResult &result) const;
 
-  /// Starts an error at the function, with its name as the subject.
-  mlir::InFlightDiagnostic emitError() const;
+  /// The same for `program` as it stands, in the interpreter, which gives up
+  /// after `maxWork`.
+  ExitStatus interpret(Program &program, ArrayRef<ValueText> arguments,
+                       const Environment &environment, CallResult &result,
+                       uint64_t maxWork = UINT64_MAX) const;
+
+  /// Starts an error that tells why `call` did not return.
+  mlir::InFlightDiagnostic reportProblem(const CallResult &call) const;
   /// Says why there is no signature.
   ExitStatus reportAbsence(Program &program, Diagnostics &diagnostics) const;
 
 private:
+  ExitStatus prepare(Program &program, ArrayRef<ValueText> arguments,
+                     Diagnostics &diagnostics,
+                     std::vector<Array> &arrays) const;
+
   std::string name;
   mlir::FunctionType signature;
   mlir::LocationAttr location;

@@ -1,9 +1,9 @@
 #include "core/testing/Exec.h"
 
-#include "core/values/Npy.h"
 #include "core/support/Clock.h"
 #include "core/support/Files.h"
 #include "core/support/Text.h"
+#include "core/values/Npy.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -37,18 +37,24 @@ ExitStatus execute(const Plan &plan, Program &program,
                    StringRef advice, CallResult &result) {
   Entry entry(request.entry);
   ExitStatus status = environment.run(plan, program, &entry);
-  if (status == ExitStatus::Done)
+  if (status == ExitStatus::Done && !request.interprets)
     status =
         environment.finishLowering(program, Environment::Frees::Add, &entry);
   double loweringMs = nowMs();
   if (status == ExitStatus::Done)
-    status = entry.call(program, request.arguments, environment, result);
+    status =
+        request.interprets
+            ? entry.interpret(program, request.arguments, environment, result)
+            : entry.call(program, request.arguments, environment, result);
   if (status != ExitStatus::Done)
     return status;
 
   result.compileMs += loweringMs;
-  if (result.status != CallResult::Status::Returned)
-    entry.emitError().append(result.problem).attachNote() << advice;
+  if (!result.hasReturned())
+    entry.reportProblem(result).attachNote()
+        << (result.wasGivenUp()
+                ? "stop the recipe earlier with --to, or leave out --interpret"
+                : advice);
   return result.getExitStatus();
 }
 

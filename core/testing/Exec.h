@@ -8,6 +8,8 @@ namespace pipeline_run {
 struct CallRequest {
   std::string entry;
   std::vector<ValueText> arguments;
+  /// Whether `execute` interprets what the plan leaves, instead of lowering it.
+  bool interprets = false;
 };
 
 /// Runs `plan`, lowers what it leaves, and calls the entry. The compile time in

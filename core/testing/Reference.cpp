@@ -36,7 +36,7 @@ ExitStatus Reference::evaluate(ArrayRef<ValueText> arguments,
   if (status != ExitStatus::Done)
     return status;
   if (expected.status != CallResult::Status::Returned) {
-    entry.emitError() << expected.problem;
+    entry.reportProblem(expected);
     return expected.getExitStatus();
   }
 
