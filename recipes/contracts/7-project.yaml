@@ -2,6 +2,7 @@
 # upstream's passes of their kind.
 
 prepare-exports: {kind: cleanup, needs: [func.func]}
+record-signatures: {kind: cleanup, needs: [func.func], idempotent: true}
 inline-flow-dispatches:
   removes: [flow.dispatch.region, flow.return]
   needs: [flow.dispatch.region]

@@ -43,6 +43,7 @@ pipeline:
 
   - pass: arith-expand
     when: {has: [arith.scaling_extf, arith.scaling_truncf]}
+  - record-signatures
   - convert-vector-to-llvm
   # With aligned_alloc, the data starts where the allocation does, so a caller can
   # free a result by either pointer.
