@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_PASSES_BATCH_BATCHING_H
 #define PIPELINE_RUN_PASSES_BATCH_BATCHING_H
 
-#include "passes/enzyme/EnzymeOps.h"
+#include "passes/dialects/enzyme/EnzymeOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

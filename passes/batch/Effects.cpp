@@ -1,6 +1,6 @@
 #include "passes/batch/Effects.h"
 
-#include "passes/enzyme/EnzymeOps.h"
+#include "passes/dialects/enzyme/EnzymeOps.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

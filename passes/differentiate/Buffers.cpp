@@ -1,170 +1,284 @@
 #include "passes/differentiate/Buffers.h"
 
-#include "passes/differentiate/Emit.h"
-#include "passes/differentiate/Junction.h"
+#include "passes/differentiate/Kernel.h"
+#include "passes/support/Buffers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-bool isView(Operation *op) {
-  return isa<arith::SelectOp, memref::AssumeAlignmentOp, memref::CastOp,
-             memref::CollapseShapeOp, memref::DistinctObjectsOp,
-             memref::ExpandShapeOp, memref::ExtractStridedMetadataOp,
-             memref::MemorySpaceCastOp, memref::ReinterpretCastOp,
-             memref::SubViewOp, memref::TransposeOp, memref::ViewOp>(op) &&
-         isReference(op->getResult(0));
+bool holdsFloats(Type type) {
+  if (auto shaped = dyn_cast<ShapedType>(type))
+    return holdsFloats(shaped.getElementType());
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return holdsFloats(complex.getElementType());
+  return isa<FloatType>(type);
 }
 
-static bool isAllocation(Value value) {
-  return isa_and_present<memref::AllocOp, memref::AllocaOp>(
-      value.getDefiningOp());
+bool isReference(Type type) {
+  return !type.isIntOrIndexOrFloat() &&
+         !isa<ComplexType, VectorType, TensorType, FunctionType>(type);
 }
 
-static bool holdsReferences(Value value) {
-  auto type = dyn_cast<BaseMemRefType>(value.getType());
-  return isReference(value) && (!type || isReference(type.getElementType()));
-}
-
-BufferClasses::BufferClasses(func::FuncOp function, Program &program)
-    : entry(function.front()) {
-  DenseMap<Attribute, Value> globals;
-  entry.walk([&](Operation *op) {
-    if (auto get = dyn_cast<memref::GetGlobalOp>(op))
-      join({get, globals.try_emplace(get.getNameAttr(), get).first->second});
-    joinAliases(op);
-  });
-  findEscapesAndWrites(program);
-}
-
-Value BufferClasses::leader(Value value) const {
-  Value root = value;
-  while (Value parent = parents.lookup(root))
-    root = parent;
-  while (value != root)
-    value = std::exchange(parents[value], root);
-  return root;
-}
-
-void BufferClasses::join(ValueRange values) {
-  Value first;
-  for (Value value : values) {
-    if (!isReference(value))
-      continue;
-    if (!first)
-      first = leader(value);
-    else if (Value other = leader(value); other != first)
-      parents[other] = first;
+Value constant(Emitter &b, Type type, double value) {
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    Type part = complex.getElementType();
+    return complex::ConstantOp::create(
+        b, type,
+        b.getArrayAttr({b.getFloatAttr(part, value), b.getFloatAttr(part, 0)}));
   }
+  Type element = getElementTypeOrSelf(type);
+  TypedAttr number =
+      isa<FloatType>(element)
+          ? TypedAttr(b.getFloatAttr(element, value))
+          : TypedAttr(b.getIntegerAttr(element, static_cast<int64_t>(value)));
+  if (auto vector = dyn_cast<VectorType>(type))
+    number = DenseElementsAttr::get(vector, number);
+  return arith::ConstantOp::create(b, number);
 }
 
-void BufferClasses::joinAliases(Operation *op) {
-  if (auto junctions = junctionsOf(op); !junctions.empty()) {
-    for (const Junction &junction : junctions)
-      for (unsigned slot : llvm::seq(junction.size)) {
-        SmallVector<Value> values = junction.receivers(slot);
-        for (Operation *sender : junction.senders)
-          values.push_back(junction.sent(sender, slot));
-        join(values);
-      }
+Value indexConstant(Emitter &b, int64_t value) {
+  return arith::ConstantIndexOp::create(b, value);
+}
+
+Value asValue(Emitter &b, OpFoldResult index) {
+  return getValueOrCreateConstantIndexOp(b, b.getLoc(), index);
+}
+
+Value placeholder(Emitter &b, Type type) {
+  if (auto tensor = dyn_cast<RankedTensorType>(type)) {
+    SmallVector<Value> sizes;
+    for (size_t count = tensor.getNumDynamicDims(); count; --count)
+      sizes.push_back(indexConstant(b, 0));
+    return tensor::EmptyOp::create(b, type, sizes);
+  }
+  if (type.isSignlessIntOrIndexOrFloat())
+    return constant(b, type, 0);
+  return ub::PoisonOp::create(b, type, nullptr);
+}
+
+Sizes sizesOf(Emitter &b, Value value) {
+  Sizes sizes;
+  if (!isa<RankedTensorType, MemRefType>(value.getType()))
+    return sizes;
+  auto type = cast<ShapedType>(value.getType());
+  for (auto [axis, size] : llvm::enumerate(type.getShape())) {
+    if (ShapedType::isStatic(size))
+      sizes.push_back(b.getIndexAttr(size));
+    else if (storageOf(value) == Storage::Tensor)
+      sizes.push_back(b.createOrFold<tensor::DimOp>(value, axis));
+    else
+      sizes.push_back(b.createOrFold<memref::DimOp>(value, axis));
+  }
+  return sizes;
+}
+
+Value zeros(Emitter &b, Type type, ArrayRef<OpFoldResult> sizes) {
+  if (auto tensor = dyn_cast<TensorType>(type))
+    return clear(b,
+                 newArray(b, Storage::Tensor, sizes, tensor.getElementType()));
+  return constant(b, type, 0);
+}
+
+Value add(Emitter &b, Value lhs, Value rhs) {
+  if (isa<ComplexType>(lhs.getType()))
+    return complex::AddOp::create(b, lhs, rhs);
+  auto type = dyn_cast<RankedTensorType>(lhs.getType());
+  if (!type)
+    return arith::AddFOp::create(b, lhs, rhs);
+
+  Kernel kernel(b);
+  AffineMap identity = b.getMultiDimIdentityMap(type.getRank());
+  Value left = kernel.read(lhs, identity);
+  Value right = kernel.read(rhs, identity);
+  kernel.assign(
+      newArray(b, Storage::Tensor, sizesOf(b, lhs), type.getElementType()),
+      identity, add(kernel.body, left, right));
+  return kernel.finish().front();
+}
+
+Value splatOf(Value tensor) {
+  auto fill = tensor.getDefiningOp<linalg::FillOp>();
+  if (!fill || fill.value().getType() != getElementTypeOrSelf(tensor))
+    return {};
+  return fill.value();
+}
+
+Value castTensor(Emitter &b, Value tensor, Type type) {
+  if (tensor.getType() == type)
+    return tensor;
+  return tensor::CastOp::create(b, type, tensor);
+}
+
+Value newArray(Emitter &b, Storage storage, ArrayRef<OpFoldResult> sizes,
+               Type element) {
+  if (storage == Storage::Tensor)
+    return tensor::EmptyOp::create(b, sizes, element);
+  auto [shape, dynamicSizes] = decomposeMixedValues(sizes);
+  auto alloc =
+      memref::AllocOp::create(b, MemRefType::get(shape, element), dynamicSizes);
+  markManual(alloc);
+  return alloc;
+}
+
+void markManual(Operation *op) {
+  op->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
+              UnitAttr::get(op->getContext()));
+}
+
+/// Whether `size` is a sum of what has been loaded, and so can't be folded.
+static bool comesFromMemory(Value size) {
+  Operation *op = size.getDefiningOp();
+  if (isa_and_present<arith::AddIOp, memref::DimOp>(op))
+    return comesFromMemory(op->getOperand(0));
+  return isa_and_present<memref::LoadOp>(op);
+}
+
+void protectManualAllocations(Block &function) {
+  SmallVector<OpOperand *> sizes;
+  function.walk([&](memref::AllocOp alloc) {
+    if (alloc->hasAttr(
+            bufferization::BufferizationDialect::kManualDeallocation))
+      for (OpOperand &size : alloc.getDynamicSizesMutable())
+        if (!comesFromMemory(size.get()))
+          sizes.push_back(&size);
+  });
+  if (sizes.empty())
+    return;
+  auto b = Emitter::atBlockBegin(function.getParent()->getLoc(), &function);
+  Value cell = newArray(b, Storage::Buffer, {}, b.getIndexType());
+  for (OpOperand *size : sizes) {
+    b.setInsertionPoint(size->getOwner());
+    memref::StoreOp::create(b, size->get(), cell, ValueRange());
+    size->set(readElement(b, cell, {}));
+  }
+  b.setInsertionPoint(function.getTerminator());
+  release(b, cell);
+}
+
+void release(Emitter &b, Value array) {
+  if (storageOf(array) == Storage::Buffer)
+    markManual(memref::DeallocOp::create(b, array));
+}
+
+Value fill(Emitter &b, Value array, Value scalar) {
+  auto op = linalg::FillOp::create(b, scalar, array);
+  return storageOf(array) == Storage::Tensor ? op.getResult(0) : array;
+}
+
+Value clear(Emitter &b, Value array) {
+  Type element = getElementTypeOrSelf(array);
+  if (isReference(element))
+    return array;
+  return fill(b, array, constant(b, element, 0));
+}
+
+Value readElement(Emitter &b, Value array, ValueRange at) {
+  if (storageOf(array) == Storage::Buffer)
+    return memref::LoadOp::create(b, array, at);
+  if (Value scalar = splatOf(array))
+    return scalar;
+  return tensor::ExtractOp::create(b, array, at);
+}
+
+void record(Emitter &b, Value value, Value tape, ValueRange at) {
+  auto store = memref::StoreOp::create(b, value, tape, at);
+  if (isReference(value))
+    store->setAttr(borrowedMark, b.getUnitAttr());
+}
+
+Value copyToBuffer(Emitter &b, Value array) {
+  Value copy = newArray(b, Storage::Buffer, sizesOf(b, array),
+                        getElementTypeOrSelf(array));
+  copyInto(b, array, copy);
+  return copy;
+}
+
+Value copyToTensor(Emitter &b, Value buffer) {
+  auto type = cast<RankedTensorType>(
+      memref::getTensorTypeFromMemRefType(buffer.getType()));
+  Value view = bufferization::ToTensorOp::create(b, type, buffer,
+                                                 /*restrict=*/true);
+  return bufferization::AllocTensorOp::create(b, type, ValueRange(), view);
+}
+
+void copyInto(Emitter &b, Value array, Value buffer) {
+  // Unlike `memref.copy`, this needs no run-time library for strided buffers.
+  if (storageOf(array) == Storage::Buffer) {
+    linalg::CopyOp::create(b, array, buffer);
     return;
   }
-  if (op->hasTrait<OpTrait::IsTerminator>() || isBarrier(op))
-    return;
-  if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
-    return join({reshape.getSource(), reshape.getResult()});
-  if (isa<memref::DistinctObjectsOp>(op)) {
-    for (auto [from, to] : llvm::zip(op->getOperands(), op->getResults()))
-      join({from, to});
-    return;
-  }
-
-  SmallVector<Value> produced(op->getResults()), consumed(op->getOperands());
-  for (Region &region : op->getRegions())
-    for (Block &block : region) {
-      llvm::append_range(produced, block.getArguments());
-      if (block.mightHaveTerminator())
-        llvm::append_range(consumed, block.back().getOperands());
-    }
-  if (llvm::any_of(produced, [](Value value) { return isReference(value); }) ||
-      llvm::any_of(consumed, holdsReferences)) {
-    // A buffer of integers can only turn into one of floats through a view.
-    llvm::append_range(produced, consumed);
-    if (isa<func::CallOp>(op))
-      llvm::erase_if(produced, [](Value value) {
-        return isa<BaseMemRefType>(value.getType()) &&
-               !holdsFloats(value.getType()) && !holdsReferences(value);
-      });
-    join(produced);
-  }
+  bufferization::MaterializeInDestinationOp::create(
+      b, Type(), array, buffer, /*restrict=*/false, /*writable=*/true);
 }
 
-void BufferClasses::findEscapesAndWrites(Program &program) {
-  for (Value argument : entry.getArguments())
-    foreign.insert(leader(argument));
-  entry.walk([&](Operation *op) {
-    bool passesOn = isa<CallOpInterface, func::ReturnOp>(op);
-    for (Value operand : op->getOperands()) {
-      if (isReference(operand) && (passesOn || holdsReferences(operand)))
-        escaping.insert(leader(operand));
-      if (isBarrier(op) ||
-          (passesOn && llvm::any_of(op->getResultTypes(), [](Type type) {
-             return isReference(type);
-           })))
-        foreign.insert(leader(operand));
-    }
-    if (isView(op))
-      return;
-    for (Value result : op->getResults()) {
-      if (!isReference(result) || isAllocation(result))
-        continue;
-      foreign.insert(leader(result));
-      if (!isa<memref::GetGlobalOp>(op))
-        escaping.insert(leader(result));
-    }
-    for (Region &region : op->getRegions())
-      for (Value argument : region.getArguments())
-        if (isReference(argument))
-          escaping.insert(leader(argument));
-  });
+void addInto(Emitter &b, Value terms, Value sums) {
+  AffineMap identity =
+      b.getMultiDimIdentityMap(cast<MemRefType>(sums.getType()).getRank());
+  Kernel kernel(b);
+  kernel.addTo(sums, identity, kernel.read(terms, identity));
+  kernel.finish();
+}
 
-  for (auto [index, top] : llvm::enumerate(entry)) {
-    unsigned position = index + 1;
-    if (isa<memref::DeallocOp>(top))
-      continue;
-    top.walk([&](Operation *op) {
-      positions[op] = position;
-      for (OpOperand &operand : op->getOpOperands())
-        if (program.mayWrite(operand)) {
-          written.insert(leader(operand.get()));
-          lastWrites[overlapGroup(operand.get())] = position;
-        }
-      if (auto call = dyn_cast<func::CallOp>(op))
-        if (program.summarize(program.calleeOf(call)).usesMutableGlobals)
-          lastWrites[Value()] = position;
-    });
+ZeroBuffer zeroBufferLike(Emitter &b, Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  Value view, allocation;
+  if (type.getLayout().isIdentity() || !type.isStrided()) {
+    view = allocation = memref::AllocOp::create(
+        b, type, decomposeMixedValues(sizesOf(b, buffer)).second);
+  } else {
+    memref::ReinterpretCastOp strided = allocateStrided(b, b.getLoc(), buffer);
+    view = strided;
+    allocation = strided.getSource();
   }
+  markManual(allocation.getDefiningOp());
+  return {view, clear(b, allocation)};
 }
 
-/// Null stands for all foreign memory.
-Value BufferClasses::overlapGroup(Value buffer) const {
-  return foreign.contains(leader(buffer)) ? Value() : leader(buffer);
+namespace {
+struct RowSlice {
+  RowSlice(Emitter &b, Value array, Value position)
+      : sizes(sizesOf(b, array)), offsets(sizes.size(), b.getIndexAttr(0)),
+        strides(sizes.size(), b.getIndexAttr(1)) {
+    offsets.front() = position;
+    sizes.front() = b.getIndexAttr(1);
+  }
+  Sizes sizes, offsets, strides;
+};
+} // namespace
+
+Value readRow(Emitter &b, Value array, Value position) {
+  auto type = cast<ShapedType>(array.getType());
+  ArrayRef<int64_t> shape = type.getShape().drop_front();
+  RowSlice row(b, array, position);
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return tensor::ExtractSliceOp::create(b, tensor.clone(shape), array,
+                                          row.offsets, row.sizes, row.strides);
+  auto buffer = cast<MemRefType>(type);
+  SmallVector<int64_t> strides = buffer.getStridesAndOffset().first;
+  auto layout = StridedLayoutAttr::get(b.getContext(), ShapedType::kDynamic,
+                                       ArrayRef(strides).drop_front());
+  return memref::SubViewOp::create(b,
+                                   MemRefType::get(shape, type.getElementType(),
+                                                   layout,
+                                                   buffer.getMemorySpace()),
+                                   array, row.offsets, row.sizes, row.strides);
 }
 
-bool BufferClasses::outlasts(Value buffer, Operation *reader) const {
-  if (lastWrites.lookup(overlapGroup(buffer)) >= positions.lookup(reader))
-    return false;
-  if (buffer.getParentBlock() == &entry)
-    return true;
-  Operation *origin = buffer.getDefiningOp();
-  if (!origin || !(isView(origin) || isa<memref::GetGlobalOp>(origin)))
-    return false;
-  return llvm::all_of(origin->getOperands(), [&](Value source) {
-    return !isReference(source) || outlasts(source, reader);
-  });
+Value writeRow(Emitter &b, Value row, Value tensor, Value position) {
+  RowSlice slice(b, tensor, position);
+  llvm::copy(sizesOf(b, row), slice.sizes.begin() + 1);
+  return tensor::InsertSliceOp::create(b, row, tensor, slice.offsets,
+                                       slice.sizes, slice.strides);
 }
 
 } // namespace pipeline_run::differentiate

@@ -1,9 +1,9 @@
 #include "passes/differentiate/Derivative.h"
 
-#include "passes/differentiate/Expand.h"
-#include "passes/differentiate/Objections.h"
-#include "passes/differentiate/ReverseSweep.h"
-#include "passes/differentiate/Stack.h"
+#include "passes/differentiate/analysis/Legality.h"
+#include "passes/differentiate/prepare/Prepare.h"
+#include "passes/differentiate/sweeps/ReverseSweep.h"
+#include "passes/differentiate/tape/Stack.h"
 #include "passes/support/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

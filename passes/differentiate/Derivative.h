@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_DERIVATIVE_H
 #define PIPELINE_RUN_PASSES_DIFFERENTIATE_DERIVATIVE_H
 
-#include "passes/differentiate/Activity.h"
+#include "passes/differentiate/analysis/Activity.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_KERNEL_H
 #define PIPELINE_RUN_PASSES_DIFFERENTIATE_KERNEL_H
 
-#include "passes/differentiate/Emit.h"
+#include "passes/differentiate/Buffers.h"
 
 #include "mlir/IR/AffineMap.h"
 

@@ -1,6 +1,6 @@
 #include "passes/Registration.h"
 #include "passes/batch/Batching.h"
-#include "passes/differentiate/Emit.h"
+#include "passes/differentiate/Buffers.h"
 #include "passes/differentiate/Requests.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

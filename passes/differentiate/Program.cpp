@@ -1,7 +1,7 @@
 #include "passes/differentiate/Program.h"
 
-#include "passes/differentiate/Emit.h"
-#include "passes/enzyme/EnzymeOps.h"
+#include "passes/dialects/enzyme/EnzymeOps.h"
+#include "passes/differentiate/Buffers.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"

@@ -1,7 +1,7 @@
 #include "passes/differentiate/Requests.h"
 
 #include "passes/batch/Batching.h"
-#include "passes/differentiate/Emit.h"
+#include "passes/differentiate/Buffers.h"
 
 using namespace mlir;
 

@@ -1,8 +1,8 @@
 #ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_REQUESTS_H
 #define PIPELINE_RUN_PASSES_DIFFERENTIATE_REQUESTS_H
 
+#include "passes/dialects/enzyme/EnzymeOps.h"
 #include "passes/differentiate/Derivative.h"
-#include "passes/enzyme/EnzymeOps.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

@@ -2,8 +2,8 @@
 // that share the primal arguments.
 
 #include "passes/batch/Batching.h"
+#include "passes/differentiate/Buffers.h"
 #include "passes/differentiate/Derivative.h"
-#include "passes/differentiate/Emit.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

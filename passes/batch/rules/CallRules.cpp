@@ -1,7 +1,7 @@
 // Calls, and the `enzyme` ops that stand for calls.
 
 #include "passes/batch/rules/Rules.h"
-#include "passes/enzyme/EnzymeOps.h"
+#include "passes/dialects/enzyme/EnzymeOps.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -4,8 +4,8 @@
 // that shouldn't be there, so no other rule needs to guard anything, recursion
 // ends, and no NaN from an untaken branch can reach a derivative.
 
-#include "passes/batch/Extents.h"
 #include "passes/batch/rules/Rules.h"
+#include "passes/support/Extents.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,6 +1,6 @@
 // A batched structured op is the same op with one more parallel loop.
 
-#include "passes/batch/LaneGeneric.h"
+#include "passes/batch/rewrite/LaneGeneric.h"
 #include "passes/batch/rules/Rules.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -1,6 +1,6 @@
 #include "passes/batch/rules/Rules.h"
 
-#include "passes/batch/Extents.h"
+#include "passes/support/Extents.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"

@@ -2,7 +2,7 @@
 #define PIPELINE_RUN_PASSES_BATCH_RULES_RULES_H
 
 #include "passes/batch/BatchableOpInterface.h"
-#include "passes/batch/Lanes.h"
+#include "passes/batch/rewrite/Lanes.h"
 
 namespace pipeline_run::batch {
 

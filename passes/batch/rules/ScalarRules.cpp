@@ -1,6 +1,6 @@
 // Ops on scalars, and the same ops applied to each element of a tensor.
 
-#include "passes/batch/LaneGeneric.h"
+#include "passes/batch/rewrite/LaneGeneric.h"
 #include "passes/batch/rules/Rules.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

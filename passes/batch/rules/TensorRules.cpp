@@ -1,7 +1,7 @@
 // Each op here has `getSizeOperands`, the operands whose contents decide its
 // result's shape, and `batchOp`, which may assume that those are shared.
 
-#include "passes/batch/LaneGeneric.h"
+#include "passes/batch/rewrite/LaneGeneric.h"
 #include "passes/batch/rules/Rules.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,0 +1,152 @@
+// The dialect's registration and syntax.
+
+#include "passes/Registration.h"
+#include "passes/dialects/enzyme/EnzymeOps.h"
+
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Transforms/InliningUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+#include "passes/dialects/enzyme/EnzymeDialect.cpp.inc"
+#include "passes/dialects/enzyme/EnzymeEnums.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "passes/dialects/enzyme/EnzymeAttrs.cpp.inc"
+#define GET_OP_CLASSES
+#include "passes/dialects/enzyme/EnzymeOps.cpp.inc"
+
+namespace pipeline_run::enzyme {
+
+namespace {
+struct EnzymeInlinerInterface : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
+    return op->isRegistered();
+  }
+};
+} // namespace
+
+void EnzymeDialect::initialize() {
+  addAttributes<ActivityAttr>();
+  addOperations<AutoDiffOp, BatchOp, ForwardDiffOp, IgnoreDerivativesOp>();
+  addInterfaces<EnzymeInlinerInterface>();
+  allowUnknownOperations();
+  allowUnknownTypes();
+}
+
+/// Parses what follows `activity` in `#enzyme<activity enzyme_dup>` or in
+/// `#enzyme.activity<enzyme_dup>`.
+Attribute ActivityAttr::parse(AsmParser &parser, Type) {
+  bool bracketed = succeeded(parser.parseOptionalLess());
+  FailureOr<Activity> activity = FieldParser<Activity>::parse(parser);
+  if (failed(activity) || (bracketed && parser.parseGreater()))
+    return {};
+  return get(parser.getContext(), *activity);
+}
+
+void ActivityAttr::print(AsmPrinter &printer) const {
+  printer << ' ' << stringifyActivity(getValue());
+}
+
+/// Parses the rest of `[4, ?]`.
+static ParseResult parseSizes(OpAsmParser &parser, Attribute &result) {
+  SmallVector<int64_t> sizes;
+  auto parseSize = [&]() -> ParseResult {
+    int64_t &size = sizes.emplace_back(ShapedType::kDynamic);
+    return succeeded(parser.parseOptionalQuestion())
+               ? ParseResult(success())
+               : parser.parseInteger(size);
+  };
+  if (failed(parser.parseOptionalRSquare()) &&
+      (parser.parseCommaSeparatedList(parseSize) || parser.parseRSquare()))
+    return failure();
+  result = parser.getBuilder().getDenseI64ArrayAttr(sizes);
+  return success();
+}
+
+/// Parses one `key = value` of the spelling `<key = value, ...>`.
+static ParseResult parseSetting(OpAsmParser &parser, OperationState &state) {
+  SMLoc loc = parser.getCurrentLocation();
+  StringRef key;
+  if (parser.parseKeyword(&key) || parser.parseEqual())
+    return failure();
+  if (!llvm::is_contained(state.name.getAttributeNames(), key))
+    return parser.emitError(loc) << "has no setting '" << key << "'";
+  Attribute value;
+  bool isSizeList =
+      key == "batch_shape" && succeeded(parser.parseOptionalLSquare());
+  if (isSizeList ? parseSizes(parser, value) : parser.parseAttribute(value))
+    return failure();
+  state.addAttribute(key, value);
+  return success();
+}
+
+/// Parses `<{k = v}>` or `<k = v>` if it is there, then likewise `{k = v}`.
+static ParseResult parseSettings(OpAsmParser &parser, OperationState &state) {
+  if (succeeded(parser.parseOptionalLess())) {
+    NamedAttrList properties;
+    if (parser.parseOptionalAttrDict(properties))
+      return failure();
+    state.addAttributes(properties);
+    if (properties.empty() && parser.parseCommaSeparatedList(
+                                  [&] { return parseSetting(parser, state); }))
+      return failure();
+    if (parser.parseGreater())
+      return failure();
+  }
+  return parser.parseOptionalAttrDict(state.attributes);
+}
+
+/// Parses `@callee(operands) SETTINGS : (types) -> types`.
+static ParseResult parseRequest(OpAsmParser &parser, OperationState &state) {
+  SMLoc loc = parser.getCurrentLocation();
+  FlatSymbolRefAttr callee;
+  SmallVector<OpAsmParser::UnresolvedOperand> operands;
+  FunctionType type;
+  if (parser.parseAttribute(callee, "fn", state.attributes) ||
+      parser.parseOperandList(operands, OpAsmParser::Delimiter::Paren) ||
+      parseSettings(parser, state) || parser.parseColonType(type) ||
+      parser.resolveOperands(operands, type.getInputs(), loc, state.operands))
+    return failure();
+  state.addTypes(type.getResults());
+  // Creating the op would silently drop a setting of the wrong kind.
+  return state.name.verifyInherentAttrs(state.attributes,
+                                        [&] { return parser.emitError(loc); });
+}
+
+static void printRequest(OpAsmPrinter &printer, Operation *op) {
+  Builder builder(op);
+  SmallVector<StringRef> elided = {"fn"};
+  if (op->getAttr("width") == builder.getI64IntegerAttr(1))
+    elided.push_back("width");
+  if (op->getAttr("strong_zero") == builder.getBoolAttr(false))
+    elided.push_back("strong_zero");
+  printer << ' ' << op->getAttr("fn") << '(' << op->getOperands() << ')';
+  printer.printOptionalAttrDict(op->getAttrs(), elided);
+  printer << " : ";
+  printer.printFunctionalType(op);
+}
+
+ParseResult ForwardDiffOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseRequest(parser, result);
+}
+ParseResult AutoDiffOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseRequest(parser, result);
+}
+ParseResult BatchOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseRequest(parser, result);
+}
+
+void ForwardDiffOp::print(OpAsmPrinter &p) { printRequest(p, *this); }
+void AutoDiffOp::print(OpAsmPrinter &p) { printRequest(p, *this); }
+void BatchOp::print(OpAsmPrinter &p) { printRequest(p, *this); }
+
+} // namespace pipeline_run::enzyme
+
+void pipeline_run::registerEnzyme(DialectRegistry &registry) {
+  if (!registry.getDialectAllocator(
+          enzyme::EnzymeDialect::getDialectNamespace()))
+    registry.insert<enzyme::EnzymeDialect>();
+}

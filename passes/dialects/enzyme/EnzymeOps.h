@@ -1,0 +1,67 @@
+#ifndef PIPELINE_RUN_PASSES_DIALECTS_ENZYME_ENZYMEOPS_H
+#define PIPELINE_RUN_PASSES_DIALECTS_ENZYME_ENZYMEOPS_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+#include "passes/dialects/enzyme/EnzymeDialect.h.inc"
+#include "passes/dialects/enzyme/EnzymeEnums.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "passes/dialects/enzyme/EnzymeAttrs.h.inc"
+
+namespace pipeline_run::enzyme {
+
+/// Whether a value comes with a tangent or a shadow.
+inline bool isDuplicated(Activity activity) {
+  return activity == Activity::Dup || activity == Activity::DupNoNeed;
+}
+
+/// Whether an argument has a gradient, or a result takes a seed.
+inline bool isActive(Activity activity) {
+  return activity == Activity::Active || activity == Activity::ActiveNoNeed;
+}
+
+/// Whether the callee's own result is returned.
+inline bool isPrimalNeeded(Activity activity) {
+  return activity == Activity::Active || activity == Activity::Dup ||
+         activity == Activity::Const;
+}
+
+llvm::SmallVector<Activity> getActivities(mlir::ArrayAttr activities);
+
+/// `type` with `sizes` before its shape. A scalar or vector becomes the element
+/// of a tensor, and a memref is row-major. Null if `type` has no such form.
+mlir::Type getBatchedType(mlir::Type type, llvm::ArrayRef<int64_t> sizes);
+
+/// The type of a tangent, seed, gradient or shadow of `type`, or null.
+mlir::Type getShadowType(mlir::Type type, int64_t width);
+
+// The operand and result types of each op. They are null if a type that needs a
+// leading axis can't have one. There must be one activity per argument and per
+// result of `callee`, and one bit of `shared` per argument.
+
+mlir::FunctionType getForwardDiffType(mlir::FunctionType callee,
+                                      llvm::ArrayRef<Activity> arguments,
+                                      llvm::ArrayRef<Activity> results,
+                                      int64_t width);
+mlir::FunctionType getAutoDiffType(mlir::FunctionType callee,
+                                   llvm::ArrayRef<Activity> arguments,
+                                   llvm::ArrayRef<Activity> results,
+                                   int64_t width);
+mlir::FunctionType getBatchType(mlir::FunctionType callee,
+                                llvm::ArrayRef<int64_t> sizes,
+                                const llvm::SmallBitVector &shared);
+
+} // namespace pipeline_run::enzyme
+
+#define GET_OP_CLASSES
+#include "passes/dialects/enzyme/EnzymeOps.h.inc"
+
+#endif // PIPELINE_RUN_PASSES_DIALECTS_ENZYME_ENZYMEOPS_H

@@ -1,0 +1,63 @@
+#ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_ANALYSIS_ALIASCLASSES_H
+#define PIPELINE_RUN_PASSES_DIFFERENTIATE_ANALYSIS_ALIASCLASSES_H
+
+#include "passes/differentiate/Program.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace pipeline_run::differentiate {
+
+/// Whether `op` only derives a reference from others, so that its shadow can be
+/// derived from theirs at any time.
+bool isView(mlir::Operation *op);
+
+/// Sorts the references in a function into classes. References that may be
+/// derived from one another, or stored in one another, share a class.
+class BufferClasses {
+public:
+  BufferClasses(mlir::func::FuncOp function, Program &program);
+
+  /// The member that stands for the class of `value`, or `value` itself if it
+  /// is no reference.
+  mlir::Value leader(mlir::Value value) const;
+
+  /// Whether references of this class pass through control flow, calls or
+  /// memory, so that only running the program tells which buffer one names.
+  bool escapes(mlir::Value reference) const {
+    return escaping.contains(leader(reference));
+  }
+
+  /// Whether the function writes through a member of this class.
+  bool isWritten(mlir::Value reference) const {
+    return written.contains(leader(reference));
+  }
+
+  /// Puts `successor`, which is new, into the class of `reference`.
+  void inherit(mlir::Value reference, mlir::Value successor) {
+    join({reference, successor});
+  }
+
+  /// Whether `buffer` exists to the end of the function, and still holds then
+  /// what it held when `reader` began. Frees outside of any region don't count,
+  /// as they can be postponed.
+  bool outlasts(mlir::Value buffer, mlir::Operation *reader) const;
+
+private:
+  void join(mlir::ValueRange values);
+  void joinAliases(mlir::Operation *op);
+  void findEscapesAndWrites(Program &program);
+  mlir::Value overlapGroup(mlir::Value buffer) const;
+
+  mlir::Block &entry;
+  mutable llvm::DenseMap<mlir::Value, mlir::Value> parents;
+  llvm::DenseSet<mlir::Value> escaping, written;
+  /// Classes with memory from elsewhere, any of which may overlap any other.
+  llvm::DenseSet<mlir::Value> foreign;
+  /// For each op, the position of its ancestor in the entry block.
+  llvm::DenseMap<mlir::Operation *, unsigned> positions;
+  llvm::DenseMap<mlir::Value, unsigned> lastWrites;
+};
+
+} // namespace pipeline_run::differentiate
+
+#endif // PIPELINE_RUN_PASSES_DIFFERENTIATE_ANALYSIS_ALIASCLASSES_H

@@ -1,0 +1,32 @@
+#ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_PREPARE_PREPARE_H
+#define PIPELINE_RUN_PASSES_DIFFERENTIATE_PREPARE_PREPARE_H
+
+#include "passes/differentiate/Derivative.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+// Rewrites ops into others that compute the same, so that few need a rule.
+
+namespace pipeline_run::differentiate {
+
+/// Leaves `function` with one block and only `scf` for control flow, and
+/// inlines the calls that are worth it.
+mlir::LogicalResult structureControlFlow(mlir::func::FuncOp function,
+                                         Program &program);
+
+/// Rewrites the active ops that are differentiated by way of others. Returns
+/// whether there were any, in which case `activity` is out of date.
+bool expandActiveOps(mlir::func::FuncOp function,
+                     const ActivityAnalysis &activity, const Request &request);
+
+/// Rewrites `scf.parallel`, `scf.forall` or a structured op into a nest of
+/// `scf.for`.
+void expandToLoops(mlir::Operation *op);
+
+/// Rewrites `loop`, which has no effects, into a copy that only counts its
+/// trips and an `scf.for` that makes them.
+void countAhead(mlir::scf::WhileOp loop);
+
+} // namespace pipeline_run::differentiate
+
+#endif // PIPELINE_RUN_PASSES_DIFFERENTIATE_PREPARE_PREPARE_H
