@@ -24,7 +24,7 @@ def BatchableOpInterface : OpInterface<"BatchableOpInterface"> {
     InterfaceMethod<[{
         Builds the batched form of the op and maps each result. Fails, having
         built nothing, to have the op run in a loop over the lanes. It is not
-        called for an op with side effects, or whose values can't be stacked.
+        called for an op with side effects, or whose values don't fit in a batch.
       }], "::llvm::LogicalResult", "batch",
       (ins "::pipeline_run::batch::Batcher &":$batcher)>,
   ];

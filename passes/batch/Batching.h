@@ -14,8 +14,8 @@ namespace pipeline_run::batch {
 /// `getDependentDialects` of a pass that calls the functions below.
 void insertDependentDialects(mlir::DialectRegistry &registry);
 
-/// Adds a function of type `enzyme::getBatchType(type, sizes, shared)` that
-/// computes `function` in each lane. A size may be `ShapedType::kDynamic`.
+/// Adds a function that computes `function` in each lane, with `sizes` before
+/// the shape of each result and unshared argument. A size may be `kDynamic`.
 /// `shared` has one bit per argument. Each `enzyme.batch` that `function`
 /// reaches is replaced first.
 mlir::FailureOr<mlir::func::FuncOp> createBatchedFunction(

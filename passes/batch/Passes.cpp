@@ -1,3 +1,18 @@
+// Turns a function into one that handles many inputs at once, as JAX's `vmap`
+// does. Each input is a *lane*. A value that differs between lanes becomes a
+// *batch*: an array with a row for each lane. Any other value is *shared*.
+//
+//   @f(%x: f32, %w: f32)             @batched_f(%x: tensor<8xf32>, %w: f32)
+//     %s = math.exp %w                 %s = math.exp %w
+//     %y = arith.mulf %x, %s    =>     %y = linalg.generic ins(%x) {
+//     return %y                               arith.mulf %element, %s }
+//                                      return %y
+//
+// 1. analysis/ finds how each value varies between lanes, through calls.
+// 2. rules/ gives the batched form of each kind of op.
+// 3. rewrite/ builds the new function block by block. It copies shared ops,
+//    applies the rules, and runs all else in a loop over the lanes.
+
 #include "passes/Registration.h"
 #include "passes/batch/Batching.h"
 #include "passes/batch/rewrite/BatchedFunctions.h"
@@ -60,13 +75,13 @@ static FailureOr<func::FuncOp> findFunction(ModuleOp module, StringRef name) {
 static FailureOr<SmallVector<int64_t>> parseSizes(func::FuncOp function,
                                                   ArrayRef<std::string> texts) {
   if (texts.empty())
-    return refuse(function.getLoc(), function)
+    return emitCannotBatch(function.getLoc(), function)
            << "'sizes' needs a number or 'dynamic' for each batch axis";
   SmallVector<int64_t> sizes;
   for (StringRef text : texts) {
     int64_t &size = sizes.emplace_back(ShapedType::kDynamic);
     if (text != "dynamic" && (text.getAsInteger(10, size) || size < 1))
-      return refuse(function.getLoc(), function)
+      return emitCannotBatch(function.getLoc(), function)
              << "'sizes' holds " << text
              << ", but a size is a number of at least 1, or 'dynamic'";
   }
@@ -79,7 +94,7 @@ parseShared(func::FuncOp function, ArrayRef<int64_t> positions) {
   llvm::SmallBitVector shared(count);
   for (int64_t position : positions) {
     if (position < 0 || position >= count)
-      return refuse(function.getLoc(), function)
+      return emitCannotBatch(function.getLoc(), function)
              << "'shared' holds " << position << ", which is out of range for "
              << count << " argument(s); positions start at 0";
     shared.set(position);
@@ -93,12 +108,13 @@ static LogicalResult checkNameIsAvailable(func::FuncOp function, StringRef name,
   auto owner = table.lookup<SymbolOpInterface>(name);
   if (!owner || (owner.isPrivate() && !owner.isDeclaration()))
     return success();
-  InFlightDiagnostic error = refuse(function.getLoc(), function);
+  InFlightDiagnostic error = emitCannotBatch(function.getLoc(), function);
   error << "the name @" << name << " is taken; choose another with 'name'";
   error.attachNote(owner.getLoc()) << "it is taken here";
   return error;
 }
 
+/// Makes `batched` public under `name`, which a private function gives up.
 static LogicalResult publish(func::FuncOp batched, StringRef name,
                              SymbolTable &table) {
   batched.setPublic();
@@ -117,19 +133,19 @@ static void checkLaneCounts(func::FuncOp batched, ArrayRef<int64_t> sizes,
                             const llvm::SmallBitVector &shared) {
   auto b =
       ImplicitLocOpBuilder::atBlockBegin(batched.getLoc(), &batched.front());
-  SmallVector<BlockArgument> stacks = llvm::filter_to_vector(
+  SmallVector<BlockArgument> batches = llvm::filter_to_vector(
       batched.getArguments(),
       [&](BlockArgument argument) { return !shared[argument.getArgNumber()]; });
-  if (stacks.size() < 2 || !ShapedType::isDynamicShape(sizes))
+  if (batches.size() < 2 || !ShapedType::isDynamicShape(sizes))
     return;
-  Sizes expected = getSizes(b, stacks.front());
+  Sizes expected = getSizes(b, batches.front());
   expected.truncate(sizes.size());
-  for (BlockArgument stack : llvm::drop_begin(stacks))
+  for (BlockArgument batch : llvm::drop_begin(batches))
     assertEqualSizes(
-        b, ArrayRef(getSizes(b, stack)).take_front(sizes.size()), expected,
+        b, ArrayRef(getSizes(b, batch)).take_front(sizes.size()), expected,
         "@" + batched.getName() + ": arguments " +
-            Twine(stacks.front().getArgNumber()) + " and " +
-            Twine(stack.getArgNumber()) + " have different batch sizes");
+            Twine(batches.front().getArgNumber()) + " and " +
+            Twine(batch.getArgNumber()) + " have different batch sizes");
 }
 
 namespace {
@@ -170,7 +186,8 @@ struct BatchPass : impl::BatchPassBase<BatchPass> {
       return failure();
 
     FailureOr<func::FuncOp> batched = functions.request(
-        original->getLoc(), *original, *axes, *sharedArguments);
+        original->getLoc(), *original, *axes, *sharedArguments,
+        llvm::SmallBitVector(original->getNumResults()));
     if (failed(batched) || failed(publish(*batched, newName, table)))
       return failure();
     checkLaneCounts(*batched, *axes, *sharedArguments);

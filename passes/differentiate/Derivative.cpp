@@ -1,3 +1,14 @@
+// Takes a copy of a function through the phases that Passes.cpp lists.
+//
+// In reverse mode, the function that is asked for runs its adjoint right after
+// its primal. A callee can't, as its caller has yet to finish. So it is split
+// into an augmented primal, which pushes what the adjoint needs, and a reverse
+// function, which pops it:
+//
+//   %y = call @g(%x)     =>     %y = call @taping_g(%x)
+//   ...                         ...
+//                               %dx = call @unwinding_g(%dy, %dx_so_far)
+
 #include "passes/differentiate/Derivative.h"
 
 #include "passes/differentiate/analysis/Legality.h"
@@ -12,23 +23,22 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// Ends `function` with `results`, and gives it the type that it now has.
+/// Ends `function` with `results`, and updates its type.
 static void finish(func::FuncOp function, ValueRange results) {
   Block &body = function.front();
   if (!body.empty() && isa<func::ReturnOp>(body.back()))
     body.back().erase();
-  auto b = Emitter::atBlockEnd(function.getLoc(), &body);
+  auto b = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(), &body);
   func::ReturnOp::create(b, results);
   function.setType(b.getFunctionType(body.getArgumentTypes(), results));
 }
 
 func::FuncOp Differentiator::copy(func::FuncOp function, const Twine &name) {
-  func::FuncOp twin = function.clone();
-  twin->setDiscardableAttrs(DictionaryAttr::get(twin.getContext()));
-  twin.removeResAttrsAttr();
-  program.insert(twin, function, name);
-  created.push_back(twin);
-  return twin;
+  func::FuncOp clone = function.clone();
+  clone->setDiscardableAttrs(DictionaryAttr::get(clone.getContext()));
+  clone.removeResAttrsAttr();
+  functions.insert(clone, function, name);
+  return created.emplace_back(clone);
 }
 
 /// Rewrites `function` until each of its active ops has a rule.
@@ -38,16 +48,16 @@ Differentiator::prepare(func::FuncOp function, const Signature &signature) {
   // level deeper into nested regions.
   constexpr unsigned maxRounds = 64;
   std::unique_ptr<ActivityAnalysis> activity;
-  if (succeeded(structureControlFlow(function, program))) {
+  if (succeeded(structureControlFlow(function, functions, inlinedSizes))) {
     unsigned round = 0;
     do {
       eraseDeadOps(function.front());
       activity = std::make_unique<ActivityAnalysis>(
-          function, signature, /*hasCallers=*/!callers.empty(), program);
+          function, signature, /*hasCallers=*/!callers.empty(), functions);
     } while (++round < maxRounds &&
              expandActiveOps(function, *activity, request));
     if (succeeded(checkDifferentiable(function, signature, *activity, request,
-                                      callers, program)))
+                                      callers, functions)))
       return activity;
   }
   hasFailed = true;
@@ -61,17 +71,17 @@ void Differentiator::buildForward(func::FuncOp function,
   if (!activity)
     return;
   ForwardSweep sweep(function, *activity, *this,
-                     ForwardSweep::Extent::Everything);
+                     ForwardSweep::Scope::Everything);
   sweep.run(signature);
 
   Operation *end = function.front().getTerminator();
   sweep.builder.setInsertionPoint(end);
-  SmallVector<Value> results;
+  Values results;
   for (auto [index, result] : llvm::enumerate(end->getOperands())) {
     if (keptResults[index])
       results.push_back(result);
     if (signature.results[index])
-      results.push_back(sweep.tangentOf(result));
+      results.push_back(sweep.getTangent(result));
   }
   // Scratch shadows may be among the results, so they are freed like the
   // program's own buffers.
@@ -86,9 +96,9 @@ void Differentiator::buildForward(func::FuncOp function,
 }
 
 /// The entries of `values` that are active and have cotangents, not shadows.
-static SmallVector<Value> withCotangents(ValueRange values,
-                                         const std::vector<bool> &active) {
-  SmallVector<Value> selected;
+static Values withCotangents(ValueRange values,
+                             const std::vector<bool> &active) {
+  Values selected;
   for (auto [value, isActive] : llvm::zip(values, active))
     if (isActive && !isReference(value))
       selected.push_back(value);
@@ -97,19 +107,20 @@ static SmallVector<Value> withCotangents(ValueRange values,
 
 /// Makes `function` run backwards after it has run forwards.
 static void appendAdjoint(func::FuncOp function, const Request &request,
-                          ForwardSweep &shadowing, ArrayRef<Value> inputs) {
+                          ForwardSweep &prepared, ArrayRef<Value> inputs) {
   const Signature &signature = request.signature;
   Block &body = function.front();
-  // A tape may borrow such a shadow, which only the call keeps alive.
+  // A tape may borrow an escaping shadow from the caller. Were the function
+  // inlined, the shadow could be freed before the tape is read.
   for (Value argument : body.getArguments())
-    if (shadowing.carries(argument))
+    if (prepared.carries(argument))
       function.setNoInline(true);
 
   // The old return stays until the end, as ops that it uses may be replaced.
   Operation *end = body.getTerminator();
   auto frees = llvm::to_vector(body.getOps<memref::DeallocOp>());
-  ReverseSweep sweep(shadowing, &body);
-  Emitter &b = sweep.builder;
+  ReverseSweep sweep(prepared, &body);
+  ImplicitLocOpBuilder &b = sweep.builder;
   b.setLoc(function.getLoc());
   b.setInsertionPointToEnd(&body);
   for (Value output : withCotangents(end->getOperands(), signature.results)) {
@@ -120,60 +131,62 @@ static void appendAdjoint(func::FuncOp function, const Request &request,
       sweep.accumulate(output, body.getArguments().back());
       continue;
     }
-    Value seed = constant(b, getElementTypeOrSelf(type), 1);
+    Value seed = createConstant(b, getElementTypeOrSelf(type), 1);
     if (isa<TensorType>(type))
-      seed = fill(b, newArray(b, Storage::Tensor, {}, seed.getType()), seed);
+      seed =
+          fill(b, createScratch(b, Storage::Tensor, {}, seed.getType()), seed);
     sweep.accumulate(output, seed);
   }
   sweep.sweep({body.begin(), end->getIterator()});
 
-  SmallVector<Value> results;
+  Values results;
   for (auto [result, kept] : llvm::zip(end->getOperands(), request.keptResults))
     if (kept)
       results.push_back(result);
   for (Value input : inputs)
-    results.push_back(sweep.takeOrZero(input));
-  for (Value shadow : shadowing.shadows.scratch)
+    results.push_back(
+        createFloatCast(b, sweep.takeOrZero(input), input.getType()));
+  for (Value shadow : prepared.shadows.scratch)
     release(b, shadow);
+  // The adjoint may read the primal's buffers again.
   for (memref::DeallocOp free : frees)
     free->moveBefore(&body, body.end());
   end->erase();
   finish(function, results);
 }
 
-/// Makes `function` fill a tape, and puts its adjoint into `unwinder`.
-static void splitAdjoint(func::FuncOp function, func::FuncOp unwinder,
-                         const Signature &signature, ForwardSweep &shadowing,
+/// Makes `function` fill a tape, and puts its adjoint into `reverse`.
+static void splitAdjoint(func::FuncOp function, func::FuncOp reverse,
+                         const Signature &signature, ForwardSweep &prepared,
                          ArrayRef<Value> inputs) {
-  Block &body = function.front(), &twin = unwinder.front();
-  SmallVector<Value> outputs =
-      withCotangents(body.back().getOperands(), signature.results);
-  SmallVector<Value> results;
+  Block &body = function.front(), &adjoint = reverse.front();
+  Values outputs = withCotangents(body.back().getOperands(), signature.results);
+  Values results;
   for (auto [result, active] :
        llvm::zip(body.back().getOperands(), signature.results)) {
     results.push_back(result);
     if (active && isReference(result))
-      results.push_back(shadowing.tangentOf(result));
+      results.push_back(prepared.getTangent(result));
   }
   finish(function, results);
 
-  ReverseSweep sweep(shadowing, /*lastingBlock=*/nullptr);
-  sweep.builder.setInsertionPointToEnd(&twin);
-  ValueRange seeds = twin.getArguments().take_front(outputs.size());
-  ValueRange sums = twin.getArguments().drop_front(outputs.size());
+  ReverseSweep sweep(prepared, /*sharedBlock=*/nullptr);
+  sweep.builder.setInsertionPointToEnd(&adjoint);
+  ValueRange seeds = adjoint.getArguments().take_front(outputs.size());
+  ValueRange sums = adjoint.getArguments().drop_front(outputs.size());
   for (auto [input, sum] : llvm::zip(inputs, sums))
     sweep.accumulate(input, sum);
   for (auto [output, seed] : llvm::zip(outputs, seeds))
     sweep.accumulate(output, seed);
   sweep.sweep(body);
 
-  SmallVector<Value> updated;
+  Values updated;
   for (auto [input, sum] : llvm::zip(inputs, sums))
     updated.push_back(sweep.carries(input) ? sweep.take(input) : sum);
-  for (Value shadow : shadowing.shadows.scratch)
+  for (Value shadow : prepared.shadows.scratch)
     release(sweep.builder, shadow);
-  finish(unwinder, updated);
-  sweep.tape.connectByStack(body, twin);
+  finish(reverse, updated);
+  sweep.tape.connectByStack(body, adjoint);
 }
 
 void Differentiator::buildReverse(func::FuncOp function,
@@ -181,40 +194,38 @@ void Differentiator::buildReverse(func::FuncOp function,
   auto activity = prepare(function, signature);
   if (!activity)
     return;
-  SmallVector<Value> inputs =
-      withCotangents(function.getArguments(), signature.arguments);
-  ForwardSweep shadowing(function, *activity, *this,
-                         ForwardSweep::Extent::EscapingShadows);
-  shadowing.run(signature);
+  Values inputs = withCotangents(function.getArguments(), signature.arguments);
+  ForwardSweep prepared(function, *activity, *this,
+                        ForwardSweep::Scope::EscapingShadows);
+  prepared.run(signature);
   if (hasFailed)
     return;
-  if (func::FuncOp unwinder = unwinderOf(function.getSymNameAttr()))
-    splitAdjoint(function, unwinder, signature, shadowing, inputs);
+  if (func::FuncOp reverse = getReverseFunction(function.getSymNameAttr()))
+    splitAdjoint(function, reverse, signature, prepared, inputs);
   else
-    appendAdjoint(function, request, shadowing, inputs);
+    appendAdjoint(function, request, prepared, inputs);
 }
 
-/// It comes ahead of both bodies, as a recursive call needs it.
-void Differentiator::declareUnwinder(func::FuncOp taping, func::CallOp call,
-                                     const Signature &signature) {
-  SmallVector<Value> sums =
-      withCotangents(call.getOperands(), signature.arguments);
-  SmallVector<Value> parameters =
-      withCotangents(call.getResults(), signature.results);
+/// This comes ahead of building either body, as a recursive call refers to it.
+void Differentiator::declareReverseFunction(func::FuncOp augmented,
+                                            func::CallOp call,
+                                            const Signature &signature) {
+  Values sums = withCotangents(call.getOperands(), signature.arguments);
+  Values parameters = withCotangents(call.getResults(), signature.results);
   llvm::append_range(parameters, sums);
-  auto unwinder = func::FuncOp::create(
-      taping.getLoc(), "",
-      FunctionType::get(call.getContext(), ValueRange(parameters).getTypes(),
-                        ValueRange(sums).getTypes()));
-  unwinder.addEntryBlock();
-  program.insert(unwinder, taping, "unwinding_" + call.getCallee());
-  unwinders[taping.getSymNameAttr()] = unwinder;
-  created.push_back(unwinder);
+  auto reverse = func::FuncOp::create(
+      augmented.getLoc(), "",
+      FunctionType::get(call.getContext(), getCotangentTypes(parameters),
+                        getCotangentTypes(sums)));
+  reverse.addEntryBlock();
+  functions.insert(reverse, augmented, "unwinding_" + call.getCallee());
+  reverseFunctions[augmented.getSymNameAttr()] = reverse;
+  created.push_back(reverse);
 }
 
-StringAttr Differentiator::derivedCallee(func::CallOp call,
-                                         const Signature &signature) {
-  func::FuncOp callee = program.calleeOf(call);
+StringAttr Differentiator::getDerivedCallee(func::CallOp call,
+                                            const Signature &signature) {
+  func::FuncOp callee = functions.getCallee(call);
   StringAttr &name = callees[{callee, signature}];
   if (name)
     return name;
@@ -228,7 +239,7 @@ StringAttr Differentiator::derivedCallee(func::CallOp call,
     buildForward(derived, signature,
                  std::vector<bool>(signature.results.size(), true));
   } else {
-    declareUnwinder(derived, call, signature);
+    declareReverseFunction(derived, call, signature);
     buildReverse(derived, signature);
   }
   callers.pop_back();
@@ -244,7 +255,7 @@ FailureOr<func::FuncOp> Differentiator::run(const Twine &name) {
 
   if (hasFailed) {
     for (func::FuncOp function : created)
-      program.erase(function);
+      functions.erase(function);
     return failure();
   }
   provideStacks(derivative, ArrayRef(created).drop_front());

@@ -2,6 +2,7 @@
 #define PIPELINE_RUN_PASSES_DIFFERENTIATE_DERIVATIVE_H
 
 #include "passes/differentiate/analysis/Activity.h"
+#include "passes/support/Builders.h"
 
 #include <map>
 
@@ -42,12 +43,15 @@ struct Request {
   std::optional<mlir::Location> origin;
 };
 
+/// For each callee, its number of ops once its own calls are inlined.
+using InlinedSizes = llvm::DenseMap<mlir::Operation *, size_t>;
+
 /// Builds the derivative of width 1 for one request, and the derivatives of the
 /// functions that it calls.
 class Differentiator {
 public:
-  Differentiator(const Request &request, Program &program)
-      : request(request), program(program) {}
+  Differentiator(const Request &request, FunctionTable &functions)
+      : request(request), functions(functions) {}
 
   /// Adds the derivative as a private function.
   mlir::FailureOr<mlir::func::FuncOp> run(const llvm::Twine &name);
@@ -55,14 +59,16 @@ public:
   const Settings &settings() const { return request.settings; }
 
   /// What `call` has to call instead. Forwards, that is the derivative of its
-  /// callee. In reverse, it is the callee with shadows and with a tape.
-  mlir::StringAttr derivedCallee(mlir::func::CallOp call,
-                                 const Signature &signature);
+  /// callee. In reverse, it is the augmented callee, which has shadows and
+  /// fills a tape.
+  mlir::StringAttr getDerivedCallee(mlir::func::CallOp call,
+                                    const Signature &signature);
 
-  /// The function that unwinds the tape of `taping`. It takes the cotangents of
-  /// the active results and arguments, and returns the latter updated.
-  mlir::func::FuncOp unwinderOf(mlir::StringAttr taping) const {
-    return unwinders.lookup(taping);
+  /// The function that holds the adjoint of `augmented`. It takes the
+  /// cotangents of the active results and arguments, and returns the latter
+  /// updated.
+  mlir::func::FuncOp getReverseFunction(mlir::StringAttr augmented) const {
+    return reverseFunctions.lookup(augmented);
   }
 
 private:
@@ -73,16 +79,18 @@ private:
   void buildForward(mlir::func::FuncOp function, const Signature &signature,
                     const std::vector<bool> &keptResults);
   void buildReverse(mlir::func::FuncOp function, const Signature &signature);
-  void declareUnwinder(mlir::func::FuncOp taping, mlir::func::CallOp call,
-                       const Signature &signature);
+  void declareReverseFunction(mlir::func::FuncOp augmented,
+                              mlir::func::CallOp call,
+                              const Signature &signature);
 
   const Request &request;
-  Program &program;
+  FunctionTable &functions;
+  InlinedSizes inlinedSizes;
   bool hasFailed = false;
   /// The calls that lead to the function being built, outermost first.
   llvm::SmallVector<mlir::Location> callers;
   std::map<std::pair<mlir::Operation *, Signature>, mlir::StringAttr> callees;
-  llvm::DenseMap<mlir::StringAttr, mlir::func::FuncOp> unwinders;
+  llvm::DenseMap<mlir::StringAttr, mlir::func::FuncOp> reverseFunctions;
   /// The derivative, and then the functions that were made for it.
   llvm::SmallVector<mlir::func::FuncOp> created;
 };
@@ -91,7 +99,7 @@ private:
 /// function.
 mlir::FailureOr<mlir::func::FuncOp> createDerivative(const Request &request,
                                                      const llvm::Twine &name,
-                                                     Program &program);
+                                                     FunctionTable &functions);
 
 } // namespace pipeline_run::differentiate
 

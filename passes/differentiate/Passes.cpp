@@ -1,6 +1,30 @@
+// Automatic differentiation by source transformation. Forward mode computes a
+// *tangent* beside each value. Reverse mode runs the function, the *primal*,
+// and then its *adjoint*, which visits the ops last to first and sums a
+// *cotangent* for each value. A buffer keeps either in a second buffer, its
+// *shadow*.
+//
+//   @f(%x)                @jvp_f(%x, %dx)          @vjp_f(%x, %dy)
+//     %y = sin %x           %y = sin %x              %y = sin %x
+//     return %y       =>    %dy = %dx * cos %x       %dx = %dy * cos %x
+//                           return %y, %dy           return %y, %dx
+//
+// Requests.cpp finds what is asked for. Derivative.cpp then copies the
+// function, and takes the copy through these phases:
+//
+// 1. prepare/ leaves only `scf` for control flow, and rewrites ops that have no
+//    rule into ops that have one.
+// 2. analysis/ finds the *active* values and ops, which need a derivative, and
+//    reports any such op that is still without a rule.
+// 3. sweeps/ walks the active ops, forwards or backwards, and has rules/ emit
+// the
+//    derivative of each.
+// 4. tape/ stores or recomputes the primal values that the adjoint of a loop, a
+//    branch or a callee uses.
+
 #include "passes/Registration.h"
 #include "passes/batch/Batching.h"
-#include "passes/differentiate/Buffers.h"
+#include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/Requests.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -84,14 +108,15 @@ struct DifferentiatePass
     FailureOr<Settings> settings = readSettings();
     if (failed(settings))
       return signalPassFailure();
-    RequestServer server(getOperation(), *settings);
-    if (failed(server.replaceDerivativeOps()))
+    RequestResolver resolver(getOperation(), *settings);
+    if (failed(resolver.replaceDerivativeOps()))
       return signalPassFailure();
-    if (function.empty())
-      return keepIgnored ? server.disguiseBarriers() : server.eraseBarriers();
-    if (failed(addPublicDerivative(server, *settings)))
+    if (!function.empty() && failed(addPublicDerivative(resolver, *settings)))
       return signalPassFailure();
-    server.disguiseBarriers();
+    if (keepIgnored || !function.empty())
+      lowerIgnoreDerivatives(getOperation(), resolver.functions);
+    else
+      eraseIgnoreDerivatives(getOperation(), resolver.functions);
   }
 
   InFlightDiagnostic optionError() {
@@ -129,6 +154,11 @@ struct DifferentiatePass
       if (active[position])
         return emitError(primal.getLoc())
                << "'wrt' names argument " << position << " twice";
+      if (Type type = primal.getArgumentTypes()[position]; !holdsFloats(type))
+        return emitError(primal.getLoc())
+               << "argument " << position << " of '" << function
+               << "' can't have a derivative, as its type " << type
+               << " holds no floats";
       active[position] = true;
     }
     if (!llvm::is_contained(active, true))
@@ -157,8 +187,7 @@ struct DifferentiatePass
       return !isReference(primal.getArgumentTypes()[position]);
     });
     Operation *end = derivative.front().getTerminator();
-    SmallVector<Value> ascending(
-        end->getOperands().take_back(positions.size()));
+    Values ascending(end->getOperands().take_back(positions.size()));
     unsigned next = end->getNumOperands() - positions.size();
     for (int64_t position : positions)
       end->setOperand(next++,
@@ -169,7 +198,8 @@ struct DifferentiatePass
         &getContext(), derivative.getArgumentTypes(), end->getOperandTypes()));
   }
 
-  LogicalResult addPublicDerivative(RequestServer &server, Settings settings) {
+  LogicalResult addPublicDerivative(RequestResolver &resolver,
+                                    Settings settings) {
     FailureOr<func::FuncOp> primal = findFunction(getOperation(), function);
     if (failed(primal))
       return failure();
@@ -191,7 +221,7 @@ struct DifferentiatePass
         settings};
     for (Type type : primal->getResultTypes())
       request.signature.results.push_back(holdsFloats(type));
-    FailureOr<func::FuncOp> derivative = server.serve(request, name);
+    FailureOr<func::FuncOp> derivative = resolver.derive(request, name);
     if (failed(derivative))
       return failure();
     derivative->setPublic();
@@ -203,10 +233,10 @@ struct DifferentiatePass
 
 struct EnzymePass : DerivativePass<impl::EnzymePassBase<EnzymePass>> {
   void runOnOperation() override {
-    RequestServer server(getOperation(), Settings());
-    if (failed(server.replaceDerivativeOps()))
+    RequestResolver resolver(getOperation(), Settings());
+    if (failed(resolver.replaceDerivativeOps()))
       return signalPassFailure();
-    server.eraseBarriers();
+    eraseIgnoreDerivatives(getOperation(), resolver.functions);
   }
 };
 
@@ -264,27 +294,27 @@ struct EnzymeWrapPass
         requestFromActivities(*primal, mode, *arguments, *results);
     for (auto [index, activity] : llvm::enumerate(*results))
       request.keptResults[index] = activity == enzyme::Activity::Dup;
-    RequestServer server(module, Settings());
-    auto derivative = server.serve(request, outfn.empty() ? infn : outfn);
+    RequestResolver resolver(module, Settings());
+    auto derivative = resolver.derive(request, outfn.empty() ? infn : outfn);
     if (failed(derivative))
       return failure();
     derivative->setPublic();
-    if (outfn.empty() && failed(replacePrimal(server, *primal, *derivative)))
+    if (outfn.empty() && failed(replacePrimal(resolver, *primal, *derivative)))
       return failure();
-    server.disguiseBarriers();
+    lowerIgnoreDerivatives(module, resolver.functions);
     return success();
   }
 
   /// Gives the primal's name to its derivative. If the primal is still called,
   /// it stays as a private function.
-  LogicalResult replacePrimal(RequestServer &server, func::FuncOp primal,
+  LogicalResult replacePrimal(RequestResolver &resolver, func::FuncOp primal,
                               func::FuncOp derivative) {
     SymbolTable &symbols =
-        server.program.symbols.getSymbolTable(getOperation());
+        resolver.functions.symbols.getSymbolTable(getOperation());
     derivative.setVisibility(primal.getVisibility());
     primal.setPrivate();
     if (SymbolTable::symbolKnownUseEmpty(primal, getOperation()))
-      server.program.erase(primal);
+      resolver.functions.erase(primal);
     else if (failed(symbols.renameToUnique(primal, {&symbols})))
       return failure();
     return symbols.rename(derivative, infn);

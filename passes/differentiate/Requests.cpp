@@ -1,7 +1,11 @@
+// Replaces the ops that ask for a derivative with calls:
+//
+//   enzyme.autodiff @f(%x, %seed) {activity = ...}  =>  call @diffef(%x, %seed)
+
 #include "passes/differentiate/Requests.h"
 
 #include "passes/batch/Batching.h"
-#include "passes/differentiate/Buffers.h"
+#include "passes/differentiate/analysis/Legality.h"
 
 using namespace mlir;
 
@@ -28,18 +32,23 @@ static LogicalResult checkTypes(const Request &request) {
   auto check = [&](StringRef what, TypeRange types,
                    const std::vector<bool> &active) -> LogicalResult {
     for (auto [index, type] : llvm::enumerate(types)) {
-      bool isRanked = !isa<UnrankedTensorType, UnrankedMemRefType>(type);
-      bool needsSeed = what == "result" && isReference(type) &&
-                       request.direction == Direction::Reverse;
-      if (!active[index] || (holdsFloats(type) && isRanked && !needsSeed))
+      if (!active[index])
+        continue;
+      bool isResultBuffer = what == "result" && isReference(type);
+      StringRef problem;
+      // As in Enzyme, an integer may come with a derivative, which is zero.
+      if (!holdsFloats(type) && (!isDiscrete(type) || isResultBuffer))
+        problem = " holds no floats";
+      else if (isUnranked(type))
+        problem = " is unranked";
+      else if (isResultBuffer && request.direction == Direction::Reverse)
+        problem = " can't take a seed; write to a memref argument or return a "
+                  "tensor instead";
+      else
         continue;
       return emitError(request.origin.value_or(function.getLoc()))
              << what << " " << index << " of '" << function.getName()
-             << "' can't have a derivative, as its type " << type
-             << (!holdsFloats(type) ? " holds no floats"
-                 : !isRanked        ? " is unranked"
-                                    : " can't take a seed; write to a memref "
-                                      "argument or return a tensor instead");
+             << "' can't have a derivative, as its type " << type << problem;
     }
     return success();
   };
@@ -49,20 +58,22 @@ static LogicalResult checkTypes(const Request &request) {
                                  request.signature.results)));
 }
 
-FailureOr<func::FuncOp> RequestServer::serve(const Request &request,
-                                             const Twine &name) {
+FailureOr<func::FuncOp> RequestResolver::derive(const Request &request,
+                                                const Twine &name) {
   func::FuncOp function = request.function;
   if (function.isDeclaration())
     return emitError(request.origin.value_or(function.getLoc()))
            << "cannot differentiate '" << function.getName()
            << "', which has no body";
+  if (std::string reason = explainOverride(function); !reason.empty())
+    return emitError(request.origin.value_or(function.getLoc()), reason);
   if (failed(checkTypes(request)) || failed(resolve(function)))
     return failure();
-  return createDerivative(request, name, program);
+  return createDerivative(request, name, functions);
 }
 
 /// Leaves no derivative or batch op in `function` or anything that it reaches.
-LogicalResult RequestServer::resolve(func::FuncOp function) {
+LogicalResult RequestResolver::resolve(func::FuncOp function) {
   SetVector<Operation *> reached;
   reached.insert(function);
   for (size_t next = 0; next < reached.size(); ++next) {
@@ -71,26 +82,38 @@ LogicalResult RequestServer::resolve(func::FuncOp function) {
     if (failed(replaceOpsIn(reached[next])))
       return failure();
     reached[next]->walk([&](Operation *op) {
-      func::FuncOp callee;
-      if (auto call = dyn_cast<func::CallOp>(op))
-        callee = program.calleeOf(call);
-      else if (auto batch = dyn_cast<enzyme::BatchOp>(op))
-        callee = program.lookup(op, batch.getFnAttr());
-      if (callee)
-        reached.insert(callee);
+      if (SymbolRefAttr name = enzyme::getInvokedFunction(op))
+        if (func::FuncOp callee = functions.lookup(op, name))
+          reached.insert(callee);
     });
   }
   for (Operation *next : reached)
     if (resolved.insert(next).second &&
-        failed(batch::replaceBatchOps(next, program.symbols)))
+        failed(batch::replaceBatchOps(next, functions.symbols)))
       return failure();
-  program.forgetSummaries();
+  functions.effects.invalidate();
   return success();
 }
 
+/// In reverse mode, only a memref has a shadow. As Enzyme lets an integer have
+/// one too, this takes those out of `operands`, and makes the integers
+/// constant.
+static void dropIntegerShadows(MutableArrayRef<enzyme::Activity> activities,
+                               Values &operands) {
+  Value *primal = operands.begin();
+  for (enzyme::Activity &activity : activities) {
+    if (enzyme::isDuplicated(activity) && isDiscrete(primal->getType()) &&
+        !isReference(*primal)) {
+      activity = enzyme::Activity::Const;
+      operands.erase(primal + 1);
+    }
+    primal += enzyme::isDuplicated(activity) ? 2 : 1;
+  }
+}
+
 template <typename Op>
-LogicalResult RequestServer::replace(Op op, Direction direction) {
-  func::FuncOp function = program.lookup(op, op.getFnAttr());
+LogicalResult RequestResolver::replace(Op op, Direction direction) {
+  func::FuncOp function = functions.lookup(op, op.getFnAttr());
   if (!function)
     return op.emitError() << "cannot differentiate '" << op.getFn()
                           << "', which is not a 'func.func'";
@@ -99,115 +122,79 @@ LogicalResult RequestServer::replace(Op op, Direction direction) {
                           << "' is needed to define '" << op.getFn()
                           << "' itself";
 
-  Emitter b(op.getLoc(), op);
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  if (op->getAttr("atomic_add") == b.getBoolAttr(true))
+    return op.emitError("'atomic_add' is not supported; give each thread a "
+                        "shadow of its own, and add them up");
+  if (std::string reason = explainOverride(op); !reason.empty())
+    return op.emitError(reason);
+
+  SmallVector<enzyme::Activity> activities = op.getArgumentActivities();
+  Values operands(op.getInputs());
+  if (direction == Direction::Reverse)
+    dropIntegerShadows(activities, operands);
   Attribute settings = b.getArrayAttr({op.getActivity(), op.getRetActivity(),
                                        b.getI64IntegerAttr(op.getWidth()),
                                        b.getBoolAttr(op.getStrongZero())});
   func::FuncOp derivative =
       derivatives.lookup({function, op->getName(), settings});
   if (!derivative) {
-    Request request =
-        requestFromActivities(function, direction, op.getArgumentActivities(),
-                              op.getResultActivities());
+    Request request = requestFromActivities(function, direction, activities,
+                                            op.getResultActivities());
     request.width = op.getWidth();
     request.settings = defaults;
     request.settings.strongZero |= op.getStrongZero();
     request.origin = op.getLoc();
     std::string width = request.width > 1 ? std::to_string(request.width) : "";
     StringRef prefix = direction == Direction::Forward ? "fwddiffe" : "diffe";
-    auto served = serve(request, prefix + width + op.getFn());
-    if (failed(served))
+    auto derived = derive(request, prefix + width + op.getFn());
+    if (failed(derived))
       return failure();
-    derivative = derivatives[{function, op->getName(), settings}] = *served;
+    derivative = derivatives[{function, op->getName(), settings}] = *derived;
   }
-  if (derivative.getArgumentTypes() != op->getOperandTypes() ||
+  if (derivative.getArgumentTypes() != ValueRange(operands).getTypes() ||
       derivative.getResultTypes() != op->getResultTypes())
     return op.emitError() << "the derivative has type "
                           << derivative.getFunctionType()
                           << "; in reverse mode, a memref is 'enzyme_dup' and "
                              "any other value 'enzyme_active'";
-  op->replaceAllUsesWith(func::CallOp::create(b, derivative, op.getInputs()));
+  op->replaceAllUsesWith(func::CallOp::create(b, derivative, operands));
   pending.erase(op);
   op.erase();
   return success();
 }
 
-LogicalResult RequestServer::replaceOpsIn(Operation *root) {
-  // Replacing one op may replace others, so each is looked for anew.
-  while (true) {
-    Operation *next = nullptr;
-    root->walk([&](Operation *op) {
-      if (isa<enzyme::ForwardDiffOp, enzyme::AutoDiffOp>(op))
-        next = op;
-      return next ? WalkResult::interrupt() : WalkResult::advance();
-    });
-    if (!next)
-      return success();
-    auto forward = dyn_cast<enzyme::ForwardDiffOp>(next);
-    if (failed(forward ? replace(forward, Direction::Forward)
-                       : replace(cast<enzyme::AutoDiffOp>(next),
-                                 Direction::Reverse)))
-      return failure();
-  }
+/// The function, or other isolated op, whose own code `op` is part of, if `op`
+/// asks for a derivative.
+static Operation *getRequester(Operation *op) {
+  return isa<enzyme::ForwardDiffOp, enzyme::AutoDiffOp>(op)
+             ? op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>()
+             : nullptr;
 }
 
-LogicalResult RequestServer::replaceDerivativeOps() {
-  SetVector<Operation *> holders;
-  module.walk([&](Operation *op) {
-    if (isa<enzyme::ForwardDiffOp, enzyme::AutoDiffOp>(op))
-      holders.insert(op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>());
+LogicalResult RequestResolver::replaceOpsIn(Operation *requester) {
+  SmallVector<Operation *> ops;
+  requester->walk([&](Operation *op) {
+    if (getRequester(op) == requester)
+      ops.push_back(op);
   });
-  return success(llvm::all_of(holders, [&](Operation *holder) {
-    return succeeded(replaceOpsIn(holder));
+  return success(llvm::all_of(ops, [&](Operation *op) {
+    auto forward = dyn_cast<enzyme::ForwardDiffOp>(op);
+    return succeeded(
+        forward ? replace(forward, Direction::Forward)
+                : replace(cast<enzyme::AutoDiffOp>(op), Direction::Reverse));
   }));
 }
 
-void RequestServer::eraseBarriers() {
-  SetVector<Operation *> identities;
+LogicalResult RequestResolver::replaceDerivativeOps() {
+  SetVector<Operation *> requesters;
   module.walk([&](Operation *op) {
-    if (!isBarrier(op))
-      return;
-    op->removeAttr(barrierMark);
-    auto call = dyn_cast<func::CallOp>(op);
-    if (call && call.getOperandTypes() == call.getResultTypes())
-      identities.insert(program.calleeOf(call));
-    else if (!isa<enzyme::IgnoreDerivativesOp>(op))
-      return;
-    op->replaceAllUsesWith(op->getOperands());
-    op->erase();
+    if (Operation *requester = getRequester(op))
+      requesters.insert(requester);
   });
-  for (Operation *identity : identities)
-    if (SymbolTable::symbolKnownUseEmpty(identity, identity->getParentOp()))
-      program.erase(cast<func::FuncOp>(identity));
-}
-
-void RequestServer::disguiseBarriers() {
-  DenseMap<std::pair<Operation *, Type>, func::FuncOp> identities;
-  module.walk([&](enzyme::IgnoreDerivativesOp barrier) {
-    Value input = barrier.getInput();
-    auto holder = barrier->getParentOfType<func::FuncOp>();
-    // Nothing else can be differentiated.
-    if (!holder) {
-      barrier.replaceAllUsesWith(input);
-      return barrier.erase();
-    }
-    Emitter b(barrier.getLoc(), barrier.getContext());
-    func::FuncOp &identity =
-        identities[{holder->getParentOp(), input.getType()}];
-    if (!identity) {
-      identity = func::FuncOp::create(
-          b.getLoc(), "", b.getFunctionType(input.getType(), input.getType()));
-      b.setInsertionPointToEnd(identity.addEntryBlock());
-      func::ReturnOp::create(b, identity.getArgument(0));
-      identity.setNoInline(true);
-      program.insert(identity, holder, "ignore_derivatives");
-    }
-    b.setInsertionPoint(barrier);
-    auto call = func::CallOp::create(b, identity, input);
-    call->setAttr(barrierMark, b.getUnitAttr());
-    barrier->replaceAllUsesWith(call);
-    barrier.erase();
-  });
+  return success(llvm::all_of(requesters, [&](Operation *requester) {
+    return succeeded(replaceOpsIn(requester));
+  }));
 }
 
 } // namespace pipeline_run::differentiate

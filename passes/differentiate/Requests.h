@@ -14,33 +14,26 @@ Request requestFromActivities(mlir::func::FuncOp function, Direction direction,
                               llvm::ArrayRef<enzyme::Activity> arguments,
                               llvm::ArrayRef<enzyme::Activity> results);
 
-/// Serves the requests for derivatives in a module. They nest, so those that a
-/// function reaches are served before it is differentiated itself.
-class RequestServer {
+/// Makes the derivatives that a module asks for. Requests nest, so those that a
+/// function reaches are resolved before it is differentiated itself.
+class RequestResolver {
 public:
-  RequestServer(mlir::ModuleOp module, Settings defaults)
+  RequestResolver(mlir::ModuleOp module, Settings defaults)
       : module(module), defaults(defaults) {}
 
   /// Replaces each derivative op with a call.
   mlir::LogicalResult replaceDerivativeOps();
 
   /// Adds the derivative as a private function.
-  mlir::FailureOr<mlir::func::FuncOp> serve(const Request &request,
-                                            const llvm::Twine &name);
+  mlir::FailureOr<mlir::func::FuncOp> derive(const Request &request,
+                                             const llvm::Twine &name);
 
-  /// Removes each `enzyme.ignore_derivatives`, disguised or not.
-  void eraseBarriers();
-
-  /// Turns each `enzyme.ignore_derivatives` into a marked call to an identity
-  /// function: upstream IR, which a later run still reads as the same barrier.
-  void disguiseBarriers();
-
-  Program program;
+  FunctionTable functions;
 
 private:
   template <typename Op>
   mlir::LogicalResult replace(Op op, Direction direction);
-  mlir::LogicalResult replaceOpsIn(mlir::Operation *root);
+  mlir::LogicalResult replaceOpsIn(mlir::Operation *requester);
   mlir::LogicalResult resolve(mlir::func::FuncOp function);
 
   mlir::ModuleOp module;

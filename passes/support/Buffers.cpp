@@ -7,8 +7,10 @@ using namespace mlir;
 namespace pipeline_run {
 
 memref::ReinterpretCastOp allocateStrided(OpBuilder &builder, Location loc,
-                                          Value source) {
+                                          Value source, Type element) {
   auto type = cast<MemRefType>(source.getType());
+  if (element)
+    type = MemRefType::Builder(type).setElementType(element);
   auto layout = memref::ExtractStridedMetadataOp::create(builder, loc, source);
   Value zero = arith::ConstantIndexOp::create(builder, loc, 0);
   Value one = arith::ConstantIndexOp::create(builder, loc, 1);

@@ -17,10 +17,12 @@ inline bool canAllocateLike(mlir::Type type) {
 }
 
 /// Allocates all that the strides and offset of `source` can reach, and lays
-/// them over it. The allocation is the source of the result.
+/// them over it. The allocation is the source of the result. Its elements are
+/// those of `source`, unless another type is given.
 mlir::memref::ReinterpretCastOp allocateStrided(mlir::OpBuilder &builder,
                                                 mlir::Location loc,
-                                                mlir::Value source);
+                                                mlir::Value source,
+                                                mlir::Type element = {});
 
 } // namespace pipeline_run
 

@@ -7,7 +7,7 @@
 
 using namespace mlir;
 
-namespace pipeline_run::batch {
+namespace pipeline_run {
 
 bool Extent::isExplicit() const {
   return !dim || isa_and_present<tensor::ConcatOp, tensor::PadOp>(
@@ -54,6 +54,7 @@ std::optional<Extent> ExtentTracer::traceCommon(ValueRange values,
   return std::nullopt;
 }
 
+/// A loop keeps a size if each trip passes it on, or sets it as it began.
 std::optional<Extent> ExtentTracer::traceFor(scf::ForOp loop, unsigned index,
                                              int64_t dim) {
   Extent initial = trace(loop.getInitArgs()[index], dim);
@@ -63,6 +64,7 @@ std::optional<Extent> ExtentTracer::traceFor(scf::ForOp loop, unsigned index,
   return std::nullopt;
 }
 
+/// As for `scf.for`, but a trip leads through both regions.
 std::optional<Extent> ExtentTracer::traceWhile(scf::WhileOp loop,
                                                unsigned index, int64_t dim) {
   auto asArgumentOf = [](Block *block, Extent extent) {
@@ -125,4 +127,4 @@ std::optional<Extent> ExtentTracer::traceResult(OpResult result, int64_t dim) {
       });
 }
 
-} // namespace pipeline_run::batch
+} // namespace pipeline_run

@@ -3,7 +3,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-namespace pipeline_run::batch {
+namespace pipeline_run {
 
 /// The origin of a size: a constant, an index value, or a dimension of a shaped
 /// value. Equal extents are equal sizes.
@@ -21,7 +21,11 @@ struct Extent {
   bool isExplicit() const;
 };
 
-/// Follows sizes back through the ops that preserve them.
+/// Follows sizes back through the ops that preserve them. Here, axis 0 of `%b`
+/// and of `%a` both trace to `%n`:
+///
+///   %a = tensor.empty(%n) : tensor<?xf32>
+///   %b = linalg.fill ins(%x) outs(%a)
 class ExtentTracer {
 public:
   Extent trace(mlir::Value shaped, int64_t dim);
@@ -41,6 +45,6 @@ private:
 /// What each region of a branching op yields for `result`.
 llvm::SmallVector<mlir::Value> getYieldedValues(mlir::OpResult result);
 
-} // namespace pipeline_run::batch
+} // namespace pipeline_run
 
 #endif // PIPELINE_RUN_PASSES_SUPPORT_EXTENTS_H

@@ -13,6 +13,12 @@ bool spansLoop(AffineMap map, unsigned loop) {
                             getAffineDimExpr(loop, map.getContext()));
 }
 
+bool overwritesInit(linalg::LinalgOp op, OpOperand &init) {
+  // `payloadUsesValueFromOperand` denies that a `linalg.map` reads its init.
+  return op.getMatchingBlockArgument(&init).use_empty() &&
+         op.getMatchingIndexingMap(&init).isPermutation();
+}
+
 AffineMap getIdentityMap(Value array) {
   return AffineMap::getMultiDimIdentityMap(
       cast<ShapedType>(array.getType()).getRank(), array.getContext());

@@ -3,6 +3,8 @@
 
 #include "passes/support/Arrays.h"
 
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+
 namespace pipeline_run {
 
 /// Builds a `linalg.generic` body first, on tensors or on buffers. Its operands
@@ -55,6 +57,10 @@ private:
 
 /// Whether `loop` is by itself one of the subscripts in `map`.
 bool spansLoop(mlir::AffineMap map, unsigned loop);
+
+/// Whether `op` writes every element of `init` and reads none, so that `init`
+/// gives only a shape.
+bool overwritesInit(mlir::linalg::LinalgOp op, mlir::OpOperand &init);
 
 /// The map that visits each element of `array` in order.
 mlir::AffineMap getIdentityMap(mlir::Value array);

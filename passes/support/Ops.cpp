@@ -14,6 +14,14 @@ SetVector<Value> getInputs(Operation *op) {
   return inputs;
 }
 
+SmallVector<Operation *> getBranchPoints(Operation *op) {
+  SmallVector<Operation *> points = {op};
+  for (Region &region : op->getRegions())
+    if (!region.empty())
+      points.push_back(region.front().getTerminator());
+  return points;
+}
+
 Operation *createWithMoreResults(Operation *op, TypeRange types) {
   SmallVector<Type> resultTypes(op->getResultTypes());
   llvm::append_range(resultTypes, types);

@@ -11,6 +11,14 @@ namespace pipeline_run {
 /// The operands of `op`, and the outer values that its regions use.
 llvm::SetVector<mlir::Value> getInputs(mlir::Operation *op);
 
+inline void appendOperands(mlir::Operation *op, mlir::ValueRange operands) {
+  op->insertOperands(op->getNumOperands(), operands);
+}
+
+/// `op` and the terminators of its regions, which are the ops that edges of its
+/// control flow start from. Each region has one block at most.
+llvm::SmallVector<mlir::Operation *> getBranchPoints(mlir::Operation *op);
+
 /// Inserts before `op` the same op with further results of `types`. It takes
 /// over the regions; replacing `op` is left to the caller.
 mlir::Operation *createWithMoreResults(mlir::Operation *op,

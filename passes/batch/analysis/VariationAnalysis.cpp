@@ -1,7 +1,15 @@
+// A forward dataflow analysis on the lattice `Variation`, once for each
+// function and way in which its arguments vary. The transfer functions are the
+// rules' `inferVariation`.
+
 #include "passes/batch/analysis/VariationAnalysis.h"
 
-#include "passes/batch/rewrite/Lanes.h"
+#include "passes/analysis/Views.h"
+#include "passes/dialects/enzyme/EnzymeOps.h"
 #include "passes/support/Ops.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
 
@@ -9,10 +17,27 @@ using namespace mlir;
 
 namespace pipeline_run::batch {
 
+SymbolRefAttr LaneEffects::findCalleeName(Operation *op) {
+  return enzyme::getInvokedFunction(op);
+}
+
+EffectSet LaneEffects::findOwnEffects(Operation *op) {
+  // The buffer that stands for a tensor is in effect a new one.
+  if (auto toBuffer = dyn_cast<bufferization::ToBufferOp>(op))
+    return {.writes = !toBuffer.getReadOnly()};
+  if (isa<cf::AssertOp, enzyme::BatchOp, bufferization::AllocTensorOp>(op))
+    return {};
+  // A derivative writes to shadows even if its callee only reads.
+  if (isa<enzyme::AutoDiffOp, enzyme::ForwardDiffOp>(op))
+    return {.writes = llvm::any_of(op->getOperands(),
+                                   [](Value v) { return isReference(v); })};
+  return EffectAnalysis::findOwnEffects(op);
+}
+
 FunctionVariations::FunctionVariations(VariationAnalysis &analysis,
                                        func::FuncOp function)
     : analysis(analysis), function(function),
-      writesMemory(analysis.effects.getEffectsWithin(function).writes),
+      writesMemory(!analysis.effects.getEffectsWithin(function).onlyReads()),
       results(function.getNumResults(), Variation::Shared) {}
 
 Variation FunctionVariations::of(Value value) const {
@@ -29,11 +54,11 @@ bool FunctionVariations::isLaneLocal(Value value) const {
 bool FunctionVariations::isOrdered(Operation *op) const {
   if (!writesMemory)
     return false;
-  Effects effects = analysis.effects.getEffectsOf(op);
-  return effects.reads || effects.writes;
+  EffectSet effects = analysis.effects.getEffectsOf(op);
+  return effects.reads || !effects.onlyReads();
 }
 
-bool FunctionVariations::isLaneBound(Operation *op) const {
+bool FunctionVariations::needsLaneLoop(Operation *op) const {
   auto anyIsLocal = [&](ValueRange values) {
     return llvm::any_of(values, [&](Value v) { return isLaneLocal(v); });
   };
@@ -49,6 +74,7 @@ bool FunctionVariations::isLaneBound(Operation *op) const {
   return false;
 }
 
+/// Whether each size of `value` traces back to something that all lanes share.
 bool FunctionVariations::hasSharedShape(Value value) {
   auto type = dyn_cast<ShapedType>(value.getType());
   if (!type || !type.hasRank())
@@ -100,7 +126,7 @@ void FunctionVariations::inferOp(Operation *op) {
   if (!rule || ordered)
     for (Value result : op->getResults())
       raise(result, Variation::UnknownShape);
-  else if (isLaneBound(op))
+  else if (needsLaneLoop(op))
     for (Value result : op->getResults())
       raise(result, Variation::Batched);
 }
@@ -128,6 +154,7 @@ func::FuncOp FunctionVariations::findCallee(Operation *user,
 
 void FunctionVariations::solve() {
   isStale = true;
+  // In a recursion, the call further up the stack goes round once more.
   if (std::exchange(isSolving, true))
     return;
   Block &body = function.front();

@@ -1,8 +1,8 @@
 #ifndef PIPELINE_RUN_PASSES_BATCH_ANALYSIS_VARIATIONANALYSIS_H
 #define PIPELINE_RUN_PASSES_BATCH_ANALYSIS_VARIATIONANALYSIS_H
 
+#include "passes/analysis/Effects.h"
 #include "passes/batch/BatchableOpInterface.h"
-#include "passes/batch/Effects.h"
 #include "passes/support/Extents.h"
 
 #include <map>
@@ -10,6 +10,19 @@
 namespace pipeline_run::batch {
 
 class VariationAnalysis;
+
+inline bool isScalar(mlir::Type type) {
+  return type.isIntOrIndexOrFloat() || llvm::isa<mlir::ComplexType>(type);
+}
+
+/// The effects that fix an order among lanes. An assertion is none: whichever
+/// lane fails it first, the program stops.
+class LaneEffects final : public EffectAnalysis {
+  using EffectAnalysis::EffectAnalysis;
+
+  mlir::SymbolRefAttr findCalleeName(mlir::Operation *op) override;
+  EffectSet findOwnEffects(mlir::Operation *op) override;
+};
 
 /// Whether `function` has a body of one block, which returns. Only such a one
 /// is looked into.
@@ -23,15 +36,18 @@ class FunctionVariations final : public Variations {
 public:
   FunctionVariations(VariationAnalysis &analysis, mlir::func::FuncOp function);
 
-  /// Whether the lanes' versions of `value` don't fit in one tensor.
+  /// Whether `value` varies and can't be a batch, as its shape may differ by
+  /// lane or no tensor can hold it. It then exists only in a loop over the
+  /// lanes.
   bool isLaneLocal(mlir::Value value) const;
 
   /// Whether `op` has effects, so that a lane must not run it before the
   /// previous lane has run all such ops.
   bool isOrdered(mlir::Operation *op) const;
 
-  /// Whether `op` can only run in a loop over the lanes, whatever its rule.
-  bool isLaneBound(mlir::Operation *op) const;
+  /// Whether `op` is ordered or touches a lane-local value, so that it runs in
+  /// a loop over the lanes whatever its rule.
+  bool needsLaneLoop(mlir::Operation *op) const;
 
   Variation of(mlir::Value value) const override;
   void raise(mlir::Value value, Variation variation) override;
@@ -77,7 +93,7 @@ private:
   friend FunctionVariations;
 
   mlir::SymbolTableCollection &symbols;
-  EffectAnalysis effects;
+  LaneEffects effects;
   std::map<std::pair<mlir::Operation *, std::vector<Variation>>,
            FunctionVariations>
       functions;

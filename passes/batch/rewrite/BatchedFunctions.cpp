@@ -1,5 +1,14 @@
+// Makes the batched form of a function, and of each that it calls. Rules see
+// one batch axis, so several are joined on entry and split again on return:
+//
+//   func @batched_f(%x: tensor<4x2xf32>) -> tensor<4x2xf32>
+//     %lanes = tensor.collapse_shape %x ... into tensor<8xf32>
+//     ...
+//     return (tensor.expand_shape %y ... into tensor<4x2xf32>)
+
 #include "passes/batch/rewrite/BatchedFunctions.h"
 
+#include "passes/analysis/Calls.h"
 #include "passes/batch/Batching.h"
 #include "passes/batch/rewrite/BlockBatcher.h"
 #include "passes/batch/rewrite/LaneLoop.h"
@@ -21,7 +30,7 @@ namespace pipeline_run::batch {
 // Preconditions
 //===----------------------------------------------------------------------===//
 
-/// Whether values of `type` can be stacked, and a lane be given that type.
+/// Whether values of `type` can be batched, and a lane be given that type.
 static bool hasBatchedForm(Type type) {
   if (auto memref = dyn_cast<MemRefType>(type))
     return memref::CastOp::areCastCompatible(
@@ -29,7 +38,7 @@ static bool hasBatchedForm(Type type) {
   return bool(enzyme::getBatchedType(type, 1));
 }
 
-InFlightDiagnostic refuse(Location loc, func::FuncOp function) {
+InFlightDiagnostic emitCannotBatch(Location loc, func::FuncOp function) {
   return emitError(loc) << "can't batch @" << function.getName() << ": ";
 }
 
@@ -38,33 +47,44 @@ static LogicalResult checkSignature(Location loc, func::FuncOp function,
                                     const llvm::SmallBitVector &shared) {
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
     if (!shared[index] && !hasBatchedForm(type))
-      return refuse(loc, function)
+      return emitCannotBatch(loc, function)
              << "argument " << index << " has type " << type
              << ", which can't take a batch axis; share it, or change its type";
   for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
     if (!hasBatchedForm(type))
-      return refuse(loc, function) << "result " << index << " has type " << type
-                                   << ", which can't take a batch axis";
+      return emitCannotBatch(loc, function)
+             << "result " << index << " has type " << type
+             << ", which can't take a batch axis";
   std::optional<int64_t> lanes = 1;
   for (int64_t size : sizes)
     if (lanes && ShapedType::isStatic(size))
       lanes = llvm::checkedMul(*lanes, size);
   if (!lanes)
-    return refuse(loc, function)
+    return emitCannotBatch(loc, function)
            << "the product of the sizes overflows 64 bits";
   if (shared.all() && ShapedType::isDynamicShape(sizes))
-    return refuse(loc, function)
+    return emitCannotBatch(loc, function)
            << "a dynamic size is read from a batched argument, and there is "
               "none; give a number, or share fewer arguments";
   return success();
 }
 
-static LogicalResult checkResultShapes(Location loc, func::FuncOp function,
-                                       const FunctionVariations &variations) {
+/// `variations` is null if nothing is known about the body of `function`.
+static LogicalResult checkResults(Location loc, func::FuncOp function,
+                                  const FunctionVariations *variations,
+                                  const llvm::SmallBitVector &sharedResults) {
+  for (unsigned index : sharedResults.set_bits())
+    if (!variations ||
+        variations->varies(function.front().back().getOperand(index)))
+      return emitCannotBatch(loc, function)
+             << "result " << index
+             << " may differ by lane, so its type needs the batch axes";
+  if (!variations)
+    return success();
   for (OpOperand &result : function.front().getTerminator()->getOpOperands()) {
-    if (variations.of(result.get()) != Variation::Ragged)
+    if (variations->of(result.get()) != Variation::Ragged)
       continue;
-    InFlightDiagnostic error = refuse(loc, function);
+    InFlightDiagnostic error = emitCannotBatch(loc, function);
     error << "the shape of result " << result.getOperandNumber()
           << " would differ by lane";
     error.attachNote(result.get().getLoc())
@@ -97,42 +117,40 @@ static Value joinAxes(ImplicitLocOpBuilder &b, Value value, int64_t axes) {
   return tensor::CollapseShapeOp::create(b, value, groups);
 }
 
-/// The elements of the row-major `stack`, with these `sizes` and this `type`.
-static Value reshape(ImplicitLocOpBuilder &b, Value stack,
+/// The elements of the row-major `batch`, with these `sizes` and this `type`.
+static Value reshape(ImplicitLocOpBuilder &b, Value batch,
                      ArrayRef<OpFoldResult> sizes, Type type) {
-  Values values = llvm::map_to_vector(
-      sizes, [&](OpFoldResult size) { return asValue(b, size); });
+  Values values = asValues(b, sizes);
   if (isa<TensorType>(type))
-    return tensor::ReshapeOp::create(b, type, stack,
+    return tensor::ReshapeOp::create(b, type, batch,
                                      tensor::FromElementsOp::create(b, values));
   Values strides = {createIndex(b, 1)};
   for (Value size : llvm::reverse(llvm::drop_begin(values)))
     strides.insert(strides.begin(),
                    b.createOrFold<arith::MulIOp>(strides.front(), size));
-  return memref::ReinterpretCastOp::create(b, cast<MemRefType>(type), stack,
+  return memref::ReinterpretCastOp::create(b, cast<MemRefType>(type), batch,
                                            b.getIndexAttr(0), sizes,
                                            getAsOpFoldResult(strides));
 }
 
-/// The reverse of `joinAxes`: splits the lanes of `stack` into `axes`, to give
+/// The reverse of `joinAxes`: splits the lanes of `batch` into `axes`, to give
 /// `type`.
-static Value splitAxes(ImplicitLocOpBuilder &b, Value stack, Sizes axes,
+static Value splitAxes(ImplicitLocOpBuilder &b, Value batch, Sizes axes,
                        Type type) {
-  if (axes.size() == 1)
-    return stack;
   auto groups = groupAxes(axes.size(), cast<ShapedType>(type).getRank());
   // `expand-strided-metadata` crashes on a group with two dynamic sizes.
   bool canExpand = llvm::count_if(axes, llvm::IsaPred<Value>) < 2;
-  llvm::append_range(axes, getLaneSizes(b, stack));
+  llvm::append_range(axes, getRowSizes(b, batch));
   if (!canExpand)
-    return reshape(b, stack, axes, type);
+    return reshape(b, batch, axes, type);
   if (isa<MemRefType>(type))
-    return memref::ExpandShapeOp::create(b, type, stack, groups, axes);
-  return tensor::ExpandShapeOp::create(b, type, stack, groups, axes);
+    return memref::ExpandShapeOp::create(b, type, batch, groups, axes);
+  return tensor::ExpandShapeOp::create(b, type, batch, groups, axes);
 }
 
 static Values callInEachLane(ImplicitLocOpBuilder &b, func::FuncOp callee,
-                             OpFoldResult laneCount, ValueRange arguments) {
+                             OpFoldResult laneCount, ValueRange arguments,
+                             SymbolTableCollection &symbols) {
   StringRef reason = callee.isDeclaration()           ? "it has no body"
                      : isStructured(callee)           ? "it batches itself"
                      : callee.getBody().hasOneBlock() ? "it does not return"
@@ -147,12 +165,14 @@ static Values callInEachLane(ImplicitLocOpBuilder &b, func::FuncOp callee,
   SmallVector<LaneOutput> outputs;
   for (Type type : callee.getResultTypes())
     outputs.push_back({type, /*checkShape=*/true});
-  return createLaneLoop(b, laneCount, inputs, outputs, [&](ValueRange values) {
-    return Values(func::CallOp::create(b, callee, values).getResults());
-  });
+  return createLaneLoop(
+      b, laneCount, inputs, outputs, symbols, [&](ValueRange values) {
+        return Values(func::CallOp::create(b, callee, values).getResults());
+      });
 }
 
-/// An index that is read in a loop over the lanes is no affine symbol.
+/// Whether an `affine` op has an index that is not a valid dimension or
+/// symbol, because it is read from a batch in a loop over the lanes.
 static bool breaksAffineRules(func::FuncOp function) {
   using namespace affine;
   auto isInvalid = [](Value operand) {
@@ -179,13 +199,13 @@ LogicalResult BatchedFunctions::define(Clone clone) {
        llvm::zip_equal(arguments, original.getArgumentTypes())) {
     if (argument.getType() == type)
       continue;
-    Value stack = joinAxes(b, argument, sizes.size());
+    Value batch = joinAxes(b, argument, sizes.size());
     if (!laneCount) {
       axes = getSizes(b, argument);
       axes.truncate(sizes.size());
-      laneCount = getSizes(b, stack).front();
+      laneCount = getSizes(b, batch).front();
     }
-    argument = stack;
+    argument = batch;
   }
   if (!laneCount)
     laneCount = b.getIndexAttr(ShapedType::getNumElements(sizes));
@@ -200,10 +220,11 @@ LogicalResult BatchedFunctions::define(Clone clone) {
       results.push_back(value.getType() == type ? batcher.lookup(value)
                                                 : batcher.lookupBatched(value));
   } else {
-    results = callInEachLane(b, original, laneCount, arguments);
+    results = callInEachLane(b, original, laneCount, arguments, symbols);
   }
   for (auto [result, type] : llvm::zip_equal(results, batched.getResultTypes()))
-    result = splitAxes(b, result, axes, type);
+    if (result.getType() != type)
+      result = splitAxes(b, result, axes, type);
   func::ReturnOp::create(b, results);
   // Rules build sizes and small initial values that they may then not need.
   eraseDeadOps(batched.front());
@@ -224,6 +245,9 @@ func::FuncOp BatchedFunctions::declare(func::FuncOp original, FunctionType type,
   batched = func::FuncOp::create(original.getLoc(),
                                  ("batched_" + original.getName()).str(), type);
   batched.setPrivate();
+  // A later derivative must not overlook a custom rule of the original.
+  for (NamedAttribute attribute : enzyme::getDerivativeOverrides(original))
+    batched->setAttr(attribute.getName(), attribute.getValue());
   symbols.getSymbolTable(original->getParentOp()).insert(batched);
   undefined.push_back({original, batched, llvm::to_vector(sizes), variations});
   return batched;
@@ -272,16 +296,18 @@ BatchedFunctions::findReachableOps(func::FuncOp from) {
     reached[next]->walk([&](Operation *op) {
       if (auto batchOp = dyn_cast<enzyme::BatchOp>(op))
         ops.push_back(batchOp);
-      if (StringAttr callee = getCalleeName(op))
-        reached.insert(symbols.lookupNearestSymbolFrom(op, callee));
+      if (SymbolRefAttr name = enzyme::getInvokedFunction(op))
+        if (Operation *callee = lookupSymbol(op, name, symbols))
+          reached.insert(callee);
     });
   return ops;
 }
 
-/// Returns whether none is left. One stays if it is what led here.
+/// Replaces the `enzyme.batch` ops that `from` reaches. Returns false, and does
+/// nothing, if one of them is being replaced already: `from` batches itself.
 FailureOr<bool> BatchedFunctions::replaceReachableOps(func::FuncOp from) {
   SmallVector<enzyme::BatchOp> ops = findReachableOps(from);
-  if (llvm::any_of(ops, [&](Operation *op) { return underway.contains(op); }))
+  if (llvm::any_of(ops, [&](Operation *op) { return inProgress.contains(op); }))
     return false;
   for (enzyme::BatchOp op : ops)
     if (!replaced.contains(op) && failed(replace(op)))
@@ -292,7 +318,8 @@ FailureOr<bool> BatchedFunctions::replaceReachableOps(func::FuncOp from) {
 FailureOr<func::FuncOp>
 BatchedFunctions::request(Location loc, func::FuncOp original,
                           ArrayRef<int64_t> sizes,
-                          const llvm::SmallBitVector &shared) {
+                          const llvm::SmallBitVector &shared,
+                          const llvm::SmallBitVector &sharedResults) {
   if (failed(checkSignature(loc, original, sizes, shared)))
     return failure();
   // Inner batches go first, and are then batched as the calls they became.
@@ -300,15 +327,16 @@ BatchedFunctions::request(Location loc, func::FuncOp original,
   if (failed(isSettled))
     return failure();
   const FunctionVariations *variations = nullptr;
-  if (*isSettled && isStructured(original)) {
+  if (*isSettled && isStructured(original))
     variations = &analyze(original, shared);
-    if (failed(checkResultShapes(loc, original, *variations)))
-      return failure();
-  }
+  if (failed(checkResults(loc, original, variations, sharedResults)))
+    return failure();
 
-  func::FuncOp batched = declare(
-      original, enzyme::getBatchType(original.getFunctionType(), sizes, shared),
-      sizes, variations);
+  func::FuncOp batched =
+      declare(original,
+              enzyme::getBatchType(original.getFunctionType(), sizes, shared,
+                                   sharedResults),
+              sizes, variations);
   for (; !undefined.empty(); undefined.pop_front())
     if (failed(define(undefined.front())))
       return failure();
@@ -321,11 +349,12 @@ LogicalResult BatchedFunctions::replace(enzyme::BatchOp op) {
   if (!callee)
     return op.emitError() << "can't batch " << op.getFnAttr()
                           << ": it is no func.func";
-  underway.insert(op);
+  inProgress.insert(op);
   FailureOr<func::FuncOp> batched =
       request(op.getLoc(), callee, op.getBatchShape(),
-              op.getSharedOperands(callee.getFunctionType()));
-  underway.erase(op);
+              op.getSharedOperands(callee.getFunctionType()),
+              op.getSharedResults(callee.getFunctionType()));
+  inProgress.erase(op);
   if (failed(batched))
     return failure();
 
@@ -347,8 +376,9 @@ FailureOr<func::FuncOp>
 createBatchedFunction(func::FuncOp function, ArrayRef<int64_t> sizes,
                       const llvm::SmallBitVector &shared,
                       SymbolTableCollection &symbols) {
-  return BatchedFunctions(symbols).request(function.getLoc(), function, sizes,
-                                           shared);
+  return BatchedFunctions(symbols).request(
+      function.getLoc(), function, sizes, shared,
+      llvm::SmallBitVector(function.getNumResults()));
 }
 
 LogicalResult replaceBatchOps(Operation *root, SymbolTableCollection &symbols) {

@@ -9,8 +9,8 @@
 namespace pipeline_run::batch {
 
 /// Begins the error that says why `function` can't be batched.
-mlir::InFlightDiagnostic refuse(mlir::Location loc,
-                                mlir::func::FuncOp function);
+mlir::InFlightDiagnostic emitCannotBatch(mlir::Location loc,
+                                         mlir::func::FuncOp function);
 
 /// Makes batched functions: one per original, sizes and sharing.
 class BatchedFunctions {
@@ -18,10 +18,12 @@ public:
   explicit BatchedFunctions(mlir::SymbolTableCollection &symbols)
       : symbols(symbols), analysis(symbols) {}
 
-  /// The function that a user asks for at `loc`, with all its results batched.
+  /// The function that a user asks for at `loc`. Its results are batched, but
+  /// for `sharedResults`.
   mlir::FailureOr<mlir::func::FuncOp>
   request(mlir::Location loc, mlir::func::FuncOp original,
-          llvm::ArrayRef<int64_t> sizes, const llvm::SmallBitVector &shared);
+          llvm::ArrayRef<int64_t> sizes, const llvm::SmallBitVector &shared,
+          const llvm::SmallBitVector &sharedResults);
 
   mlir::LogicalResult replaceAllIn(mlir::Operation *root);
 
@@ -30,7 +32,10 @@ public:
                                const llvm::SmallBitVector &shared,
                                bool keepSharedResults);
 
+  mlir::SymbolTableCollection &symbols;
+
 private:
+  /// A batched function that is declared, and waits for its body.
   struct Clone {
     mlir::func::FuncOp original;
     mlir::func::FuncOp batched;
@@ -50,7 +55,6 @@ private:
                              const FunctionVariations *variations);
   mlir::LogicalResult define(Clone clone);
 
-  mlir::SymbolTableCollection &symbols;
   VariationAnalysis analysis;
   /// By original and type. The sizes tell apart those without operands.
   std::map<std::tuple<mlir::Operation *, const void *, std::vector<int64_t>>,
@@ -58,7 +62,7 @@ private:
       clones;
   std::deque<Clone> undefined;
   /// The ops whose replacement has begun, and those that are gone.
-  llvm::DenseSet<mlir::Operation *> underway, replaced;
+  llvm::DenseSet<mlir::Operation *> inProgress, replaced;
 };
 
 } // namespace pipeline_run::batch

@@ -24,9 +24,15 @@ static bool isUsedBy(Value value, const OpSet &ops) {
 }
 
 namespace {
-/// Splits a block around the one loop that holds all its lane-bound ops. With
-/// one loop, each lane's effects come before the next lane's, and lane-local
-/// values need never be stacked.
+/// Splits a block around one loop over the lanes, which holds all ops that need
+/// such a loop and those that lie between them. With a single loop, each lane's
+/// effects come before the next lane's, and lane-local values stay inside.
+///
+///   %a = arith.addf %x, %y      before: batched
+///   %b = call @external(%a)     in the loop
+///   %c = math.exp %b            in the loop, as the next op uses it
+///   %d = call @external(%c)     in the loop
+///   %e = arith.mulf %d, %a      after: batched
 struct Partition {
   Partition(Block &block, const FunctionVariations &variations);
 
@@ -37,12 +43,13 @@ struct Partition {
 } // namespace
 
 Partition::Partition(Block &block, const FunctionVariations &variations) {
+  // Forwards: all that depends on no op of the loop goes before it.
   SetVector<Operation *> dependent;
-  OpSet bound;
+  OpSet required;
   for (Operation &op : block.without_terminator()) {
-    if (variations.isLaneBound(&op))
-      bound.insert(&op);
-    if (bound.contains(&op) ||
+    if (variations.needsLaneLoop(&op))
+      required.insert(&op);
+    if (required.contains(&op) ||
         (!dependent.empty() && llvm::any_of(getInputs(&op), [&](Value input) {
           return dependent.contains(input.getDefiningOp());
         })))
@@ -51,11 +58,12 @@ Partition::Partition(Block &block, const FunctionVariations &variations) {
       before.push_back(&op);
   }
 
+  // Backwards: of the rest, the loop takes in what its ops use.
   OpSet looped, later = {block.getTerminator()};
   for (Operation *op : llvm::reverse(dependent)) {
     // An assertion stays ahead of the effects that it may guard.
     bool mayGuard = !looped.empty() && !isMemoryEffectFree(op);
-    if (bound.contains(op) || mayGuard ||
+    if (required.contains(op) || mayGuard ||
         llvm::any_of(op->getResults(),
                      [&](Value result) { return isUsedBy(result, looped); }))
       looped.insert(op);
@@ -114,6 +122,7 @@ void BlockBatcher::copySharedOp(Operation *op, ArrayRef<Value> inputs) {
   map(op->getResults(), builder.clone(*op, copies)->getResults());
 }
 
+/// Runs the scalar `ops` in one `linalg.generic` over the lanes.
 void BlockBatcher::mapOverLanes(ArrayRef<Operation *> ops) {
   OpSet members(llvm::from_range, ops);
   Values outputs;
@@ -139,6 +148,7 @@ void BlockBatcher::mapOverLanes(ArrayRef<Operation *> ops) {
   map(outputs, generic.finish(elements));
 }
 
+/// Runs `ops` in one `scf.for` over the lanes, and maps `outputs`.
 void BlockBatcher::loopOverLanes(ArrayRef<Operation *> ops,
                                  ArrayRef<Value> outputs) {
   OpSet members(llvm::from_range, ops);
@@ -157,7 +167,7 @@ void BlockBatcher::loopOverLanes(ArrayRef<Operation *> ops,
   });
   builder.setLoc(ops.front()->getLoc());
   map(outputs, createLaneLoop(builder, laneCount, laneInputs, laneOutputs,
-                              [&](ValueRange values) {
+                              functions.symbols, [&](ValueRange values) {
                                 IRMapping copies;
                                 copies.map(inputs, values);
                                 for (Operation *op : ops)
@@ -183,8 +193,8 @@ void BlockBatcher::reportFallback(Operation *op) const {
            llvm::any_of(op->getResults(), hasUnknownShape))
     reason = "the shape of its result may differ by lane";
   std::string name = op->getName().getStringRef().str();
-  if (StringAttr callee = getCalleeName(op))
-    name += " @" + callee.str();
+  if (SymbolRefAttr callee = enzyme::getInvokedFunction(op))
+    name += " @" + callee.getLeafReference().str();
   remarkDeclined(op->getLoc(), "batch",
                  llvm::formatv("'{0}' falls back to a loop over the lanes: {1}",
                                name, reason));

@@ -1,5 +1,6 @@
 #include "passes/batch/rewrite/LaneGeneric.h"
 
+#include "passes/batch/analysis/VariationAnalysis.h"
 #include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -24,10 +25,10 @@ LaneGeneric::LaneGeneric(Batcher &batcher, unsigned rank)
     : LaneGeneric(batcher, SmallVector<utils::IteratorType>(
                                rank, utils::IteratorType::parallel)) {}
 
-/// `map` under the lane loop, which a stack has as its first dimension.
-static AffineMap addLaneLoop(AffineMap map, bool isStack) {
+/// `map` under the lane loop, which a batch has as its first dimension.
+static AffineMap addLaneLoop(AffineMap map, bool isBatch) {
   map = map.shiftDims(1);
-  return isStack ? map.insertResult(getAffineDimExpr(0, map.getContext()), 0)
+  return isBatch ? map.insertResult(getAffineDimExpr(0, map.getContext()), 0)
                  : map;
 }
 
@@ -44,15 +45,15 @@ Value LaneGeneric::addInput(Value original, AffineMap map) {
                                original.getLoc());
 }
 
-Value LaneGeneric::addOutput(Value stack, AffineMap map) {
-  outputs.push_back(stack);
-  outputMaps.push_back(addLaneLoop(map, /*isStack=*/true));
-  return block->addArgument(getElementType(stack), body.getLoc());
+Value LaneGeneric::addOutput(Value batch, AffineMap map) {
+  outputs.push_back(batch);
+  outputMaps.push_back(addLaneLoop(map, /*isBatch=*/true));
+  return block->addArgument(getElementType(batch), body.getLoc());
 }
 
 void LaneGeneric::addNewOutput(Value original, ArrayRef<OpFoldResult> sizes) {
-  addOutput(createStack(batcher.getBuilder(), batcher.getLaneCount(),
-                        original.getType(), sizes),
+  addOutput(createRows(batcher.getBuilder(), batcher.getLaneCount(),
+                       original.getType(), sizes),
             body.getMultiDimIdentityMap(sizes.size()));
 }
 
@@ -73,8 +74,8 @@ Value LaneGeneric::lookup(Value original) {
       value = addInput(
           original, AffineMap::get(iterators.size() - 1, 0, body.getContext()));
     else
-      value = slices.emplace_back(
-          extractLane(body, value, lane, original.getType()));
+      value =
+          slices.emplace_back(readRow(body, value, lane, original.getType()));
   }
   mapping.map(original, value);
   return value;
@@ -95,18 +96,21 @@ Values LaneGeneric::cloneBlock(Block &original) {
 }
 
 /// Has `tensor.extract` and `tensor.dim` bypass the slices, which leaves most
-/// bodies with nothing but scalars.
-void LaneGeneric::readStacksDirectly() {
+/// bodies with nothing but scalars:
+///
+///   %row = tensor.extract_slice %batch[%lane, 0]
+///   tensor.extract %row[%i]          =>   tensor.extract %batch[%lane, %i]
+void LaneGeneric::readBatchesDirectly() {
   for (Value slice : slices) {
-    Value stack = slice.getDefiningOp<tensor::ExtractSliceOp>().getSource();
+    Value batch = slice.getDefiningOp<tensor::ExtractSliceOp>().getSource();
     for (OpOperand &use : llvm::make_early_inc_range(slice.getUses())) {
       if (auto dim = dyn_cast<tensor::DimOp>(use.getOwner())) {
         ImplicitLocOpBuilder b(dim.getLoc(), dim);
         dim.getIndexMutable().set(
             b.createOrFold<arith::AddIOp>(dim.getIndex(), createIndex(b, 1)));
-        use.set(stack);
+        use.set(batch);
       } else if (auto extract = dyn_cast<tensor::ExtractOp>(use.getOwner())) {
-        use.set(stack);
+        use.set(batch);
         extract->insertOperands(1, lane);
       }
     }
@@ -115,7 +119,7 @@ void LaneGeneric::readStacksDirectly() {
 
 Values LaneGeneric::finish(ValueRange elements) {
   linalg::YieldOp::create(body, elements);
-  readStacksDirectly();
+  readBatchesDirectly();
   llvm::append_range(inputMaps, outputMaps);
   auto generic = linalg::GenericOp::create(
       batcher.getBuilder(), ValueRange(outputs).getTypes(), inputs, outputs,

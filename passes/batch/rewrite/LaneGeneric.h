@@ -23,9 +23,9 @@ public:
 
   /// Reads `original` through `map`, and returns the element.
   mlir::Value addInput(mlir::Value original, mlir::AffineMap map);
-  /// Writes to `stack` through `map`, and returns the element that was there.
-  mlir::Value addOutput(mlir::Value stack, mlir::AffineMap map);
-  /// Writes each element of a new stack of values like `original`.
+  /// Writes to `batch` through `map`, and returns the element that was there.
+  mlir::Value addOutput(mlir::Value batch, mlir::AffineMap map);
+  /// Writes each element of a new batch of values like `original`.
   void addNewOutput(mlir::Value original,
                     llvm::ArrayRef<mlir::OpFoldResult> sizes);
 
@@ -44,7 +44,7 @@ public:
   Values finish(mlir::ValueRange elements);
 
 private:
-  void readStacksDirectly();
+  void readBatchesDirectly();
 
   Batcher &batcher;
   std::unique_ptr<mlir::Block> block = std::make_unique<mlir::Block>();

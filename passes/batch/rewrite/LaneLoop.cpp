@@ -1,9 +1,18 @@
+// The fallback for what no rule can batch: the lanes run one after another.
+//
+//                          %ys = scf.for %lane ... iter_args(%rows = %empty) {
+//                            %x = tensor.extract %xs[%lane]
+//   %y = call @f(%x)  =>     %y = call @f(%x)
+//                            scf.yield (tensor.insert %y into %rows[%lane])
+//                          }
+
 #include "passes/batch/rewrite/LaneLoop.h"
+
+#include "passes/analysis/Effects.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -28,48 +37,15 @@ static bool acceptsAnyLayout(Operation *user) {
       user);
 }
 
-/// The argument of the callee that `use` reaches, if the callee has a body.
-static Value findCalleeArgument(OpOperand &use) {
-  auto call = dyn_cast<func::CallOp>(use.getOwner());
-  if (!call)
-    return {};
-  auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
-      call, call.getCalleeAttr());
-  if (callee.isDeclaration())
-    return {};
-  return callee.getArgument(use.getOperandNumber());
-}
-
-/// Whether anything may write to `buffer`, through views and calls too.
-static bool mayBeWritten(Value buffer) {
-  SetVector<Value> aliases;
-  aliases.insert(buffer);
-  for (size_t next = 0; next < aliases.size(); ++next) {
-    Value alias = aliases[next];
-    for (OpOperand &use : alias.getUses()) {
-      Operation *user = use.getOwner();
-      if (Value argument = findCalleeArgument(use))
-        aliases.insert(argument);
-      else if (!isa<MemoryEffectOpInterface>(user) ||
-               user->hasTrait<OpTrait::IsTerminator>() ||
-               hasEffect<MemoryEffects::Write>(user, alias))
-        return true;
-      for (Value result : user->getResults())
-        if (!isScalar(result.getType()) && !isa<TensorType>(result.getType()))
-          aliases.insert(result);
-    }
-  }
-  return false;
-}
-
-/// Gives the users of `standIn` the lane that it stands for. The lane lies at
-/// an offset that their type may not allow, and then they work on a copy. The
-/// builder stands at the end of the lane's work.
-static void provideBuffer(ImplicitLocOpBuilder &b,
-                          UnrealizedConversionCastOp standIn) {
-  Value view = standIn.getOperand(0), buffer = standIn.getResult(0);
+/// Replaces `rowCast`, from a row of a buffer to the type that one lane
+/// expects. The row lies at an offset that this type may not allow, and then
+/// the users work on a copy. `b` stands at the end of the lane's work.
+static void resolveCast(ImplicitLocOpBuilder &b,
+                        UnrealizedConversionCastOp rowCast,
+                        SymbolTableCollection &symbols) {
+  Value view = rowCast.getOperand(0), buffer = rowCast.getResult(0);
   auto type = cast<MemRefType>(buffer.getType());
-  ImplicitLocOpBuilder atStart(b.getLoc(), standIn);
+  ImplicitLocOpBuilder atStart(b.getLoc(), rowCast);
   if (llvm::all_of(buffer.getUsers(), acceptsAnyLayout)) {
     buffer.replaceAllUsesWith(view);
   } else if (!type.getLayout().isIdentity() &&
@@ -81,12 +57,12 @@ static void provideBuffer(ImplicitLocOpBuilder &b,
                                 type.getElementType(), type.getMemorySpace());
     memref::CopyOp::create(atStart, view, copy);
     // A buffer that is only read may lie in read-only memory.
-    if (mayBeWritten(buffer))
+    if (EffectAnalysis(symbols).mayWriteThrough(buffer))
       memref::CopyOp::create(b, copy, view);
     memref::DeallocOp::create(b, copy);
     buffer.replaceAllUsesWith(atStart.createOrFold<memref::CastOp>(type, copy));
   }
-  standIn.erase();
+  rowCast.erase();
 }
 
 namespace {
@@ -97,30 +73,32 @@ public:
                   function_ref<Values(ValueRange)> body)
       : b(b), inputs(inputs), outputs(outputs), body(body) {}
 
-  Values build(OpFoldResult count) {
-    Values stacks = llvm::map_to_vector(outputs, [&](const LaneOutput &output) {
-      return createUnsizedStack(b, count, output.laneType);
-    });
+  Values build(OpFoldResult count, SymbolTableCollection &symbols) {
+    Values batches =
+        llvm::map_to_vector(outputs, [&](const LaneOutput &output) {
+          return createUnsizedBatch(b, count, output.laneType);
+        });
     bool areSized = llvm::all_of(outputs, [](const LaneOutput &output) {
       auto type = dyn_cast<ShapedType>(output.laneType);
       return !type || type.hasStaticShape();
     });
     if (areSized) {
-      stacks = createLoop(b, count, stacks, [&](Value lane, ValueRange sofar) {
-        return runLane(lane, sofar);
-      });
+      batches =
+          createFor(b, count, batches, [&](Value lane, ValueRange carried) {
+            return runLane(lane, carried);
+          });
     } else {
       Value hasLanes = b.createOrFold<arith::CmpIOp>(
           arith::CmpIPredicate::ne, asValue(b, count), createIndex(b, 0));
-      stacks =
-          createIf(b, hasLanes, stacks, [&] { return buildPeeled(count); });
+      batches =
+          createIf(b, hasLanes, batches, [&] { return buildPeeled(count); });
     }
     // Only now is the loop in the function, where its callees can be looked up.
-    for (auto [standIn, last] : standIns) {
+    for (auto [rowCast, last] : rowCasts) {
       ImplicitLocOpBuilder atEnd(b.getLoc(), last);
-      provideBuffer(atEnd, standIn);
+      resolveCast(atEnd, rowCast, symbols);
     }
-    return stacks;
+    return batches;
   }
 
 private:
@@ -129,16 +107,17 @@ private:
   /// loop starts with to be the shape that it keeps.
   Values buildPeeled(OpFoldResult count) {
     Value one = createIndex(b, 1);
-    Values stacks = runLane(createIndex(b, 0), {}, count);
+    Values batches = runLane(createIndex(b, 0), {}, count);
     Value rest = b.createOrFold<arith::SubIOp>(asValue(b, count), one);
-    return createLoop(b, rest, stacks, [&](Value index, ValueRange sofar) {
-      return runLane(arith::AddIOp::create(b, index, one), sofar);
+    return createFor(b, rest, batches, [&](Value index, ValueRange carried) {
+      return runLane(arith::AddIOp::create(b, index, one), carried);
     });
   }
 
-  /// Puts the outputs of `lane` into `stacks`, or given `count`, into new ones.
-  Values runLane(Value lane, ValueRange stacks, OpFoldResult count = {}) {
-    size_t firstStandIn = standIns.size();
+  /// Puts the outputs of `lane` into `batches`, or given `count`, into new
+  /// ones.
+  Values runLane(Value lane, ValueRange batches, OpFoldResult count = {}) {
+    size_t firstCast = rowCasts.size();
     Values values =
         body(llvm::map_to_vector(inputs, [&](const LaneInput &input) {
           return getArgument(input, lane);
@@ -150,15 +129,15 @@ private:
       if (isa<TensorType>(value.getType()))
         b.setInsertionPointAfterValue(value);
       Sizes sizes = getSizes(b, value);
-      Value stack =
-          count ? createStack(b, count, output.laneType, sizes) : stacks[index];
+      Value batch =
+          count ? createRows(b, count, output.laneType, sizes) : batches[index];
       if (output.checkShape && !count)
-        assertEqualSizes(b, sizes, getLaneSizes(b, stack),
+        assertEqualSizes(b, sizes, getRowSizes(b, batch),
                          "batch: the shape of a result differs by lane");
-      updated.push_back(insertLane(b, value, stack, lane));
+      updated.push_back(writeRow(b, value, batch, lane));
     }
-    // A constant marks the end, as the lane's last op may be a stand-in itself.
-    for (auto &[standIn, last] : llvm::drop_begin(standIns, firstStandIn))
+    // A constant marks the end, as the lane's last op may be such a cast.
+    for (auto &[rowCast, last] : llvm::drop_begin(rowCasts, firstCast))
       last = createIndex(b, 0).getDefiningOp();
     return updated;
   }
@@ -166,28 +145,30 @@ private:
   Value getArgument(const LaneInput &input, Value lane) {
     if (input.value.getType() == input.laneType)
       return input.value;
-    Value argument = extractLane(b, input.value, lane, input.laneType);
+    Value argument = readRow(b, input.value, lane, input.laneType);
     if (argument.getType() == input.laneType)
       return argument;
-    auto standIn =
+    auto rowCast =
         UnrealizedConversionCastOp::create(b, input.laneType, argument);
-    standIns.emplace_back(standIn, nullptr);
-    return standIn.getResult(0);
+    rowCasts.emplace_back(rowCast, nullptr);
+    return rowCast.getResult(0);
   }
 
   ImplicitLocOpBuilder &b;
   ArrayRef<LaneInput> inputs;
   ArrayRef<LaneOutput> outputs;
   function_ref<Values(ValueRange)> body;
-  /// The buffers yet to be provided, each with the last op of its lane.
-  SmallVector<std::pair<UnrealizedConversionCastOp, Operation *>> standIns;
+  /// The casts that `resolveCast` has yet to replace, each with the last op of
+  /// its lane.
+  SmallVector<std::pair<UnrealizedConversionCastOp, Operation *>> rowCasts;
 };
 } // namespace
 
 Values createLaneLoop(ImplicitLocOpBuilder &b, OpFoldResult count,
                       ArrayRef<LaneInput> inputs, ArrayRef<LaneOutput> outputs,
+                      SymbolTableCollection &symbols,
                       function_ref<Values(ValueRange)> body) {
-  return LaneLoopBuilder(b, inputs, outputs, body).build(count);
+  return LaneLoopBuilder(b, inputs, outputs, body).build(count, symbols);
 }
 
 } // namespace pipeline_run::batch

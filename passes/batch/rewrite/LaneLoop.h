@@ -6,7 +6,7 @@
 namespace pipeline_run::batch {
 
 struct LaneInput {
-  /// A stack, unless it has `laneType` itself and so is shared.
+  /// A batch, unless it has `laneType` itself and so is shared.
   mlir::Value value;
   mlir::Type laneType;
 };
@@ -19,10 +19,11 @@ struct LaneOutput {
 
 /// Builds a loop over `count` lanes, one after another. `body` builds a lane's
 /// outputs from its inputs, as results of new ops, and may be called twice.
-/// Returns the stacks of the outputs.
+/// Returns the batches of the outputs.
 Values createLaneLoop(mlir::ImplicitLocOpBuilder &b, mlir::OpFoldResult count,
                       llvm::ArrayRef<LaneInput> inputs,
                       llvm::ArrayRef<LaneOutput> outputs,
+                      mlir::SymbolTableCollection &symbols,
                       llvm::function_ref<Values(mlir::ValueRange)> body);
 
 /// Asserts that the dynamic ones among `sizes` equal those of `expected`.

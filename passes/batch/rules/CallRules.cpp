@@ -67,7 +67,9 @@ struct CallRule : BatchableOpInterface::ExternalModel<CallRule, func::CallOp> {
 };
 
 /// Lanes are independent, so a batch of derivatives is the derivative of the
-/// batch, provided that each lane has its own copy of each active argument.
+/// batch, provided that each lane has its own copy of each active argument:
+///
+///   enzyme.autodiff @f(%x, %seed) => enzyme.autodiff @batched_f(%xs, %seeds)
 template <typename OpT, auto getType>
 struct DerivativeRule
     : BatchableOpInterface::ExternalModel<DerivativeRule<OpT, getType>, OpT> {
@@ -118,8 +120,9 @@ struct DerivativeRule
                      derivative.getResultActivities(), width);
     };
     FunctionType type = getTypeFor(callee, derivative.getWidth());
-    // What differs from this has an axis of directions, which the batched op
-    // needs before the lanes and the batched function after them.
+    // At a width above 1, a value whose type differs from that at width 1 has
+    // an axis of directions. The op wants that first, and the batch has it
+    // second.
     FunctionType narrow = getTypeFor(original, 1);
 
     ImplicitLocOpBuilder &b = batcher.getBuilder();

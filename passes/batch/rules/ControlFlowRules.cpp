@@ -1,11 +1,20 @@
 // Control flow on which all lanes agree keeps its shape. Where it diverges, the
-// lanes that enter a region are packed into a smaller batch, which runs the
-// region, and are then unpacked. Unlike masking, this never computes on a lane
-// that shouldn't be there, so no other rule needs to guard anything, recursion
-// ends, and no NaN from an untaken branch can reach a derivative.
+// lanes that selectLanesFor a region are packed into a smaller batch, which
+// runs the region, and are then unpacked. Unlike masking, this never computes
+// on a lane that shouldn't be there, so no other rule needs to guard anything,
+// recursion ends, and no NaN from an untaken branch can reach a derivative.
+//
+//   %r = scf.if %c {           %lanes = the lanes in which %c holds
+//     yield g(%x)              scf.if (there are any) {
+//   } else {             =>      %part = batched g(gather %xs at %lanes)
+//     ...                        %rs = scatter %part into %rs at %lanes
+//   }                          }
+//                              the same for the other branch
 
+#include "passes/analysis/ControlFlow.h"
 #include "passes/batch/rules/Rules.h"
 #include "passes/support/Extents.h"
+#include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -30,28 +39,12 @@ static bool isDivergent(Operation *op, const Variations &variations) {
 
 /// Calls `visit` with each operand of `op` or of its terminators, and each
 /// block argument or result that the operand is passed to.
-static void forEachFlow(Operation *op,
-                        function_ref<void(OpOperand &, Value)> visit) {
-  auto flow = [&](MutableArrayRef<OpOperand> sources, ValueRange targets) {
-    for (auto [source, target] :
-         llvm::zip_equal(sources.take_back(targets.size()), targets))
-      visit(source, target);
-  };
-  if (auto loop = dyn_cast<scf::WhileOp>(op)) {
-    flow(op->getOpOperands(), loop.getBeforeArguments());
-    flow(loop.getYieldOp()->getOpOperands(), loop.getBeforeArguments());
-    flow(loop.getConditionOp()->getOpOperands(), loop.getAfterArguments());
-    flow(loop.getConditionOp()->getOpOperands(), op->getResults());
-  } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    for (Operation *source : {op, loop.getBody()->getTerminator()}) {
-      flow(source->getOpOperands(), loop.getRegionIterArgs());
-      flow(source->getOpOperands(), op->getResults());
-    }
-  } else {
-    for (Region &region : op->getRegions())
-      if (!region.empty())
-        flow(region.front().getTerminator()->getOpOperands(), op->getResults());
-  }
+static void forEachForwarded(Operation *op,
+                             function_ref<void(OpOperand &, Value)> visit) {
+  for (Operation *branch : getBranchPoints(op))
+    for (OpOperand &operand : branch->getOpOperands())
+      for (Value input : getForwardedInputs(operand))
+        visit(operand, input);
 }
 
 static Values lookupAllBatched(ValueRange originals, Batcher &batcher) {
@@ -63,11 +56,12 @@ static Values lookupAllBatched(ValueRange originals, Batcher &batcher) {
 // All lanes take one path
 //===----------------------------------------------------------------------===//
 
+/// Copies `op`, with batched types for the values that vary.
 static void batchUniform(Operation *op, Batcher &batcher) {
   ImplicitLocOpBuilder &b = batcher.getBuilder();
   const Variations &variations = batcher.getVariations();
   DenseSet<OpOperand *> needLanes;
-  forEachFlow(op, [&](OpOperand &source, Value target) {
+  forEachForwarded(op, [&](OpOperand &source, Value target) {
     if (variations.varies(target))
       needLanes.insert(&source);
   });
@@ -106,24 +100,25 @@ static void batchUniform(Operation *op, Batcher &batcher) {
 //===----------------------------------------------------------------------===//
 
 /// A batcher for just `lanes`, which can batch the blocks of `regions`.
-static std::unique_ptr<Batcher> enter(MutableArrayRef<Region> regions,
-                                      LaneSet lanes, Batcher &batcher) {
+static std::unique_ptr<Batcher> selectLanesFor(MutableArrayRef<Region> regions,
+                                               LaneSet lanes,
+                                               Batcher &batcher) {
   SetVector<Value> captured;
   getUsedValuesDefinedAbove(regions, captured);
   return batcher.selectLanes(lanes.indices, lanes.count,
                              captured.getArrayRef());
 }
 
-/// Batches `block`, and returns its terminator's operands as stacks.
+/// Batches `block`, and returns its terminator's operands as batches.
 static Values runBlock(Block &block, ValueRange arguments, Batcher &batcher) {
   batcher.batchBlock(block, arguments);
   return lookupAllBatched(block.getTerminator()->getOperands(), batcher);
 }
 
-static Values gatherAll(ImplicitLocOpBuilder &b, ValueRange stacks,
+static Values gatherAll(ImplicitLocOpBuilder &b, ValueRange batches,
                         LaneSet lanes) {
   return llvm::map_to_vector(
-      stacks, [&](Value stack) { return gatherLanes(b, stack, lanes); });
+      batches, [&](Value batch) { return gatherLanes(b, batch, lanes); });
 }
 
 static Value compareWithZero(ImplicitLocOpBuilder &b, CmpIPredicate predicate,
@@ -153,12 +148,24 @@ static Value isTaken(ImplicitLocOpBuilder &b, Region &region, Value operand) {
   return isDefault;
 }
 
+/// `batch`, or if `isUnsized` holds, a new one whose lanes are like those of
+/// `part`. Dynamic sizes are known only once some lane has taken a branch.
+static Value resizeBatch(ImplicitLocOpBuilder &b, Value batch, Value isUnsized,
+                         Type laneType, Value part) {
+  Sizes sizes = getRowSizes(b, part);
+  if (llvm::all_of(sizes, llvm::IsaPred<Attribute>))
+    return batch;
+  return createIf(b, isUnsized, batch, [&]() -> Values {
+    return {createRows(b, getSizes(b, batch).front(), laneType, sizes)};
+  })[0];
+}
+
 static Values batchDivergentBranch(Operation *op, Batcher &batcher) {
   ImplicitLocOpBuilder &b = batcher.getBuilder();
   OpFoldResult count = batcher.getLaneCount();
   Value selector = op->getOperand(0);
   Values results = llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
-    return createUnsizedStack(b, count, type);
+    return createUnsizedBatch(b, count, type);
   });
   Value lanesDone = createIndex(b, 0);
   for (Region &region : op->getRegions()) {
@@ -167,19 +174,18 @@ static Values batchDivergentBranch(Operation *op, Batcher &batcher) {
     LaneSet lanes = findLanes(b, count, [&](Value lane) {
       return isTaken(
           b, region,
-          extractLane(b, batcher.lookup(selector), lane, selector.getType()));
+          readRow(b, batcher.lookup(selector), lane, selector.getType()));
     });
     Value isEntered = compareWithZero(b, CmpIPredicate::ne, lanes.count);
     results = createIf(b, isEntered, results, [&] {
       Values parts =
-          runBlock(region.front(), {}, *enter(region, lanes, batcher));
+          runBlock(region.front(), {}, *selectLanesFor(region, lanes, batcher));
       Value isFirst = compareWithZero(b, CmpIPredicate::eq, lanesDone);
-      Values stacks;
-      for (auto [stack, part, type] :
+      Values batches;
+      for (auto [batch, part, type] :
            llvm::zip_equal(results, parts, op->getResultTypes()))
-        stacks.push_back(
-            sizeStack(b, stack, isFirst, type, getLaneSizes(b, part)));
-      return scatterLanes(b, parts, stacks, lanes);
+        batches.push_back(resizeBatch(b, batch, isFirst, type, part));
+      return scatterLanes(b, parts, batches, lanes);
     });
     lanesDone = arith::AddIOp::create(b, lanesDone, lanes.count);
   }
@@ -190,32 +196,17 @@ static Values batchDivergentBranch(Operation *op, Batcher &batcher) {
 static Value lookupInLane(Value original, Value lane, Batcher &batcher) {
   Value value = batcher.lookup(original);
   return batcher.getVariations().varies(original)
-             ? extractLane(batcher.getBuilder(), value, lane,
-                           original.getType())
+             ? readRow(batcher.getBuilder(), value, lane, original.getType())
              : value;
 }
 
-/// How often `lane` runs the body of `loop`. Unsigned arithmetic keeps the
-/// distance between the bounds from overflowing.
+/// How often `lane` runs the body of `loop`.
 static Value countTrips(scf::ForOp loop, Value lane, Batcher &batcher) {
-  ImplicitLocOpBuilder &b = batcher.getBuilder();
   Value lower = lookupInLane(loop.getLowerBound(), lane, batcher);
   Value upper = lookupInLane(loop.getUpperBound(), lane, batcher);
   Value step = lookupInLane(loop.getStep(), lane, batcher);
-  Value zero = createIndex(b, 0);
-  Value runs = arith::CmpIOp::create(
-      b, loop.getUnsignedCmp() ? CmpIPredicate::ult : CmpIPredicate::slt, lower,
-      upper);
-  return createIf(b, runs, zero,
-                  [&]() -> Values {
-                    Value trips = arith::CeilDivUIOp::create(
-                        b, arith::SubIOp::create(b, upper, lower), step);
-                    if (trips.getType().isIndex())
-                      return {trips};
-                    return {arith::IndexCastUIOp::create(b, b.getIndexType(),
-                                                         trips)};
-                  })
-      .front();
+  return createTripCount(batcher.getBuilder(), lower, upper, step,
+                         loop.getUnsignedCmp());
 }
 
 /// The induction variable of `lanes` after `trip` trips.
@@ -223,22 +214,19 @@ static Value getInductionValue(scf::ForOp loop, Value trip, LaneSet lanes,
                                Batcher &batcher) {
   ImplicitLocOpBuilder &b = batcher.getBuilder();
   Type type = loop.getInductionVar().getType();
-  if (!type.isIndex())
-    trip = arith::IndexCastUIOp::create(b, type, trip);
-  auto compute = [&](Value lane) -> Value {
+  auto compute = [&](Value lane) {
+    Value lower = lookupInLane(loop.getLowerBound(), lane, batcher);
     Value step = lookupInLane(loop.getStep(), lane, batcher);
-    Value distance = arith::MulIOp::create(b, trip, step);
-    return arith::AddIOp::create(
-        b, lookupInLane(loop.getLowerBound(), lane, batcher), distance);
+    return createInductionValue(b, lower, step, trip);
   };
   if (!batcher.getVariations().varies(loop.getInductionVar()))
     return compute({});
-  return createLoop(b, lanes.count, createStack(b, lanes.count, type, {}),
-                    [&](Value index, ValueRange sofar) -> Values {
-                      Value lane = extractLane(b, lanes.indices, index,
-                                               b.getIndexType());
-                      return {insertLane(b, compute(lane), sofar[0], index)};
-                    })
+  return createFor(b, lanes.count, createRows(b, lanes.count, type, {}),
+                   [&](Value index, ValueRange carried) -> Values {
+                     Value lane =
+                         readRow(b, lanes.indices, index, b.getIndexType());
+                     return {writeRow(b, compute(lane), carried[0], index)};
+                   })
       .front();
 }
 
@@ -246,30 +234,28 @@ static Value getInductionValue(scf::ForOp loop, Value trip, LaneSet lanes,
 static Values batchDivergentFor(scf::ForOp loop, Batcher &batcher) {
   ImplicitLocOpBuilder &b = batcher.getBuilder();
   OpFoldResult count = batcher.getLaneCount();
-  Values counted = createLoop(
-      b, count,
-      {createStack(b, count, b.getIndexType(), {}), createIndex(b, 0)},
-      [&](Value lane, ValueRange sofar) -> Values {
+  Values counted = createFor(
+      b, count, {createRows(b, count, b.getIndexType(), {}), createIndex(b, 0)},
+      [&](Value lane, ValueRange carried) -> Values {
         Value trips = countTrips(loop, lane, batcher);
-        return {insertLane(b, trips, sofar[0], lane),
-                arith::MaxUIOp::create(b, trips, sofar[1])};
+        return {writeRow(b, trips, carried[0], lane),
+                arith::MaxUIOp::create(b, trips, carried[1])};
       });
   Value trips = counted[0], mostTrips = counted[1];
 
   auto step = [&](Value trip, ValueRange state) {
     LaneSet lanes = findLanes(b, count, [&](Value lane) -> Value {
-      return arith::CmpIOp::create(
-          b, CmpIPredicate::ult, trip,
-          extractLane(b, trips, lane, b.getIndexType()));
+      return arith::CmpIOp::create(b, CmpIPredicate::ult, trip,
+                                   readRow(b, trips, lane, b.getIndexType()));
     });
     Values arguments = {getInductionValue(loop, trip, lanes, batcher)};
     llvm::append_range(arguments, gatherAll(b, state, lanes));
     Values parts = runBlock(*loop.getBody(), arguments,
-                            *enter(loop.getRegion(), lanes, batcher));
+                            *selectLanesFor(loop.getRegion(), lanes, batcher));
     return scatterLanes(b, parts, state, lanes);
   };
-  return createLoop(b, mostTrips, lookupAllBatched(loop.getInitArgs(), batcher),
-                    step);
+  return createFor(b, mostTrips, lookupAllBatched(loop.getInitArgs(), batcher),
+                   step);
 }
 
 /// Runs the "before" region for all lanes. Then, while the condition holds in
@@ -285,7 +271,7 @@ static Values batchDivergentWhile(scf::WhileOp loop, Batcher &batcher) {
 
   auto findActive = [&](OpBuilder &, Location, ValueRange state) {
     LaneSet lanes = findLanes(b, batcher.getLaneCount(), [&](Value lane) {
-      return extractLane(b, state.front(), lane, b.getI1Type());
+      return readRow(b, state.front(), lane, b.getI1Type());
     });
     Values forwarded(state);
     forwarded.append({lanes.indices, lanes.count});
@@ -295,7 +281,8 @@ static Values batchDivergentWhile(scf::WhileOp loop, Batcher &batcher) {
   auto advance = [&](OpBuilder &, Location, ValueRange forwarded) {
     ValueRange state = forwarded.drop_back(2);
     LaneSet lanes = {forwarded[state.size()], forwarded.back()};
-    std::unique_ptr<Batcher> active = enter(loop->getRegions(), lanes, batcher);
+    std::unique_ptr<Batcher> active =
+        selectLanesFor(loop->getRegions(), lanes, batcher);
     active->batchBlock(*loop.getAfterBody(),
                        gatherAll(b, state.drop_front(), lanes));
     Values parts = runBefore(loop.getYieldOp().getOperands(), *active);
@@ -371,7 +358,7 @@ struct ControlFlowRule : BatchableOpInterface::FallbackModel<ControlFlowRule> {
       return;
     }
     auto propagate = [&] {
-      forEachFlow(op, [&](OpOperand &source, Value target) {
+      forEachForwarded(op, [&](OpOperand &source, Value target) {
         variations.raise(target, variations.of(source.get()));
       });
       if (isDivergent(op, variations))

@@ -1,7 +1,14 @@
-// A batched structured op is the same op with one more parallel loop.
+// A batched structured op is the same op with one more parallel loop. The map
+// of a shared operand ignores that loop, so the operand is not repeated:
+//
+//   linalg.matvec %w, %x          linalg.generic %w, %xs
+//     (i, k) -> (i, k)              (lane, i, k) -> (i, k)
+//     (i, k) -> (k)         =>      (lane, i, k) -> (lane, k)
+//     (i, k) -> (i)                 (lane, i, k) -> (lane, i)
 
 #include "passes/batch/rewrite/LaneGeneric.h"
 #include "passes/batch/rules/Rules.h"
+#include "passes/support/GenericBuilder.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -13,12 +20,10 @@ namespace pipeline_run::batch {
 /// gives only its shape, and so is not worth repeating for each lane.
 static Value lookupInit(linalg::LinalgOp op, OpOperand &init,
                         Batcher &batcher) {
-  if (batcher.getVariations().varies(init.get()) ||
-      op.payloadUsesValueFromOperand(&init) ||
-      !op.getMatchingIndexingMap(&init).isPermutation())
+  if (batcher.getVariations().varies(init.get()) || !overwritesInit(op, init))
     return batcher.lookupBatched(init.get());
-  return createStack(batcher.getBuilder(), batcher.getLaneCount(),
-                     init.get().getType(), lookupSizes(init.get(), batcher));
+  return createRows(batcher.getBuilder(), batcher.getLaneCount(),
+                    init.get().getType(), lookupSizes(init.get(), batcher));
 }
 
 static Values batchAsGeneric(linalg::LinalgOp op, Batcher &batcher) {
@@ -44,6 +49,7 @@ struct StructuredRule
     if (!structured.hasPureTensorSemantics())
       return failure();
 
+    // A plain product of two batches has a named form.
     auto matmul = dyn_cast<linalg::MatmulOp>(op);
     const Variations &variations = batcher.getVariations();
     if (!matmul || matmul.hasUserDefinedMaps() ||

@@ -35,6 +35,10 @@ void inferChoice(Value result, ValueRange choices, Variations &variations) {
   for (Value choice : choices)
     variation = std::max(variation, variations.of(choice));
 
+  variations.raise(result, variation);
+  if (variations.of(result) <= Variation::Batched)
+    return;
+
   // Two values from elsewhere may well have one shape. If the program itself
   // makes a choice's size, then it means the sizes to differ.
   if (auto type = dyn_cast<RankedTensorType>(result.getType())) {
@@ -44,16 +48,15 @@ void inferChoice(Value result, ValueRange choices, Variations &variations) {
           choices, [&](Value choice) { return tracer.trace(choice, dim); });
       if (!llvm::all_equal(extents) &&
           llvm::any_of(extents, std::mem_fn(&Extent::isExplicit)))
-        variation = Variation::Ragged;
+        variations.raise(result, Variation::Ragged);
     }
   }
-  variations.raise(result, variation);
 }
 
 Sizes lookupSizes(Value original, Batcher &batcher) {
   Value value = batcher.lookup(original);
   return batcher.getVariations().varies(original)
-             ? getLaneSizes(batcher.getBuilder(), value)
+             ? getRowSizes(batcher.getBuilder(), value)
              : getSizes(batcher.getBuilder(), value);
 }
 

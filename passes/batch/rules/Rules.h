@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_PASSES_BATCH_RULES_RULES_H
 #define PIPELINE_RUN_PASSES_BATCH_RULES_RULES_H
 
-#include "passes/batch/BatchableOpInterface.h"
+#include "passes/batch/analysis/VariationAnalysis.h"
 #include "passes/batch/rewrite/Lanes.h"
 
 namespace pipeline_run::batch {

@@ -90,8 +90,8 @@ struct AssertRule
     auto assertion = cast<cf::AssertOp>(op);
     ImplicitLocOpBuilder &b = batcher.getBuilder();
     Value holds = batcher.lookup(assertion.getArg());
-    createLoop(b, batcher.getLaneCount(), {}, [&](Value lane, ValueRange) {
-      cf::AssertOp::create(b, extractLane(b, holds, lane, b.getI1Type()),
+    createFor(b, batcher.getLaneCount(), {}, [&](Value lane, ValueRange) {
+      cf::AssertOp::create(b, readRow(b, holds, lane, b.getI1Type()),
                            assertion.getMsgAttr());
       return Values();
     });

@@ -1,4 +1,11 @@
-// Each op here has `getSizeOperands`, the operands whose contents decide its
+// A batched tensor op is mostly the same op with the lane axis in front:
+//
+//   tensor.extract_slice %t[%i] [3] [1]
+//     =>   tensor.extract_slice %ts[0, %i] [LANES, 3] [1, 1]
+//
+// Where offsets differ by lane, a read becomes a gather, and a write a loop.
+//
+// Each op has `getSizeOperands`, the operands whose contents decide its
 // result's shape, and `batchOp`, which may assume that those are shared.
 
 #include "passes/batch/rewrite/LaneGeneric.h"
@@ -50,8 +57,8 @@ static Values getSizeOperands(tensor::EmptyOp op) {
 }
 
 static Value batchOp(tensor::EmptyOp op, Batcher &batcher) {
-  return createStack(batcher.getBuilder(), batcher.getLaneCount(), op.getType(),
-                     lookupResultSizes(op, op.getDynamicSizes(), batcher));
+  return createRows(batcher.getBuilder(), batcher.getLaneCount(), op.getType(),
+                    lookupResultSizes(op, op.getDynamicSizes(), batcher));
 }
 
 static Values getSizeOperands(bufferization::AllocTensorOp op) {
@@ -61,8 +68,8 @@ static Values getSizeOperands(bufferization::AllocTensorOp op) {
 static Value batchOp(bufferization::AllocTensorOp op, Batcher &batcher) {
   if (op.getCopy())
     return batcher.lookupBatched(op.getCopy());
-  return createStack(batcher.getBuilder(), batcher.getLaneCount(), op.getType(),
-                     lookupResultSizes(op, op.getDynamicSizes(), batcher));
+  return createRows(batcher.getBuilder(), batcher.getLaneCount(), op.getType(),
+                    lookupResultSizes(op, op.getDynamicSizes(), batcher));
 }
 
 static Values getSizeOperands(tensor::SplatOp op) {
@@ -76,7 +83,7 @@ static Value batchOp(tensor::SplatOp op, Batcher &batcher) {
   return generic.finish(generic.lookup(op.getInput())).front();
 }
 
-/// A stack like `result` with the elements that `body` yields for each index.
+/// A batch like `result` with the elements that `body` yields for each index.
 static Value generate(Value result, ArrayRef<OpFoldResult> sizes, Block &body,
                       Batcher &batcher) {
   LaneGeneric generic(batcher, sizes.size());
@@ -99,50 +106,51 @@ static Value batchOp(tensor::GenerateOp op, Batcher &batcher) {
 // Elements and slices
 //===----------------------------------------------------------------------===//
 
-/// Writes each lane of `parts` into that lane of `stack`. The sizes are those
-/// of the batched function; offsets and strides are the original's, and may
-/// vary.
-static Value insertSlices(Value parts, Type partType, Value stack,
-                          ArrayRef<OpFoldResult> offsets,
-                          ArrayRef<OpFoldResult> sizes,
-                          ArrayRef<OpFoldResult> strides, Batcher &batcher) {
+/// `slice` in every lane. Its sizes are values of the batched function; its
+/// offsets and strides are the original's.
+static Slice addLaneAxis(const Slice &slice, Batcher &batcher) {
+  Builder &b = batcher.getBuilder();
+  return {prepend(b.getIndexAttr(0), lookupShared(slice.offsets, batcher)),
+          prepend(batcher.getLaneCount(), slice.sizes),
+          prepend(b.getIndexAttr(1), lookupShared(slice.strides, batcher))};
+}
+
+/// Writes each lane of `parts` into that lane of `batch`. `slice` is as for
+/// `addLaneAxis`, but its offsets and strides may vary.
+static Value insertSlices(Value parts, Type partType, Value batch,
+                          const Slice &slice, Batcher &batcher) {
   ImplicitLocOpBuilder &b = batcher.getBuilder();
   const Variations &variations = batcher.getVariations();
-  OpFoldResult zero = b.getIndexAttr(0), one = b.getIndexAttr(1);
-  if (!variations.anyVaries(getValues(offsets)) &&
-      !variations.anyVaries(getValues(strides)))
-    return tensor::InsertSliceOp::create(
-        b, parts, stack, prepend(zero, lookupShared(offsets, batcher)),
-        prepend(batcher.getLaneCount(), sizes),
-        prepend(one, lookupShared(strides, batcher)));
+  if (!variations.anyVaries(getValues(slice.offsets)) &&
+      !variations.anyVaries(getValues(slice.strides)))
+    return insertSlice(b, parts, batch, addLaneAxis(slice, batcher));
 
-  auto insert = [&](Value lane, ValueRange sofar) -> Values {
+  OpFoldResult one = b.getIndexAttr(1);
+  auto insert = [&](Value lane, ValueRange carried) -> Values {
     auto inLane = [&](OpFoldResult first, ArrayRef<OpFoldResult> originals) {
       Sizes entries = prepend(first, lookupShared(originals, batcher));
       for (OpFoldResult &entry : entries)
         if (auto value = dyn_cast<Value>(entry);
             value && !isScalar(value.getType()))
-          entry = extractLane(b, value, lane, b.getIndexType());
+          entry = readRow(b, value, lane, b.getIndexType());
       return entries;
     };
-    Value part = extractLane(b, parts, lane, partType);
-    Sizes at = inLane(lane, offsets);
+    Value part = readRow(b, parts, lane, partType);
+    Sizes at = inLane(lane, slice.offsets);
     if (!isa<TensorType>(partType))
-      return {tensor::InsertOp::create(
-          b, part, sofar[0], llvm::map_to_vector(at, [&](OpFoldResult i) {
-            return asValue(b, i);
-          }))};
-    return {tensor::InsertSliceOp::create(
-        b, part, sofar[0], at, prepend(one, sizes), inLane(one, strides))};
+      return {writeElement(b, part, carried[0], asValues(b, at))};
+    return {insertSlice(
+        b, part, carried[0],
+        {at, prepend(one, slice.sizes), inLane(one, slice.strides)})};
   };
-  return createLoop(b, batcher.getLaneCount(), stack, insert).front();
+  return createFor(b, batcher.getLaneCount(), batch, insert).front();
 }
 
-static Value insertElements(Value original, Value stack,
+static Value insertElements(Value original, Value batch,
                             ArrayRef<OpFoldResult> indices, Batcher &batcher) {
   Sizes ones(indices.size(), batcher.getBuilder().getIndexAttr(1));
   return insertSlices(batcher.lookupBatched(original), original.getType(),
-                      stack, indices, ones, ones, batcher);
+                      batch, {Sizes(indices), ones, ones}, batcher);
 }
 
 static Value batchOp(tensor::InsertOp op, Batcher &batcher) {
@@ -152,15 +160,15 @@ static Value batchOp(tensor::InsertOp op, Batcher &batcher) {
 }
 
 static Value batchOp(tensor::FromElementsOp op, Batcher &batcher) {
-  Value stack = createStack(batcher.getBuilder(), batcher.getLaneCount(),
-                            op.getType(), lookupResultSizes(op, {}, batcher));
+  Value batch = createRows(batcher.getBuilder(), batcher.getLaneCount(),
+                           op.getType(), lookupResultSizes(op, {}, batcher));
   SmallVector<int64_t> strides = computeStrides(op.getType().getShape());
   for (auto [position, element] : llvm::enumerate(op.getElements()))
-    stack = insertElements(
-        element, stack,
+    batch = insertElements(
+        element, batch,
         getAsIndexOpFoldResult(op.getContext(), delinearize(position, strides)),
         batcher);
-  return stack;
+  return batch;
 }
 
 static Value batchOp(tensor::InsertSliceOp op, Batcher &batcher) {
@@ -170,9 +178,10 @@ static Value batchOp(tensor::InsertSliceOp op, Batcher &batcher) {
   Value parts = batcher.lookupBatched(op.getSource());
   return insertSlices(
       parts, op.getSourceType(), batcher.lookupBatched(op.getDest()),
-      op.getMixedOffsets(),
-      getMixedValues(op.getStaticSizes(), dynamicSizes, op.getContext()),
-      op.getMixedStrides(), batcher);
+      {op.getMixedOffsets(),
+       getMixedValues(op.getStaticSizes(), dynamicSizes, op.getContext()),
+       op.getMixedStrides()},
+      batcher);
 }
 
 static Values getSizeOperands(tensor::ExtractSliceOp op) {
@@ -211,13 +220,11 @@ static Value gatherSlices(tensor::ExtractSliceOp op, Batcher &batcher) {
 static Value batchOp(tensor::ExtractSliceOp op, Batcher &batcher) {
   if (batcher.getVariations().anyVaries(op->getOperands().drop_front()))
     return gatherSlices(op, batcher);
-  ImplicitLocOpBuilder &b = batcher.getBuilder();
-  return tensor::ExtractSliceOp::create(
-      b, getBatchedResultType(op, batcher), batcher.lookup(op.getSource()),
-      prepend(b.getIndexAttr(0), lookupShared(op.getMixedOffsets(), batcher)),
-      prepend(batcher.getLaneCount(),
-              lookupShared(op.getMixedSizes(), batcher)),
-      prepend(b.getIndexAttr(1), lookupShared(op.getMixedStrides(), batcher)));
+  Slice slice(op);
+  slice.sizes = lookupShared(slice.sizes, batcher);
+  return extractSlice(batcher.getBuilder(), batcher.lookup(op.getSource()),
+                      addLaneAxis(slice, batcher),
+                      getBatchedResultType(op, batcher).getShape());
 }
 
 //===----------------------------------------------------------------------===//
@@ -251,9 +258,10 @@ static Value padEachLane(tensor::PadOp op, Batcher &batcher) {
     sizes.push_back(total);
   }
   Value padding = generate(op, sizes, op.getRegion().front(), batcher);
+  Slice interior(b, sourceSizes);
+  interior.offsets = op.getMixedLowPad();
   return insertSlices(batcher.lookupBatched(op.getSource()), op.getSourceType(),
-                      padding, op.getMixedLowPad(), sourceSizes,
-                      Sizes(sizes.size(), b.getIndexAttr(1)), batcher);
+                      padding, interior, batcher);
 }
 
 static Value batchOp(tensor::PadOp op, Batcher &batcher) {
@@ -296,7 +304,7 @@ static Value batchOp(CastOpInterface op, Batcher &batcher) {
   return cloneBatched(op, batcher)->getResult(0);
 }
 
-/// The groups of a reshape between stacks. A lane of rank 0 has no group for
+/// The groups of a reshape between batches. A lane of rank 0 has no group for
 /// the unit dimensions of the other side, so they join the lane dimension.
 static SmallVector<ReassociationIndices>
 addLaneGroup(SmallVector<ReassociationIndices> groups, int64_t expandedRank) {
@@ -369,7 +377,7 @@ struct TensorRule : BatchableOpInterface::ExternalModel<TensorRule<OpT>, OpT> {
   }
 };
 
-/// With shared indices, the lanes' elements form a slice of the stack.
+/// With shared indices, the lanes' elements form a slice of the batch.
 struct ExtractRule
     : BatchableOpInterface::ExternalModel<ExtractRule, tensor::ExtractOp> {
   bool isLanewise(Operation *op, const Variations &variations) const {
@@ -383,17 +391,15 @@ struct ExtractRule
     Sizes ones(indices.size(), b.getIndexAttr(1));
     Value elements = batcher.lookup(extract.getTensor());
     if (!indices.empty())
-      elements = tensor::ExtractSliceOp::create(
-          b, getBatchedResultType(op, batcher), elements,
-          prepend(b.getIndexAttr(0), lookupShared(indices, batcher)),
-          prepend(batcher.getLaneCount(), ones),
-          prepend(b.getIndexAttr(1), ones));
+      elements =
+          extractSlice(b, elements, addLaneAxis({indices, ones, ones}, batcher),
+                       getBatchedResultType(op, batcher).getShape());
     batcher.map(op->getResults(), elements);
     return success();
   }
 };
 
-/// The lanes of a stack have one shape, so its sizes and rank are shared.
+/// The lanes of a batch have one shape, so its sizes and rank are shared.
 template <typename OpT>
 struct ShapeQueryRule
     : BatchableOpInterface::ExternalModel<ShapeQueryRule<OpT>, OpT> {

@@ -1,6 +1,7 @@
-// The dialect's registration and syntax.
+// The dialect's registration and syntax, and Enzyme's attributes on other ops.
 
 #include "passes/Registration.h"
+#include "passes/analysis/Calls.h"
 #include "passes/dialects/enzyme/EnzymeOps.h"
 
 #include "mlir/IR/DialectImplementation.h"
@@ -34,6 +35,34 @@ void EnzymeDialect::initialize() {
   addInterfaces<EnzymeInlinerInterface>();
   allowUnknownOperations();
   allowUnknownTypes();
+}
+
+SymbolRefAttr getInvokedFunction(Operation *op) {
+  if (isa<AutoDiffOp, BatchOp, ForwardDiffOp>(op))
+    return op->getAttrOfType<SymbolRefAttr>("fn");
+  return getCalleeName(op);
+}
+
+static bool overridesDerivative(NamedAttribute attribute) {
+  // These choose among ways to store or compute the same values, or only label.
+  constexpr StringLiteral hints[] = {"cache_",   "checkpoint",   "guaranteed_",
+                                     "location", "mincut",       "symmetric",
+                                     "tag",      "no_multifloat"};
+  StringRef name = attribute.getName();
+  return (name.consume_front("enzyme.") || name.consume_front("enzyme_")) &&
+         llvm::none_of(hints,
+                       [&](StringRef hint) { return name.contains(hint); });
+}
+
+SmallVector<NamedAttribute> getDerivativeOverrides(Operation *op) {
+  SmallVector<NamedAttribute> attributes(op->getDiscardableAttrs());
+  if (auto function = dyn_cast<FunctionOpInterface>(op)) {
+    for (unsigned index : llvm::seq(function.getNumArguments()))
+      llvm::append_range(attributes, function.getArgAttrs(index));
+    for (unsigned index : llvm::seq(function.getNumResults()))
+      llvm::append_range(attributes, function.getResultAttrs(index));
+  }
+  return llvm::filter_to_vector(attributes, overridesDerivative);
 }
 
 /// Parses what follows `activity` in `#enzyme<activity enzyme_dup>` or in

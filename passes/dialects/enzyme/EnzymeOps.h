@@ -18,6 +18,12 @@
 
 namespace pipeline_run::enzyme {
 
+/// The attributes on `op` by which Enzyme would take another derivative than
+/// that of the code, such as `enzyme.custom_rule`. One that is not known to be
+/// a mere hint counts.
+llvm::SmallVector<mlir::NamedAttribute>
+getDerivativeOverrides(mlir::Operation *op);
+
 /// Whether a value comes with a tangent or a shadow.
 inline bool isDuplicated(Activity activity) {
   return activity == Activity::Dup || activity == Activity::DupNoNeed;
@@ -36,6 +42,10 @@ inline bool isPrimalNeeded(Activity activity) {
 
 llvm::SmallVector<Activity> getActivities(mlir::ArrayAttr activities);
 
+/// The name of the function that `op` runs, as a call does, or in transformed
+/// form, as the ops of this dialect do. Null for any other op.
+mlir::SymbolRefAttr getInvokedFunction(mlir::Operation *op);
+
 /// `type` with `sizes` before its shape. A scalar or vector becomes the element
 /// of a tensor, and a memref is row-major. Null if `type` has no such form.
 mlir::Type getBatchedType(mlir::Type type, llvm::ArrayRef<int64_t> sizes);
@@ -45,7 +55,8 @@ mlir::Type getShadowType(mlir::Type type, int64_t width);
 
 // The operand and result types of each op. They are null if a type that needs a
 // leading axis can't have one. There must be one activity per argument and per
-// result of `callee`, and one bit of `shared` per argument.
+// result of `callee`, and one bit of `shared` per argument. The results in
+// `sharedResults`, which has a bit for each, keep their type.
 
 mlir::FunctionType getForwardDiffType(mlir::FunctionType callee,
                                       llvm::ArrayRef<Activity> arguments,
@@ -57,7 +68,8 @@ mlir::FunctionType getAutoDiffType(mlir::FunctionType callee,
                                    int64_t width);
 mlir::FunctionType getBatchType(mlir::FunctionType callee,
                                 llvm::ArrayRef<int64_t> sizes,
-                                const llvm::SmallBitVector &shared);
+                                const llvm::SmallBitVector &shared,
+                                const llvm::SmallBitVector &sharedResults);
 
 } // namespace pipeline_run::enzyme
 

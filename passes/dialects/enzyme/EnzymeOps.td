@@ -78,7 +78,8 @@ def BatchOp : RequestOp<"batch"> {
   let summary = "Calls a function on many inputs at once";
   let description = [{
     Operands and results have `batch_shape` before their own shape. An operand
-    that has the callee's own type is shared by all lanes.
+    that has the callee's own type is shared by all lanes. So is such a result,
+    which must depend on shared operands alone.
   }];
   let arguments = (ins
     FlatSymbolRefAttr:$fn,
@@ -88,6 +89,8 @@ def BatchOp : RequestOp<"batch"> {
   let extraClassDeclaration = [{
     /// One bit per operand, set if all lanes share it.
     ::llvm::SmallBitVector getSharedOperands(::mlir::FunctionType callee);
+    /// The same for the results.
+    ::llvm::SmallBitVector getSharedResults(::mlir::FunctionType callee);
   }];
 }
 

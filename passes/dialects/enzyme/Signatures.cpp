@@ -89,12 +89,15 @@ FunctionType getAutoDiffType(FunctionType callee, ArrayRef<Activity> arguments,
 }
 
 FunctionType getBatchType(FunctionType callee, ArrayRef<int64_t> sizes,
-                          const llvm::SmallBitVector &shared) {
+                          const llvm::SmallBitVector &shared,
+                          const llvm::SmallBitVector &sharedResults) {
   SmallVector<Type> inputs, outputs;
   for (auto [index, type] : llvm::enumerate(callee.getInputs()))
     inputs.push_back(shared[index] ? type : getBatchedType(type, sizes));
-  for (Type type : callee.getResults())
-    outputs.push_back(getBatchedType(type, sizes));
+  for (auto [index, type] : llvm::enumerate(callee.getResults())) {
+    Type batched = getBatchedType(type, sizes);
+    outputs.push_back(batched && sharedResults[index] ? type : batched);
+  }
   return getTypeUnlessNull(callee.getContext(), inputs, outputs);
 }
 
@@ -204,12 +207,19 @@ LogicalResult AutoDiffOp::verifySymbolUses(SymbolTableCollection &symbols) {
       getAutoDiffType);
 }
 
+static llvm::SmallBitVector findUnchanged(TypeRange own, TypeRange callee) {
+  llvm::SmallBitVector unchanged(callee.size());
+  for (auto [index, type] : llvm::enumerate(callee))
+    unchanged[index] = index < own.size() && own[index] == type;
+  return unchanged;
+}
+
 llvm::SmallBitVector BatchOp::getSharedOperands(FunctionType callee) {
-  llvm::SmallBitVector shared(callee.getNumInputs());
-  for (auto [index, type] : llvm::enumerate(callee.getInputs()))
-    shared[index] =
-        index < getInputs().size() && getInputs()[index].getType() == type;
-  return shared;
+  return findUnchanged(getOperandTypes(), callee.getInputs());
+}
+
+llvm::SmallBitVector BatchOp::getSharedResults(FunctionType callee) {
+  return findUnchanged(getResultTypes(), callee.getResults());
 }
 
 LogicalResult BatchOp::verify() {
@@ -228,9 +238,9 @@ LogicalResult BatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   if (failed(callee))
     return failure();
   FunctionType type = getSignature(*callee);
-  return verifyType(
-      *this, *callee,
-      getBatchType(type, getBatchShape(), getSharedOperands(type)));
+  return verifyType(*this, *callee,
+                    getBatchType(type, getBatchShape(), getSharedOperands(type),
+                                 getSharedResults(type)));
 }
 
 } // namespace pipeline_run::enzyme

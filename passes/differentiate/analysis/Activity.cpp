@@ -1,7 +1,7 @@
 #include "passes/differentiate/analysis/Activity.h"
 
-#include "passes/differentiate/Buffers.h"
-#include "passes/differentiate/Junction.h"
+#include "passes/differentiate/IgnoreDerivatives.h"
+#include "passes/support/Builders.h"
 #include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -12,13 +12,6 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// Whether `type` holds only integers, which have no derivative.
-static bool isDiscrete(Type type) {
-  if (auto shaped = dyn_cast<ShapedType>(type))
-    return isDiscrete(shaped.getElementType());
-  return !holdsFloats(type) && !isReference(type);
-}
-
 /// Whether `op` can hide a float in an integer, or bring one back out.
 static bool reinterpretsBits(Operation *op) {
   return isa<UnrealizedConversionCastOp>(op) ||
@@ -26,8 +19,9 @@ static bool reinterpretsBits(Operation *op) {
 }
 
 static bool hasZeroDerivative(Operation *op) {
-  return isBarrier(op) || isa<math::CeilOp, math::FloorOp, math::RoundOp,
-                              math::RoundEvenOp, math::TruncOp>(op);
+  return ignoresDerivatives(op) ||
+         isa<math::CeilOp, math::FloorOp, math::RoundOp, math::RoundEvenOp,
+             math::TruncOp>(op);
 }
 
 namespace {
@@ -39,8 +33,9 @@ namespace {
 /// no rule, instead of losing its derivative.
 class DependenceGraph {
 public:
-  DependenceGraph(Block &entry, const BufferClasses &buffers, Program &program)
-      : buffers(buffers), program(program) {
+  DependenceGraph(Block &entry, const AliasClasses &buffers,
+                  FunctionTable &functions)
+      : buffers(buffers), functions(functions) {
     entry.walk([&](Operation *op) { addOp(op); });
   }
 
@@ -89,13 +84,11 @@ private:
       return;
     if (auto structured = dyn_cast<linalg::LinalgOp>(op))
       return addStructured(structured);
-    SmallVector<Junction, 2> junctions = junctionsOf(op);
-    if (junctions.empty())
-      return addOpaque(op);
-    for (const Junction &junction : junctions)
-      for (unsigned slot : llvm::seq(junction.size))
-        for (Operation *sender : junction.senders)
-          connect(junction.sent(sender, slot), junction.receivers(slot));
+    for (const ControlFlowEdge &edge : getStructuredEdges(op))
+      for (auto [operand, input] : llvm::zip(edge.operands, edge.inputs))
+        connect(operand, input);
+    if (!isStructuredControlFlow(op))
+      addOpaque(op);
   }
 
   void addStructured(linalg::LinalgOp op) {
@@ -109,6 +102,7 @@ private:
       connect(yielded, result);
       if (op.getMatchingIndexingMap(&init).isPermutation())
         continue;
+      // An element may be visited never, or several times.
       connect(init.get(), result);
       connect(yielded, Value(op.getMatchingBlockArgument(&init)));
     }
@@ -116,9 +110,9 @@ private:
 
   /// Assumes that all that `op` receives flows into all that it produces.
   void addOpaque(Operation *op) {
-    SmallVector<Value> from(op->getOperands()), to(op->getResults());
+    Values from(op->getOperands()), to(op->getResults());
     for (OpOperand &operand : op->getOpOperands())
-      if (program.mayWrite(operand))
+      if (functions.effects.mayWrite(operand))
         to.push_back(operand.get());
     for (Region &region : op->getRegions()) {
       for (Block &block : region)
@@ -132,12 +126,13 @@ private:
             llvm::append_range(to, inner.getArguments());
       });
     }
+    // A global is read and written through its buffer, or by a callee.
     auto call = dyn_cast<func::CallOp>(op);
-    if (program.isMutableGlobal(op))
+    if (functions.effects.isMutableGlobal(op))
       connect(to, Value());
-    if (program.isMutableGlobal(op) ||
+    if (functions.effects.isMutableGlobal(op) ||
         (call &&
-         program.summarize(program.calleeOf(call)).usesMutableGlobals)) {
+         functions.effects.usesMutableGlobals(functions.getCallee(call)))) {
       from.emplace_back();
       if (call)
         to.emplace_back();
@@ -145,21 +140,21 @@ private:
     connect(from, to, reinterpretsBits(op));
   }
 
-  const BufferClasses &buffers;
-  Program &program;
+  const AliasClasses &buffers;
+  FunctionTable &functions;
   Edges users, sources;
 };
 } // namespace
 
 ActivityAnalysis::ActivityAnalysis(func::FuncOp function,
                                    const Signature &signature, bool hasCallers,
-                                   Program &program)
-    : buffers(function, program) {
+                                   FunctionTable &functions)
+    : buffers(function, functions) {
   Block &entry = function.front();
   // The caller both fills and reads the shadow of an active reference.
-  SmallVector<Value> inputs, outputs;
+  Values inputs, outputs;
   auto addRoots = [](ValueRange candidates, const std::vector<bool> &active,
-                     SmallVector<Value> &roots, SmallVector<Value> &opposite) {
+                     Values &roots, Values &opposite) {
     for (auto [value, isRoot] : llvm::zip(candidates, active)) {
       if (isRoot)
         roots.push_back(value);
@@ -173,7 +168,7 @@ ActivityAnalysis::ActivityAnalysis(func::FuncOp function,
   if (hasCallers)
     outputs.emplace_back();
 
-  DependenceGraph graph(entry, buffers, program);
+  DependenceGraph graph(entry, buffers, functions);
   DenseSet<Value> live = graph.dependentsOf(inputs);
   llvm::set_intersect(live, graph.sourcesOf(outputs));
 
@@ -195,38 +190,41 @@ ActivityAnalysis::ActivityAnalysis(func::FuncOp function,
       values.insert(value);
   });
 
+  // The walk is post-order, so an active op makes those around it active.
   auto isActiveValue = [&](Value value) { return isActive(value); };
   entry.walk([&](Operation *op) {
     bool needsRule =
         ops.contains(op) || llvm::any_of(op->getResults(), isActiveValue);
     for (OpOperand &operand : op->getOpOperands()) {
       Value value = operand.get();
-      needsRule |= isActive(value) && program.mayWrite(operand);
-      if (!hasCallers && isReference(value) && buffers.outlasts(value, op))
+      needsRule |= isActive(value) && functions.effects.mayWrite(operand);
+      if (!hasCallers && isReference(value) &&
+          buffers.isUnchangedAfter(value, op))
         rereadable.insert({value, op});
     }
     if (auto call = dyn_cast<func::CallOp>(op))
-      needsRule |= live.contains(Value()) &&
-                   llvm::any_of(op->getOperands(), isActiveValue) &&
-                   program.summarize(program.calleeOf(call)).usesMutableGlobals;
+      needsRule |=
+          live.contains(Value()) &&
+          llvm::any_of(op->getOperands(), isActiveValue) &&
+          functions.effects.usesMutableGlobals(functions.getCallee(call));
     if (needsRule && !hasZeroDerivative(op))
       ops.insert_range(std::array{op, op->getParentOp()});
   });
 }
 
 void ActivityAnalysis::replace(Operation *op, Operation *replacement,
-                               ValueRange successors) {
+                               ValueRange newResults) {
   if (isActive(op))
     ops.insert(replacement);
-  for (auto [old, successor] : llvm::zip_equal(op->getResults(), successors)) {
+  for (auto [old, result] : llvm::zip_equal(op->getResults(), newResults)) {
     if (isActive(old))
-      values.insert(successor);
-    buffers.inherit(old, successor);
+      values.insert(result);
+    buffers.inherit(old, result);
     for (Operation *user : old.getUsers())
       if (canReread(old, user))
-        rereadable.insert({successor, user});
+        rereadable.insert({result, user});
   }
-  op->replaceAllUsesWith(successors);
+  op->replaceAllUsesWith(newResults);
   op->dropAllReferences();
   op->moveBefore(&replaced, replaced.end());
 }

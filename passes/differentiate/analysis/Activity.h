@@ -14,13 +14,18 @@ struct Signature {
 
 /// Finds the values that need a derivative: those that depend on an active
 /// argument and also reach an active result. A reference is active if the
-/// contents of its class are, at any time.
+/// contents of its alias class are, at any time.
+///
+///   %a = arith.mulf %x, %x        active
+///   %b = math.exp %constant       not: it doesn't depend on %x
+///   %c = math.sin %a              not: it reaches only a comparison
+///   %r = arith.select (%c < %b), %a, %b
 class ActivityAnalysis {
 public:
   /// `hasCallers` says that other differentiated code runs before and after
   /// `function`, and may read or overwrite its memory.
   ActivityAnalysis(mlir::func::FuncOp function, const Signature &signature,
-                   bool hasCallers, Program &program);
+                   bool hasCallers, FunctionTable &functions);
 
   bool isActive(mlir::Value value) const { return values.contains(value); }
 
@@ -46,10 +51,10 @@ public:
     return buffers.leader(lhs) == buffers.leader(rhs);
   }
 
-  /// Replaces `op` by `replacement`, whose results `successors` stand for the
+  /// Replaces `op` by `replacement`, whose `newResults` stand for the
   /// old ones and inherit what is known of them.
   void replace(mlir::Operation *op, mlir::Operation *replacement,
-               mlir::ValueRange successors);
+               mlir::ValueRange newResults);
 
   /// Replaces `op` by the same op with more results.
   mlir::Operation *appendResults(mlir::Operation *op, mlir::TypeRange types);
@@ -58,7 +63,7 @@ public:
   void forget(mlir::Operation *op);
 
 private:
-  BufferClasses buffers;
+  AliasClasses buffers;
   llvm::DenseSet<mlir::Value> values;
   llvm::DenseSet<mlir::Operation *> ops;
   llvm::DenseSet<std::pair<mlir::Value, mlir::Operation *>> rereadable;

@@ -1,22 +1,36 @@
 #include "passes/differentiate/analysis/AliasClasses.h"
 
-#include "passes/differentiate/Buffers.h"
-#include "passes/differentiate/Junction.h"
+#include "passes/differentiate/IgnoreDerivatives.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-bool isView(Operation *op) {
-  return isa<arith::SelectOp, memref::AssumeAlignmentOp, memref::CastOp,
-             memref::CollapseShapeOp, memref::DistinctObjectsOp,
-             memref::ExpandShapeOp, memref::ExtractStridedMetadataOp,
-             memref::MemorySpaceCastOp, memref::ReinterpretCastOp,
-             memref::SubViewOp, memref::TransposeOp, memref::ViewOp>(op) &&
-         isReference(op->getResult(0));
+static bool isMemRefView(Operation *op) {
+  return isa_and_present<memref::MemRefDialect>(op->getDialect()) &&
+         op->getNumResults() != 0 && getViewedOperand(op->getResult(0));
+}
+
+bool isRepeatableView(Operation *op) {
+  if (isa<arith::SelectOp>(op))
+    return isReference(op->getResult(0));
+  // A reshape reads its sizes from a buffer.
+  return isMemRefView(op) && !isa<memref::ReshapeOp>(op);
+}
+
+bool isStructuredControlFlow(Operation *op) {
+  return isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp>(op);
+}
+
+SmallVector<ControlFlowEdge, 2> getStructuredEdges(Operation *op) {
+  bool isTerminator = op->hasTrait<OpTrait::IsTerminator>();
+  if (!isStructuredControlFlow(isTerminator ? op->getParentOp() : op))
+    return {};
+  return getEdgesFrom(op);
 }
 
 static bool isAllocation(Value value) {
@@ -29,7 +43,7 @@ static bool holdsReferences(Value value) {
   return isReference(value) && (!type || isReference(type.getElementType()));
 }
 
-BufferClasses::BufferClasses(func::FuncOp function, Program &program)
+AliasClasses::AliasClasses(func::FuncOp function, FunctionTable &functions)
     : entry(function.front()) {
   DenseMap<Attribute, Value> globals;
   entry.walk([&](Operation *op) {
@@ -37,51 +51,36 @@ BufferClasses::BufferClasses(func::FuncOp function, Program &program)
       join({get, globals.try_emplace(get.getNameAttr(), get).first->second});
     joinAliases(op);
   });
-  findEscapesAndWrites(program);
+  findEscapesAndWrites(functions);
 }
 
-Value BufferClasses::leader(Value value) const {
-  Value root = value;
-  while (Value parent = parents.lookup(root))
-    root = parent;
-  while (value != root)
-    value = std::exchange(parents[value], root);
-  return root;
+Value AliasClasses::leader(Value value) const {
+  auto found = classes.findLeader(value);
+  return found == classes.member_end() ? value : *found;
 }
 
-void BufferClasses::join(ValueRange values) {
-  Value first;
-  for (Value value : values) {
-    if (!isReference(value))
-      continue;
-    if (!first)
-      first = leader(value);
-    else if (Value other = leader(value); other != first)
-      parents[other] = first;
-  }
+void AliasClasses::join(ValueRange values) {
+  auto references = llvm::filter_to_vector(
+      values, [](Value value) { return isReference(value); });
+  for (Value reference : references)
+    classes.unionSets(references.front(), reference);
 }
 
-void BufferClasses::joinAliases(Operation *op) {
-  if (auto junctions = junctionsOf(op); !junctions.empty()) {
-    for (const Junction &junction : junctions)
-      for (unsigned slot : llvm::seq(junction.size)) {
-        SmallVector<Value> values = junction.receivers(slot);
-        for (Operation *sender : junction.senders)
-          values.push_back(junction.sent(sender, slot));
-        join(values);
-      }
+void AliasClasses::joinAliases(Operation *op) {
+  for (const ControlFlowEdge &edge : getStructuredEdges(op))
+    for (auto [operand, input] : llvm::zip(edge.operands, edge.inputs))
+      join({operand, input});
+  if (isStructuredControlFlow(op) || op->hasTrait<OpTrait::IsTerminator>() ||
+      ignoresDerivatives(op))
     return;
-  }
-  if (op->hasTrait<OpTrait::IsTerminator>() || isBarrier(op))
-    return;
-  if (auto reshape = dyn_cast<memref::ReshapeOp>(op))
-    return join({reshape.getSource(), reshape.getResult()});
-  if (isa<memref::DistinctObjectsOp>(op)) {
-    for (auto [from, to] : llvm::zip(op->getOperands(), op->getResults()))
-      join({from, to});
+  if (isMemRefView(op)) {
+    for (Value result : op->getResults())
+      if (OpOperand *source = getViewedOperand(result))
+        join({source->get(), result});
     return;
   }
 
+  // Any other op may derive each reference that it makes from any that it gets.
   SmallVector<Value> produced(op->getResults()), consumed(op->getOperands());
   for (Region &region : op->getRegions())
     for (Block &block : region) {
@@ -91,8 +90,8 @@ void BufferClasses::joinAliases(Operation *op) {
     }
   if (llvm::any_of(produced, [](Value value) { return isReference(value); }) ||
       llvm::any_of(consumed, holdsReferences)) {
-    // A buffer of integers can only turn into one of floats through a view.
     llvm::append_range(produced, consumed);
+    // A buffer of integers can only turn into one of floats through a view.
     if (isa<func::CallOp>(op))
       llvm::erase_if(produced, [](Value value) {
         return isa<BaseMemRefType>(value.getType()) &&
@@ -102,7 +101,7 @@ void BufferClasses::joinAliases(Operation *op) {
   }
 }
 
-void BufferClasses::findEscapesAndWrites(Program &program) {
+void AliasClasses::findEscapesAndWrites(FunctionTable &functions) {
   for (Value argument : entry.getArguments())
     foreign.insert(leader(argument));
   entry.walk([&](Operation *op) {
@@ -110,13 +109,13 @@ void BufferClasses::findEscapesAndWrites(Program &program) {
     for (Value operand : op->getOperands()) {
       if (isReference(operand) && (passesOn || holdsReferences(operand)))
         escaping.insert(leader(operand));
-      if (isBarrier(op) ||
+      if (ignoresDerivatives(op) ||
           (passesOn && llvm::any_of(op->getResultTypes(), [](Type type) {
              return isReference(type);
            })))
         foreign.insert(leader(operand));
     }
-    if (isView(op))
+    if (isRepeatableView(op))
       return;
     for (Value result : op->getResults()) {
       if (!isReference(result) || isAllocation(result))
@@ -138,32 +137,34 @@ void BufferClasses::findEscapesAndWrites(Program &program) {
     top.walk([&](Operation *op) {
       positions[op] = position;
       for (OpOperand &operand : op->getOpOperands())
-        if (program.mayWrite(operand)) {
+        if (functions.effects.mayWrite(operand)) {
           written.insert(leader(operand.get()));
           lastWrites[overlapGroup(operand.get())] = position;
         }
       if (auto call = dyn_cast<func::CallOp>(op))
-        if (program.summarize(program.calleeOf(call)).usesMutableGlobals)
+        if (functions.effects.usesMutableGlobals(functions.getCallee(call)))
           lastWrites[Value()] = position;
     });
   }
 }
 
-/// Null stands for all foreign memory.
-Value BufferClasses::overlapGroup(Value buffer) const {
+/// The buffers that a write to `buffer` may change: its class, or for null, all
+/// foreign memory.
+Value AliasClasses::overlapGroup(Value buffer) const {
   return foreign.contains(leader(buffer)) ? Value() : leader(buffer);
 }
 
-bool BufferClasses::outlasts(Value buffer, Operation *reader) const {
+bool AliasClasses::isUnchangedAfter(Value buffer, Operation *reader) const {
   if (lastWrites.lookup(overlapGroup(buffer)) >= positions.lookup(reader))
     return false;
   if (buffer.getParentBlock() == &entry)
     return true;
   Operation *origin = buffer.getDefiningOp();
-  if (!origin || !(isView(origin) || isa<memref::GetGlobalOp>(origin)))
+  if (!origin ||
+      !(isRepeatableView(origin) || isa<memref::GetGlobalOp>(origin)))
     return false;
   return llvm::all_of(origin->getOperands(), [&](Value source) {
-    return !isReference(source) || outlasts(source, reader);
+    return !isReference(source) || isUnchangedAfter(source, reader);
   });
 }
 

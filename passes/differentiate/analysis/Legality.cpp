@@ -1,6 +1,9 @@
+// A derivative is never silently zero: an active op that can't be
+// differentiated is an error, with notes on the calls that lead to it.
+
 #include "passes/differentiate/analysis/Legality.h"
 
-#include "passes/differentiate/Buffers.h"
+#include "passes/dialects/enzyme/EnzymeOps.h"
 #include "passes/differentiate/rules/Rules.h"
 #include "passes/support/Buffers.h"
 
@@ -23,15 +26,33 @@ static void noteCalls(InFlightDiagnostic &error, Location loc, bool isCall) {
   }
 }
 
+std::string explainOverride(Operation *op) {
+  SmallVector<NamedAttribute> overrides = enzyme::getDerivativeOverrides(op);
+  if (overrides.empty())
+    return {};
+  auto function = dyn_cast<func::FuncOp>(op);
+  return ("cannot differentiate '" +
+          (function ? function.getName() : op->getName().getStringRef()) +
+          "', as its attribute '" + overrides.front().getName().getValue() +
+          "' is not supported; remove it to differentiate the code as written")
+      .str();
+}
+
 /// Why the active op `op` can't be differentiated, or nothing.
-static std::string objectionTo(Operation *op, const ActivityAnalysis &activity,
-                               Program &program) {
+static std::string explainIllegal(Operation *op,
+                                  const ActivityAnalysis &activity,
+                                  FunctionTable &functions) {
   auto call = dyn_cast<func::CallOp>(op);
-  if (call && program.calleeOf(call).isDeclaration())
+  std::string reason = explainOverride(op);
+  if (call && reason.empty())
+    reason = explainOverride(functions.getCallee(call));
+  if (!reason.empty())
+    return reason;
+  if (call && functions.getCallee(call).isDeclaration())
     return ("cannot differentiate a call to '" + call.getCallee() +
             "', which has no body")
         .str();
-  if (program.isMutableGlobal(op))
+  if (functions.effects.isMutableGlobal(op))
     return "cannot differentiate through a mutable global, which has no "
            "shadow; pass the buffer as an argument";
   if (!RuleTable::find(op))
@@ -51,26 +72,26 @@ static std::string objectionTo(Operation *op, const ActivityAnalysis &activity,
 LogicalResult
 checkDifferentiable(func::FuncOp function, const Signature &signature,
                     const ActivityAnalysis &activity, const Request &request,
-                    ArrayRef<Location> callers, Program &program) {
-  SmallVector<std::pair<Location, std::string>> objections;
+                    ArrayRef<Location> callers, FunctionTable &functions) {
+  SmallVector<std::pair<Location, std::string>> errors;
   function.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
-    std::string objection =
-        activity.isActive(op) ? objectionTo(op, activity, program) : "";
-    if (objection.empty())
+    std::string reason =
+        activity.isActive(op) ? explainIllegal(op, activity, functions) : "";
+    if (reason.empty())
       return WalkResult::advance();
-    objections.emplace_back(op->getLoc(), objection);
+    errors.emplace_back(op->getLoc(), reason);
     return WalkResult::skip();
   });
   for (auto [argument, hasShadow] :
        llvm::zip(function.getArguments(), signature.arguments))
-    if (objections.empty() && !hasShadow && isReference(argument) &&
+    if (errors.empty() && !hasShadow && isReference(argument) &&
         activity.isActive(argument) && !canAllocateLike(argument.getType()))
-      objections.emplace_back(
+      errors.emplace_back(
           argument.getLoc(),
           "cannot make a shadow for this argument, which receives active "
           "values; pass a ranked memref with a strided layout");
-  for (auto &[loc, objection] : objections) {
-    InFlightDiagnostic error = emitError(innermost(loc), objection);
+  for (auto &[loc, reason] : errors) {
+    InFlightDiagnostic error = emitError(innermost(loc), reason);
     noteCalls(error, loc, /*isCall=*/false);
     for (Location call : llvm::reverse(callers))
       noteCalls(error, call, /*isCall=*/true);
@@ -80,7 +101,7 @@ checkDifferentiable(func::FuncOp function, const Signature &signature,
         << "'; to treat a value as constant, pass it through "
            "'enzyme.ignore_derivatives'";
   }
-  return success(objections.empty());
+  return success(errors.empty());
 }
 
 } // namespace pipeline_run::differentiate

@@ -1,6 +1,14 @@
+// Each `expand` gives the results of an op in terms of ops that have a rule:
+//
+//   tensor.pad %t         =>   tensor.insert_slice %t into (linalg.generic ...)
+//   math.sin on tensors   =>   linalg.generic { math.sin }
+
+#include "passes/dialects/enzyme/EnzymeOps.h"
+#include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/prepare/Prepare.h"
 #include "passes/differentiate/rules/Structured.h"
 #include "passes/lowering/Decompose.h"
+#include "passes/support/Index.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -12,109 +20,128 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// What replaces the results of an op.
-using Replacement = SmallVector<Value>;
-
-static Value emptyResult(Emitter &b, Operation *op) {
-  ReifiedRankedShapedTypeDims shapes;
-  (void)reifyResultShapes(b, op, shapes);
-  auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  SmallVector<Value> dynamicSizes;
-  for (auto [size, reified] : llvm::zip(type.getShape(), shapes.front()))
-    if (ShapedType::isDynamic(size))
-      dynamicSizes.push_back(asValue(b, reified));
-  return tensor::EmptyOp::create(b, type, dynamicSizes);
+/// Those of `sizes` that `type` leaves dynamic.
+static Values getDynamicSizes(ImplicitLocOpBuilder &b, ShapedType type,
+                              ArrayRef<OpFoldResult> sizes) {
+  Values dynamicSizes;
+  for (auto [known, size] : llvm::zip_equal(type.getShape(), sizes))
+    if (ShapedType::isDynamic(known))
+      dynamicSizes.push_back(asValue(b, size));
+  return dynamicSizes;
 }
 
-/// The result of `tensor.generate`, or of `tensor.pad` with nothing to pad.
-static Value tabulateRegion(Emitter &b, Operation *op) {
-  Value tensor = emptyResult(b, op);
+/// The tensor of what the region of `op` yields for each index.
+static Value tabulateRegion(ImplicitLocOpBuilder &b, Operation *op,
+                            ValueRange dynamicSizes) {
+  Value tensor =
+      tensor::EmptyOp::create(b, op->getResult(0).getType(), dynamicSizes);
   Block &body = op->getRegion(0).front();
-  Kernel kernel(b);
+  GenericBuilder generic(b);
   IRMapping values;
   for (BlockArgument index : body.getArguments())
-    values.map(
-        index,
-        linalg::IndexOp::create(kernel.body, index.getArgNumber()).getResult());
+    values.map(index,
+               linalg::IndexOp::create(generic.body, index.getArgNumber())
+                   .getResult());
   for (Operation &step : body.without_terminator())
-    kernel.body.clone(step, values);
-  kernel.assign(tensor, b.getMultiDimIdentityMap(body.getNumArguments()),
-                values.lookupOrDefault(body.back().getOperand(0)));
-  return kernel.finish().front();
+    generic.body.clone(step, values);
+  generic.assign(tensor, b.getMultiDimIdentityMap(body.getNumArguments()),
+                 values.lookupOrDefault(body.back().getOperand(0)));
+  return generic.finish().front();
 }
 
-static Replacement expand(Emitter &b, tensor::GenerateOp op) {
-  return {tabulateRegion(b, op)};
+static Values expand(ImplicitLocOpBuilder &b, tensor::GenerateOp op) {
+  return {tabulateRegion(b, op, op.getDynamicExtents())};
 }
 
-static Replacement expand(Emitter &b, tensor::PadOp op) {
-  Value padding = tabulateRegion(b, op);
-  Sizes sizes = sizesOf(b, op.getSource());
-  Sizes strides(sizes.size(), b.getIndexAttr(1));
-  return {tensor::InsertSliceOp::create(b, op.getSource(), padding,
-                                        op.getMixedLowPad(), sizes, strides)};
+static Values expand(ImplicitLocOpBuilder &b, tensor::PadOp op) {
+  Slice interior(b, getSizes(b, op.getSource()));
+  interior.offsets = op.getMixedLowPad();
+  Sizes sizes;
+  for (auto [low, size, high] :
+       llvm::zip_equal(interior.offsets, interior.sizes, op.getMixedHighPad()))
+    sizes.push_back(
+        (Index(b, low) + Index(b, size) + Index(b, high)).materialize(b));
+  Value padding =
+      tabulateRegion(b, op, getDynamicSizes(b, op.getType(), sizes));
+  return {insertSlice(b, op.getSource(), padding, interior)};
 }
 
-static Replacement expand(Emitter &b, tensor::SplatOp op) {
-  return {fill(b, emptyResult(b, op), op.getInput())};
+static Values expand(ImplicitLocOpBuilder &b, tensor::SplatOp op) {
+  return {fill(b,
+               tensor::EmptyOp::create(b, op.getType(), op.getDynamicSizes()),
+               op.getInput())};
 }
 
-static Replacement expand(Emitter &b, tensor::ConcatOp op) {
-  return *op.decomposeOperation(b);
+static Values expand(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
+  SmallVector<Slice> parts;
+  Index length;
+  for (Value input : op.getInputs()) {
+    Slice &part = parts.emplace_back(b, getSizes(b, input));
+    part.offsets[op.getDim()] = length.materialize(b);
+    length = length + Index(b, part.sizes[op.getDim()]);
+  }
+  Sizes sizes = parts.front().sizes;
+  sizes[op.getDim()] = length.materialize(b);
+  Value result = tensor::EmptyOp::create(
+      b, op.getType(), getDynamicSizes(b, op.getType(), sizes));
+  for (auto [input, part] : llvm::zip_equal(op.getInputs(), parts))
+    result = insertSlice(b, input, result, part);
+  return {result};
 }
 
-static Replacement expand(Emitter &b, linalg::SoftmaxOp op) {
+/// `exp(x - max) / sum(exp(x - max))`, along one axis.
+static Values expand(ImplicitLocOpBuilder &b, linalg::SoftmaxOp op) {
   Value input = op.getInput();
-  Storage storage = storageOf(input);
+  Storage storage = getStorage(input);
   Type element = getElementTypeOrSelf(input);
-  Sizes sizes = sizesOf(b, input), rowSizes = sizes;
+  Sizes sizes = getSizes(b, input), rowSizes = sizes;
   rowSizes.erase(rowSizes.begin() + op.getDimension());
   AffineMap all = b.getMultiDimIdentityMap(sizes.size());
   AffineMap row = all.dropResult(op.getDimension());
   auto perRow = [&](double start) {
-    Value array = newArray(b, storage, rowSizes, element);
-    return fill(b, array, constant(b, element, start));
+    Value array = createScratch(b, storage, rowSizes, element);
+    return fill(b, array, createConstant(b, element, start));
   };
 
   // The shift cancels out, so its derivative is not worth computing.
-  Kernel maximum(b);
+  GenericBuilder maximum(b);
   maximum.update(perRow(-HUGE_VAL), row, [&](Value best) {
     auto larger =
         arith::MaximumFOp::create(maximum.body, maximum.read(input, all), best);
-    larger->setAttr(barrierMark, b.getUnitAttr());
+    larger->setAttr(ignoreDerivativesMark, b.getUnitAttr());
     return larger;
   });
   Value maxima = maximum.finish(sizes).front();
 
-  Kernel exponential(b);
-  Emitter &body = exponential.body;
+  GenericBuilder exponential(b);
+  ImplicitLocOpBuilder &body = exponential.body;
   Value x = exponential.read(input, all);
   Value shifted = arith::SubFOp::create(body, x, exponential.read(maxima, row));
-  exponential.assign(newArray(b, storage, sizes, element), all,
+  exponential.assign(createScratch(b, storage, sizes, element), all,
                      math::ExpOp::create(body, shifted));
   Value weights = exponential.finish().front();
 
-  Kernel sum(b);
+  GenericBuilder sum(b);
   sum.addTo(perRow(0), row, sum.read(weights, all));
   Value sums = sum.finish(sizes).front();
 
-  Kernel quotient(b);
+  GenericBuilder quotient(b);
   Value weight = quotient.read(weights, all);
   quotient.assign(
       op.getOutput(), all,
       arith::DivFOp::create(quotient.body, weight, quotient.read(sums, row)));
-  Replacement result = quotient.finish();
+  Values result = quotient.finish();
   for (Value array : {maxima, weights, sums})
     release(b, array);
-  return storage == Storage::Tensor ? result : Replacement();
+  return storage == Storage::Tensor ? result : Values();
 }
 
-static Replacement expand(Emitter &b, math::SincosOp op) {
+static Values expand(ImplicitLocOpBuilder &b, math::SincosOp op) {
   return {math::SinOp::create(b, op.getOperand()),
           math::CosOp::create(b, op.getOperand())};
 }
 
-static Replacement expand(Emitter &b, memref::CopyOp op) {
+static Values expand(ImplicitLocOpBuilder &b, memref::CopyOp op) {
   copyInto(b, op.getSource(), op.getTarget());
   return {};
 }
@@ -129,32 +156,29 @@ static bool fitsAllocation(Type type) {
 }
 
 /// A copy of `array` that is freed like any of the program's own buffers.
-static Value duplicate(Emitter &b, Value array, Type type) {
+static Value duplicate(ImplicitLocOpBuilder &b, Value array, Type type) {
   auto wanted = cast<MemRefType>(type);
   MemRefType plain = MemRefType::Builder(wanted).setLayout({});
-  SmallVector<Value> dynamicSizes;
-  for (auto [size, actual] : llvm::zip(plain.getShape(), sizesOf(b, array)))
-    if (ShapedType::isDynamic(size))
-      dynamicSizes.push_back(asValue(b, actual));
-  Value copy = memref::AllocOp::create(b, plain, dynamicSizes);
+  Value copy = memref::AllocOp::create(
+      b, plain, getDynamicSizes(b, plain, getSizes(b, array)));
   copyInto(b, array, copy);
   return plain == wanted ? copy : memref::CastOp::create(b, wanted, copy);
 }
 
-static Replacement expand(Emitter &b, bufferization::CloneOp op) {
+static Values expand(ImplicitLocOpBuilder &b, bufferization::CloneOp op) {
   return {duplicate(b, op.getInput(), op.getType())};
 }
 
-static Replacement expand(Emitter &b, bufferization::ToBufferOp op) {
+static Values expand(ImplicitLocOpBuilder &b, bufferization::ToBufferOp op) {
   return {duplicate(b, op.getTensor(), op.getType())};
 }
 
-static Replacement expand(Emitter &b, memref::ReallocOp op) {
+static Values expand(ImplicitLocOpBuilder &b, memref::ReallocOp op) {
   Value resized = memref::AllocOp::create(
       b, op.getType(), op->getOperands().drop_front(), op.getAlignmentAttr());
   Value kept =
-      b.createOrFold<arith::MinUIOp>(asValue(b, sizesOf(b, op.getSource())[0]),
-                                     asValue(b, sizesOf(b, resized)[0]));
+      b.createOrFold<arith::MinUIOp>(asValue(b, getSizes(b, op.getSource())[0]),
+                                     asValue(b, getSizes(b, resized)[0]));
   auto prefixOf = [&](Value buffer) -> Value {
     return memref::SubViewOp::create(b, buffer, Sizes{b.getIndexAttr(0)},
                                      Sizes{kept}, Sizes{b.getIndexAttr(1)});
@@ -165,8 +189,28 @@ static Replacement expand(Emitter &b, memref::ReallocOp op) {
   return {resized};
 }
 
-/// The parallel loops around it have become sequential.
-static Replacement expand(Emitter &b, memref::AtomicRMWOp op) {
+/// The adjoint of an active scope needs its values afterwards, so the scope
+/// goes. Its buffers move to the heap, or a loop around it would exhaust the
+/// stack.
+static Values expand(ImplicitLocOpBuilder &, memref::AllocaScopeOp op) {
+  op.walk([&](memref::AllocaOp alloca) {
+    ImplicitLocOpBuilder inside(alloca.getLoc(), alloca);
+    Value buffer = memref::AllocOp::create(
+        inside, alloca.getType(), alloca.getDynamicSizes(),
+        alloca.getSymbolOperands(), alloca.getAlignmentAttr());
+    // One that a branch may yield is left to `deallocate`.
+    if (alloca->getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>()) {
+      inside.setInsertionPoint(alloca->getBlock()->getTerminator());
+      memref::DeallocOp::create(inside, buffer);
+    }
+    alloca.replaceAllUsesWith(buffer);
+    alloca.erase();
+  });
+  return spliceBefore(op, op.getBodyRegion().front(), {});
+}
+
+/// It need not be atomic, as the parallel loops around it are serialized.
+static Values expand(ImplicitLocOpBuilder &b, memref::AtomicRMWOp op) {
   Value old = readElement(b, op.getMemref(), op.getIndices());
   Value updated = op.getKind() == arith::AtomicRMWKind::assign
                       ? op.getValue()
@@ -177,23 +221,17 @@ static Replacement expand(Emitter &b, memref::AtomicRMWOp op) {
 }
 
 /// Moves a scalar op that is applied to whole tensors into a generic op.
-static Replacement expandElementwise(Emitter &b, Operation *op) {
+static Values expandElementwise(ImplicitLocOpBuilder &b, Operation *op) {
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  AffineMap identity = b.getMultiDimIdentityMap(type.getRank());
-  Kernel kernel(b);
-  IRMapping elements;
-  for (Value operand : op->getOperands())
-    elements.map(operand, kernel.read(operand, identity));
-  Value element = kernel.body.clone(*op, elements)->getResult(0);
-  element.setType(type.getElementType());
-  Sizes sizes = sizesOf(b, op->getOperands().back());
-  kernel.assign(newArray(b, Storage::Tensor, sizes, element.getType()),
-                identity, element);
-  return {castTensor(b, kernel.finish().front(), type)};
+  Value result =
+      mapElements(b, op->getOperands(), [&](auto &body, ValueRange elements) {
+        return clone(body, op, type.getElementType(), elements)->getResult(0);
+      });
+  return {castTensor(b, result, type)};
 }
 
 /// A tensor that views a buffer must not change before the adjoint reads it.
-static Replacement expand(Emitter &b, bufferization::ToTensorOp op) {
+static Values expand(ImplicitLocOpBuilder &b, bufferization::ToTensorOp op) {
   return {castTensor(b, copyToTensor(b, op.getBuffer()), op.getType())};
 }
 
@@ -202,26 +240,25 @@ static bool isCopiedAtOnce(bufferization::ToTensorOp op) {
                       llvm::IsaPred<bufferization::AllocTensorOp>);
 }
 
-static bool isRanked(Type type) {
-  return !isa<UnrankedTensorType, UnrankedMemRefType>(type);
-}
-
+/// A rewrite that is put off until the walk that found it has ended.
 using Expansion = std::function<void()>;
 
 template <typename Op>
-static Expansion replacing(Op op, Replacement (*emit)(Emitter &, Op)) {
+static Expansion replacing(Op op, Values (*emit)(ImplicitLocOpBuilder &, Op)) {
   return [=] {
-    Emitter b(op->getLoc(), op);
+    ImplicitLocOpBuilder b(op->getLoc(), op);
     op->replaceAllUsesWith(emit(b, op));
     op->erase();
   };
 }
 
 /// How an active op is rewritten, if at all.
-static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
-                             const Request &request) {
-  if (!llvm::all_of(op->getOperandTypes(), isRanked) ||
-      !llvm::all_of(op->getResultTypes(), isRanked))
+static Expansion getExpansion(Operation *op, const ActivityAnalysis &activity,
+                              const Request &request) {
+  // These are left for `checkDifferentiable` to report.
+  if (llvm::any_of(op->getOperandTypes(), isUnranked) ||
+      llvm::any_of(op->getResultTypes(), isUnranked) ||
+      !enzyme::getDerivativeOverrides(op).empty())
     return {};
   auto toLoops = [op](StringRef why) -> Expansion {
     remarkDeclined(op->getLoc(), passName,
@@ -233,9 +270,10 @@ static Expansion expansionOf(Operation *op, const ActivityAnalysis &activity,
         return fitsAllocation(copy.getType()) ? replacing(copy, expand)
                                               : Expansion();
       })
-      .Case<linalg::SoftmaxOp, math::SincosOp, memref::AtomicRMWOp,
-            memref::CopyOp, memref::ReallocOp, tensor::ConcatOp,
-            tensor::GenerateOp, tensor::PadOp, tensor::SplatOp>(
+      .Case<linalg::SoftmaxOp, math::SincosOp, memref::AllocaScopeOp,
+            memref::AtomicRMWOp, memref::CopyOp, memref::ReallocOp,
+            tensor::ConcatOp, tensor::GenerateOp, tensor::PadOp,
+            tensor::SplatOp>(
           [](auto typed) { return replacing(typed, expand); })
       .Case<tensor::GatherOp, tensor::ScatterOp>([](auto indexed) {
         return [indexed] {
@@ -295,11 +333,11 @@ bool expandActiveOps(func::FuncOp function, const ActivityAnalysis &activity,
     Expansion expansion;
     auto view = dyn_cast<bufferization::ToTensorOp>(op);
     if (view && request.direction == Direction::Reverse &&
-        !isCopiedAtOnce(view) && isRanked(view.getType()) &&
+        !isCopiedAtOnce(view) && !isUnranked(view.getType()) &&
         !activity.canReread(view.getBuffer(), op))
       expansion = replacing(view, expand);
     else if (activity.isActive(op))
-      expansion = expansionOf(op, activity, request);
+      expansion = getExpansion(op, activity, request);
     if (!expansion)
       return WalkResult::advance();
     expansions.push_back(expansion);

@@ -1,8 +1,12 @@
 // Trades time for memory in the adjoint of a loop. The trips are cut into
 // segments, and only the state at the start of each is kept. The adjoint runs a
-// segment again, this time with a tape, and then undoes it.
+// segment again, this time with a tape, and then runs the segment's adjoint:
+//
+//   for each segment:              for each segment, last to first:
+//     save the state                 restore its state
+//     for each trip: body            for each trip: body, with a tape
+//                                    for each trip, last to first: adjoint
 
-#include "passes/differentiate/Junction.h"
 #include "passes/differentiate/rules/Loops.h"
 #include "passes/support/Remarks.h"
 
@@ -47,7 +51,7 @@ struct LoopMemory {
   /// The buffers that may not hold later what the loop found in them.
   SetVector<Value> changing;
   /// Those among them that get their final contents back after the replay.
-  SmallVector<Value> written;
+  Values written;
   /// Those among the latter that are part of each checkpoint.
   SetVector<Value> read;
 };
@@ -73,7 +77,7 @@ static bool checkpointsPay(ReverseSweep &sweep, scf::ForOp loop) {
   return sweep.loopDepth == 0 && sweepsArrays.wasInterrupted();
 }
 
-static Checkpoints checkpointsFor(ReverseSweep &sweep, scf::ForOp loop) {
+static Checkpoints chooseCheckpoints(ReverseSweep &sweep, scf::ForOp loop) {
   auto enabled = loop->getAttrOfType<BoolAttr>("enzyme.enable_checkpointing");
   auto count = loop->getAttrOfType<IntegerAttr>("enzyme.checkpoint_period");
   if (enabled && !enabled.getValue())
@@ -91,52 +95,44 @@ static Checkpoints checkpointsFor(ReverseSweep &sweep, scf::ForOp loop) {
   return {};
 }
 
-static bool touchesOnlyItsOperands(Operation *op) {
-  if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
-      isa<cf::AssertOp>(op))
-    return true;
-  auto withEffects = dyn_cast<MemoryEffectOpInterface>(op);
-  if (!withEffects)
-    return false;
-  SmallVector<MemoryEffects::EffectInstance> effects;
-  withEffects.getEffects(effects);
-  return llvm::all_of(effects, [](auto &effect) { return effect.getValue(); });
-}
-
 /// Why `loop` can't be run a second time, or nothing.
 static StringRef obstacleToReplay(ReverseSweep &sweep, scf::ForOp loop) {
   StringRef obstacle;
   loop.walk([&](Operation *op) {
-    if (!touchesOnlyItsOperands(op))
+    if (getOwnEffects(op).isGlobal && !isa<cf::AssertOp>(op))
       obstacle = "it holds a call or an op with unknown effects";
     for (Value result : op->getResults())
-      if (isReference(result) && !isView(op) && junctionsOf(op).empty() &&
-          sweep.activity.escapes(result))
+      if (isReference(result) && !isRepeatableView(op) &&
+          !isStructuredControlFlow(op) && sweep.activity.escapes(result))
         obstacle = "a buffer that it allocates or loads is passed on";
     if (isa<memref::GetGlobalOp>(op))
       obstacle = "it looks up a global";
   });
   SetVector<Value> buffers = LoopMemory(loop, sweep.activity).changing;
   auto isRestorable = [&](Value buffer) {
-    return sweep.tape.lasts(buffer) && isa<MemRefType>(buffer.getType()) &&
+    return sweep.tape.isShared(buffer) && isa<MemRefType>(buffer.getType()) &&
            !isReference(getElementTypeOrSelf(buffer));
   };
-  bool allLast = llvm::all_of(buffers, isRestorable);
+  bool allSurvive = llvm::all_of(buffers, isRestorable);
+  if (buffers.empty())
+    return obstacle;
+  // Only frees outside of any region are postponed until after the adjoint.
   loop->getParentOfType<func::FuncOp>().walk([&](memref::DeallocOp free) {
     if (!isa<func::FuncOp>(free->getParentOp()))
       for (Value buffer : buffers)
-        allLast &= !sweep.activity.inSameClass(buffer, free.getMemref());
+        allSurvive &= !sweep.activity.inSameClass(buffer, free.getMemref());
   });
-  return allLast ? obstacle
-                 : "it uses a buffer that may be gone when the adjoint runs";
+  return allSurvive ? obstacle
+                    : "it uses a buffer that may be gone when the adjoint runs";
 }
 
-static Value segmentLength(Emitter &b, Value trips, Checkpoints checkpoints) {
-  Value one = indexConstant(b, 1);
+static Value segmentLength(ImplicitLocOpBuilder &b, Value trips,
+                           Checkpoints checkpoints) {
+  Value one = createIndex(b, 1);
   Value length;
   if (checkpoints.kind == Checkpoints::Count) {
     length = b.createOrFold<arith::CeilDivUIOp>(
-        trips, indexConstant(b, checkpoints.count));
+        trips, createIndex(b, checkpoints.count));
   } else {
     Value count = b.createOrFold<arith::IndexCastUIOp>(b.getI64Type(), trips);
     Value root = b.createOrFold<math::SqrtOp>(
@@ -148,28 +144,11 @@ static Value segmentLength(Emitter &b, Value trips, Checkpoints checkpoints) {
   return b.createOrFold<arith::MaxUIOp>(length, one);
 }
 
-/// Makes the loop run over the numbers of its trips from `first` to `end`.
-static void restrictToTrips(const Trips &trips, Value first, Value end,
-                            Value one) {
-  scf::ForOp loop = trips.loop;
-  Value counter = loop.getInductionVar();
-  auto uses = llvm::map_to_vector(counter.getUses(),
-                                  [](OpOperand &use) { return &use; });
-  counter.setType(first.getType());
-  auto b = Emitter::atBlockBegin(loop.getLoc(), loop.getBody());
-  Value original = trips.inductionVar(b, counter);
-  for (OpOperand *use : uses)
-    use->set(original);
-  loop.setLowerBound(first);
-  loop.setUpperBound(end);
-  loop.setStep(one);
-}
-
-FailureOr<SmallVector<Value>> undoLoopByReplay(ReverseSweep &sweep,
-                                               scf::ForOp &loop,
-                                               const CarriedCotangents &carried,
-                                               ValueRange cotangents) {
-  Checkpoints checkpoints = checkpointsFor(sweep, loop);
+FailureOr<Values>
+reverseWithCheckpoints(ReverseSweep &sweep, scf::ForOp &loop,
+                       ValueRange cotangents,
+                       function_ref<Values(ValueRange)> reverse) {
+  Checkpoints checkpoints = chooseCheckpoints(sweep, loop);
   if (checkpoints.kind == Checkpoints::None)
     return failure();
   Location loc = loop.getLoc();
@@ -180,31 +159,31 @@ FailureOr<SmallVector<Value>> undoLoopByReplay(ReverseSweep &sweep,
   }
   remarkApplied(loc, passName, "the loop keeps checkpoints instead of a tape");
   LoopMemory memory(loop, sweep.activity);
-  auto noBody = [](OpBuilder &, Location, Value, ValueRange) {};
 
   // The first run is a loop over the segments, around a copy of the loop.
-  Trips trips(loop);
-  Emitter first(loc, loop);
-  Value zero = indexConstant(first, 0), one = indexConstant(first, 1);
-  Value length = segmentLength(first, trips.count, checkpoints);
-  auto segments = scf::ForOp::create(
-      first, zero, first.createOrFold<arith::CeilDivUIOp>(trips.count, length),
-      one, loop.getInitArgs(), noBody);
-  first.setInsertionPointToEnd(segments.getBody());
-  Value begin =
-      arith::MulIOp::create(first, segments.getInductionVar(), length);
-  Value end = arith::MinUIOp::create(
-      first, arith::AddIOp::create(first, begin, length), trips.count);
-  auto snapshots = llvm::map_to_vector(
-      memory.read, [&](Value buffer) { return copyToBuffer(first, buffer); });
-  restrictToTrips(trips, begin, end, one);
-  loop.getInitArgsMutable().assign(segments.getRegionIterArgs());
-  loop->setDiscardableAttrs(first.getDictionaryAttr({}));
-  scf::YieldOp::create(first, first.clone(*loop)->getResults());
+  ImplicitLocOpBuilder first(loc, loop);
+  Value trips = loop.getUpperBound();
+  Value length = segmentLength(first, trips, checkpoints);
+  Values snapshots;
+  auto runSegment = [&](Value segment, ValueRange state) -> Values {
+    Value begin = arith::MulIOp::create(first, segment, length);
+    Value count = arith::MinUIOp::create(
+        first, arith::SubIOp::create(first, trips, begin), length);
+    for (Value buffer : memory.read)
+      snapshots.push_back(copyToBuffer(first, buffer));
+    renumberTrips(loop, count, begin, loop.getStep());
+    loop.getInitArgsMutable().assign(state);
+    loop->setDiscardableAttrs(first.getDictionaryAttr({}));
+    return first.clone(*loop)->getResults();
+  };
+  Value count = first.createOrFold<arith::CeilDivUIOp>(trips, length);
+  scf::ForOp segments =
+      createFor(first, loop.getLowerBound(), count, loop.getStep(),
+                Values(loop.getInitArgs()), runSegment);
   loop->replaceAllUsesWith(segments);
 
-  // The loop itself moves into the adjoint, where it is taped and undone.
-  Emitter &b = sweep.builder;
+  // The loop itself moves into the adjoint, where it runs with a tape.
+  ImplicitLocOpBuilder &b = sweep.builder;
   auto finalContents = llvm::map_to_vector(
       memory.written, [&](Value buffer) { return copyToBuffer(b, buffer); });
   auto restore = [&](ArrayRef<Value> copies, ArrayRef<Value> originals) {
@@ -213,22 +192,16 @@ FailureOr<SmallVector<Value>> undoLoopByReplay(ReverseSweep &sweep,
       release(b, copy);
     }
   };
-  Trips segmentTrips(segments);
-  auto twin =
-      scf::ForOp::create(b, zero, segmentTrips.count, one, cotangents, noBody);
-  {
-    OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToEnd(twin.getBody());
-    sweep.tape.enterLoop(segmentTrips, twin);
-    restore(snapshots, memory.read.getArrayRef());
-    loop->moveBefore(twin.getBody(), twin.getBody()->end());
-    scf::YieldOp::create(
-        b, undoLoop(sweep, loop, carried, twin.getRegionIterArgs()));
-    sweep.activity.forget(loop);
-    loop = sweep.tape.leaveLoop();
-  }
+  Values before =
+      createAdjointLoop(sweep, segments, cotangents, [&](ValueRange after) {
+        restore(snapshots, memory.read.getArrayRef());
+        loop->moveBefore(b.getBlock(), b.getInsertionPoint());
+        Values reversed = reverse(after);
+        sweep.activity.forget(loop);
+        return reversed;
+      });
   restore(finalContents, memory.written);
-  return SmallVector<Value>(twin.getResults());
+  return before;
 }
 
 } // namespace pipeline_run::differentiate

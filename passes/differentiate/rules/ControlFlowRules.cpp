@@ -1,8 +1,15 @@
-// Loops, conditionals and calls.
+// Loops, conditionals and calls. Forwards, each passes a tangent beside each
+// active value. The adjoint is an op of the same kind, which passes the
+// cotangents, and the running sums of the values that its body captures:
+//
+//   scf.for %i iter_args(%x) {        scf.for %j iter_args(%dy, %dw) {
+//     %y = arith.mulf %x, %w    =>      %x = tape[last - %j]
+//     scf.yield %y                      scf.yield %dy * %w, %dw + %dy * %x
+//   }                                 }
 
-#include "passes/differentiate/Junction.h"
 #include "passes/differentiate/rules/Loops.h"
 #include "passes/differentiate/rules/Rules.h"
+#include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -12,45 +19,47 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// Gives each slot that carries a tangent a second slot for it.
+/// Wherever `op` forwards a value to one that has a tangent, has it forward the
+/// tangent too, after the existing operands, block arguments and results.
 static void carryTangents(ForwardSweep &sweep, Operation *op) {
-  SmallVector<Junction, 2> junctions = junctionsOf(op);
-  SmallVector<SmallVector<unsigned>> slots;
-  for (const Junction &junction : junctions) {
-    slots.push_back(
-        junction.slotsWhere([&](Value value) { return sweep.carries(value); }));
-    if (!junction.block)
-      continue;
-    SmallVector<Value> arguments(
-        junction.block->getArguments().take_back(junction.size));
-    for (unsigned slot : slots.back())
-      sweep.setTangent(
-          arguments[slot],
-          junction.block->addArgument(arguments[slot].getType(), op->getLoc()));
+  SmallVector<std::pair<Operation *, unsigned>> forwarded;
+  SetVector<Value> inputs;
+  for (Operation *branch : getBranchPoints(op))
+    for (OpOperand &operand : branch->getOpOperands()) {
+      auto targets = getForwardedInputs(operand);
+      if (llvm::none_of(targets, [&](Value v) { return sweep.carries(v); }))
+        continue;
+      forwarded.emplace_back(branch, operand.getOperandNumber());
+      inputs.insert_range(targets);
+    }
+
+  SmallVector<unsigned> results;
+  SmallVector<Type> types;
+  for (Value input : inputs) {
+    if (auto result = dyn_cast<OpResult>(input)) {
+      results.push_back(result.getResultNumber());
+      types.push_back(result.getType());
+    } else {
+      sweep.setTangent(input, input.getParentBlock()->addArgument(
+                                  input.getType(), op->getLoc()));
+    }
   }
   for (Region &region : op->getRegions())
     for (Block &block : region)
       sweep.sweep(block);
+  for (auto [branch, number] : forwarded) {
+    sweep.builder.setInsertionPoint(branch);
+    appendOperands(branch, sweep.getTangent(branch->getOperand(number)));
+  }
 
-  for (auto [junction, carried] : llvm::zip(junctions, slots))
-    for (Operation *sender : junction.senders) {
-      sweep.builder.setInsertionPoint(sender);
-      SmallVector<Value> tangents;
-      for (unsigned slot : carried)
-        tangents.push_back(sweep.tangentOf(junction.sent(sender, slot)));
-      appendOperands(sender, tangents);
-    }
-
-  ArrayRef<unsigned> exits = slots.back();
-  auto types = llvm::map_to_vector(
-      exits, [&](unsigned slot) { return op->getResult(slot).getType(); });
   op = sweep.activity.appendResults(op, types);
-  for (auto [slot, tangent] :
-       llvm::zip(exits, op->getResults().take_back(exits.size())))
-    sweep.setTangent(op->getResult(slot), tangent);
+  for (auto [number, tangent] :
+       llvm::zip(results, op->getResults().take_back(results.size())))
+    sweep.setTangent(op->getResult(number), tangent);
 }
 
-static SmallVector<Value> capturedBy(ReverseSweep &sweep, Operation *op) {
+/// The values with cotangents that the regions of `op` take from outside.
+static Values getCaptured(ReverseSweep &sweep, Operation *op) {
   SetVector<Value> captured;
   op->walk([&](Operation *nested) {
     if (nested == op || !(sweep.activity.isActive(nested) ||
@@ -64,21 +73,34 @@ static SmallVector<Value> capturedBy(ReverseSweep &sweep, Operation *op) {
   return captured.takeVector();
 }
 
-static SmallVector<unsigned> carriedSlots(ReverseSweep &sweep,
-                                          const Junction &junction) {
-  return junction.slotsWhere([&](Value value) { return sweep.carries(value); });
-}
+namespace {
+/// Of a list of values that a loop passes on, those whose cotangents its
+/// adjoint passes back. The values that the loop captures follow them.
+struct Carried {
+  /// The list goes to `arguments`, and to `results` unless that is empty.
+  Carried(ReverseSweep &sweep, Operation *loop, ValueRange arguments,
+          ValueRange results)
+      : captured(getCaptured(sweep, loop)) {
+    for (auto [index, argument] : llvm::enumerate(arguments))
+      if (sweep.carries(argument) ||
+          (!results.empty() && sweep.carries(results[index])))
+        positions.push_back(index);
+  }
 
-/// The values in `slots`, followed by `captured`.
-static SmallVector<Value> gather(ValueRange values, ArrayRef<unsigned> slots,
-                                 ValueRange captured) {
-  auto gathered =
-      llvm::map_to_vector(slots, [&](unsigned slot) { return values[slot]; });
-  llvm::append_range(gathered, captured);
-  return gathered;
-}
+  /// Picks them from one form of the list, such as the inits or the results.
+  Values in(ValueRange list) const {
+    auto values =
+        llvm::map_to_vector(positions, [&](unsigned at) { return list[at]; });
+    llvm::append_range(values, captured);
+    return values;
+  }
 
-static SmallVector<Value> takeAll(ReverseSweep &sweep, ValueRange values) {
+  SmallVector<unsigned> positions;
+  Values captured;
+};
+} // namespace
+
+static Values takeAll(ReverseSweep &sweep, ValueRange values) {
   return llvm::map_to_vector(
       values, [&](Value value) { return sweep.takeOrZero(value); });
 }
@@ -91,56 +113,85 @@ static void accumulateAll(ReverseSweep &sweep, ArrayRef<Value> values,
     sweep.accumulate(values[index], terms[index]);
 }
 
-SmallVector<Value> undoLoop(ReverseSweep &sweep, scf::ForOp &loop,
-                            const CarriedCotangents &carried,
-                            ValueRange cotangents) {
-  Emitter &b = sweep.builder;
-  Trips trips(loop);
-  Value zero = indexConstant(b, 0), one = indexConstant(b, 1);
-  auto twin =
-      scf::ForOp::create(b, zero, trips.count, one, cotangents,
-                         [](OpBuilder &, Location, Value, ValueRange) {});
-  OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToEnd(twin.getBody());
-  sweep.tape.enterLoop(trips, twin);
-
-  accumulateAll(
-      sweep, gather(loop.getYieldedValues(), carried.slots, carried.captured),
-      twin.getRegionIterArgs());
-  ++sweep.loopDepth;
-  sweep.sweep(*loop.getBody());
-  --sweep.loopDepth;
-  scf::YieldOp::create(b,
-                       takeAll(sweep, gather(loop.getRegionIterArgs(),
-                                             carried.slots, carried.captured)));
-  loop = sweep.tape.leaveLoop();
-  return twin.getResults();
+void renumberTrips(scf::ForOp loop, Value count, Value lower, Value step) {
+  Value counter = loop.getInductionVar();
+  auto uses = llvm::to_vector(llvm::make_pointer_range(counter.getUses()));
+  counter.setType(count.getType());
+  auto b = ImplicitLocOpBuilder::atBlockBegin(loop.getLoc(), loop.getBody());
+  Value original = createInductionValue(b, lower, step, counter);
+  for (OpOperand *use : uses)
+    use->set(original);
+  loop.setUpperBound(count);
 }
 
-static void undoFor(ReverseSweep &sweep, scf::ForOp loop) {
-  CarriedCotangents carried{carriedSlots(sweep, junctionsOf(loop).front()),
-                            capturedBy(sweep, loop)};
-  SmallVector<Value> after = takeAll(
-      sweep, gather(loop.getResults(), carried.slots, carried.captured));
-  SmallVector<Value> sources =
-      gather(loop.getInitArgs(), carried.slots, carried.captured);
-  auto before = undoLoopByReplay(sweep, loop, carried, after);
+/// Makes `loop` count its trips from 0, so that it can't disagree with its tape
+/// and its adjoint on their number. The number is computed ahead of as many
+/// loops as possible, which lets them share a tape.
+static void normalize(scf::ForOp loop) {
+  Value lower = loop.getLowerBound(), upper = loop.getUpperBound();
+  auto isKnownBefore = [&](scf::ForOp outer) {
+    return llvm::all_of(ValueRange{lower, upper, loop.getStep()}, [&](Value v) {
+      return v.getParentRegion()->isProperAncestor(&outer.getRegion());
+    });
+  };
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  for (auto outer = dyn_cast<scf::ForOp>(loop->getParentOp());
+       outer && isKnownBefore(outer);
+       outer = dyn_cast<scf::ForOp>(outer->getParentOp()))
+    b.setInsertionPoint(outer);
+  Value count =
+      createTripCount(b, lower, upper, loop.getStep(), loop.getUnsignedCmp());
+  renumberTrips(loop, count, lower, loop.getStep());
+  loop.setLowerBound(createIndex(b, 0));
+  loop.setStep(createIndex(b, 1));
+}
+
+Values createAdjointLoop(ReverseSweep &sweep, scf::ForOp &primal,
+                         ValueRange cotangents,
+                         function_ref<Values(ValueRange)> body) {
+  ImplicitLocOpBuilder &b = sweep.builder;
+  Value zero = createIndex(b, 0), one = createIndex(b, 1);
+  auto adjoint =
+      scf::ForOp::create(b, zero, primal.getUpperBound(), one, cotangents,
+                         [](OpBuilder &, Location, Value, ValueRange) {});
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToEnd(adjoint.getBody());
+  sweep.tape.enterLoop(primal, adjoint);
+  scf::YieldOp::create(b, body(adjoint.getRegionIterArgs()));
+  primal = sweep.tape.leaveLoop();
+  return adjoint.getResults();
+}
+
+static void reverseFor(ReverseSweep &sweep, scf::ForOp loop) {
+  normalize(loop);
+  Carried carried(sweep, loop, loop.getRegionIterArgs(), loop.getResults());
+  auto reverseWithTape = [&](ValueRange cotangents) {
+    return createAdjointLoop(sweep, loop, cotangents, [&](ValueRange after) {
+      accumulateAll(sweep, carried.in(loop.getYieldedValues()), after);
+      ++sweep.loopDepth;
+      sweep.sweep(*loop.getBody());
+      --sweep.loopDepth;
+      return takeAll(sweep, carried.in(loop.getRegionIterArgs()));
+    });
+  };
+  Values after = takeAll(sweep, carried.in(loop.getResults()));
+  Values sources = carried.in(loop.getInitArgs());
+  auto before = reverseWithCheckpoints(sweep, loop, after, reverseWithTape);
   accumulateAll(sweep, sources,
-                succeeded(before) ? *before
-                                  : undoLoop(sweep, loop, carried, after));
+                succeeded(before) ? *before : reverseWithTape(after));
 }
 
 /// Makes `loop` count the runs of its second region, as its last result.
 static scf::WhileOp countTrips(ReverseSweep &sweep, scf::WhileOp loop) {
   Location loc = loop.getLoc();
-  Emitter b(loc, loop);
+  ImplicitLocOpBuilder b(loc, loop);
   Type index = b.getIndexType();
-  appendOperands(loop, indexConstant(b, 0));
+  appendOperands(loop, createIndex(b, 0));
   appendOperands(loop.getConditionOp(),
                  loop.getBeforeBody()->addArgument(index, loc));
   b.setInsertionPoint(loop.getYieldOp());
   Value done = loop.getAfterBody()->addArgument(index, loc);
-  Value next = arith::AddIOp::create(b, done, indexConstant(b, 1));
+  Value next = arith::AddIOp::create(b, done, createIndex(b, 1));
   appendOperands(loop.getYieldOp(), next);
   return cast<scf::WhileOp>(sweep.activity.appendResults(loop, index));
 }
@@ -165,9 +216,11 @@ static Value updatedInPlace(Value tensor) {
   return llvm::all_equal(origins) ? origins.front() : Value();
 }
 
-/// Copies the tensors that may share a buffer. Bufferization assumes that those
-/// which the second region of a `while` loop yields don't, and doesn't check.
-static void separateTensors(Emitter &b, MutableArrayRef<Value> values) {
+/// Copies the tensors that may share a buffer. Upstream's bufferization assumes
+/// that those which the second region of a `while` loop yields don't, and
+/// doesn't check.
+static void separateTensors(ImplicitLocOpBuilder &b,
+                            MutableArrayRef<Value> values) {
   DenseSet<Value> origins;
   for (Value &value : values) {
     auto type = dyn_cast<RankedTensorType>(value.getType());
@@ -179,67 +232,65 @@ static void separateTensors(Emitter &b, MutableArrayRef<Value> values) {
 }
 
 /// The first region runs once more than the second, both first and last. So the
-/// adjoint is again a `while` loop, with each region undoing its namesake.
-static void undoWhile(ReverseSweep &sweep, scf::WhileOp loop) {
-  Emitter &b = sweep.builder;
-  SmallVector<Junction, 2> junctions = junctionsOf(loop);
-  SmallVector<unsigned> entering = carriedSlots(sweep, junctions.front());
-  SmallVector<unsigned> leaving = carriedSlots(sweep, junctions.back());
-  SmallVector<Value> captured = capturedBy(sweep, loop);
-  SmallVector<Value> inits =
-      takeAll(sweep, gather(loop.getResults(), leaving, captured));
-  SmallVector<Value> sources = gather(loop.getInits(), entering, captured);
+/// adjoint is again a `while` loop, whose regions are the adjoints of their
+/// namesakes. It counts the primal's trips back down.
+static void reverseWhile(ReverseSweep &sweep, scf::WhileOp loop) {
+  ImplicitLocOpBuilder &b = sweep.builder;
+  Carried entering(sweep, loop, loop.getBeforeArguments(), {});
+  Carried leaving(sweep, loop, loop.getAfterArguments(), loop.getResults());
+  Values inits = takeAll(sweep, leaving.in(loop.getResults()));
+  Values sources = entering.in(loop.getInits());
   loop = countTrips(sweep, loop);
   inits.push_back(loop.getResults().back());
 
-  SmallVector<Type> resultTypes(ValueRange(sources).getTypes());
-  resultTypes.push_back(b.getIndexType());
-  auto twin = scf::WhileOp::create(b, resultTypes, inits, nullptr, nullptr);
+  SmallVector<Type> types = getCotangentTypes(sources);
+  types.push_back(b.getIndexType());
+  auto adjoint = scf::WhileOp::create(b, types, inits, nullptr, nullptr);
+  OpBuilder::InsertPoint end = b.saveInsertionPoint();
 
-  b.setInsertionPointToEnd(twin.getBeforeBody());
-  accumulateAll(sweep,
-                gather(loop.getConditionOp().getArgs(), leaving, captured),
-                twin.getBeforeArguments());
+  b.setInsertionPointToEnd(adjoint.getBeforeBody());
+  accumulateAll(sweep, leaving.in(loop.getConditionOp().getArgs()),
+                adjoint.getBeforeArguments());
   sweep.sweep(*loop.getBeforeBody());
-  SmallVector<Value> passed =
-      takeAll(sweep, gather(loop.getBeforeArguments(), entering, captured));
-  passed.push_back(twin.getBeforeArguments().back());
+  Values passed = takeAll(sweep, entering.in(loop.getBeforeArguments()));
+  passed.push_back(adjoint.getBeforeArguments().back());
   Value hasMore = arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
-                                        passed.back(), indexConstant(b, 0));
+                                        passed.back(), createIndex(b, 0));
   scf::ConditionOp::create(b, hasMore, passed);
-  sweep.tape.connectByStack(*loop.getBeforeBody(), *twin.getBeforeBody());
+  sweep.tape.connectByStack(*loop.getBeforeBody(), *adjoint.getBeforeBody());
 
-  b.setInsertionPointToEnd(twin.getAfterBody());
-  accumulateAll(sweep,
-                gather(loop.getYieldOp().getOperands(), entering, captured),
-                twin.getAfterArguments());
+  b.setInsertionPointToEnd(adjoint.getAfterBody());
+  accumulateAll(sweep, entering.in(loop.getYieldOp().getOperands()),
+                adjoint.getAfterArguments());
   sweep.sweep(*loop.getAfterBody());
-  passed = takeAll(sweep, gather(loop.getAfterArguments(), leaving, captured));
+  passed = takeAll(sweep, leaving.in(loop.getAfterArguments()));
   separateTensors(b, passed);
-  passed.push_back(arith::SubIOp::create(b, twin.getAfterArguments().back(),
-                                         indexConstant(b, 1)));
+  passed.push_back(arith::SubIOp::create(b, adjoint.getAfterArguments().back(),
+                                         createIndex(b, 1)));
   scf::YieldOp::create(b, passed);
-  sweep.tape.connectByStack(*loop.getAfterBody(), *twin.getAfterBody());
+  sweep.tape.connectByStack(*loop.getAfterBody(), *adjoint.getAfterBody());
 
-  b.setInsertionPointAfter(twin);
-  accumulateAll(sweep, sources, twin.getResults());
+  b.restoreInsertionPoint(end);
+  accumulateAll(sweep, sources, adjoint.getResults());
 }
 
 /// The adjoint of `scf.if` or `scf.index_switch` takes the same branch, and
 /// yields the cotangents of what the branches take from outside.
-static void undoBranches(ReverseSweep &sweep, Operation *op) {
-  Emitter &b = sweep.builder;
+static void reverseBranches(ReverseSweep &sweep, Operation *op) {
+  ImplicitLocOpBuilder &b = sweep.builder;
   auto take = [&](Value value) { return sweep.take(value); };
-  SmallVector<Value> captured = capturedBy(sweep, op);
-  SmallVector<Value> sums = llvm::map_to_vector(captured, take);
-  SmallVector<Value> seeds = llvm::map_to_vector(op->getResults(), take);
-  Operation *twin = b.insert(Operation::create(
-      op->getLoc(), op->getName(), ValueRange(captured).getTypes(),
+  Values captured = getCaptured(sweep, op);
+  Values sums = llvm::map_to_vector(captured, take);
+  Values seeds = llvm::map_to_vector(op->getResults(), take);
+  Operation *adjoint = b.insert(Operation::create(
+      op->getLoc(), op->getName(), getCotangentTypes(captured),
       op->getOperands(), NamedAttrList(), op->getPropertiesStorage(), {},
       op->getNumRegions()));
 
-  for (auto [branch, undo] : llvm::zip(op->getRegions(), twin->getRegions())) {
-    b.createBlock(&undo);
+  for (auto [branch, reversed] :
+       llvm::zip(op->getRegions(), adjoint->getRegions())) {
+    OpBuilder::InsertionGuard guard(b);
+    b.createBlock(&reversed);
     for (auto [value, sum] : llvm::zip(captured, sums))
       sweep.accumulate(value, sum);
     for (Block &block : branch) {
@@ -249,21 +300,21 @@ static void undoBranches(ReverseSweep &sweep, Operation *op) {
     }
     scf::YieldOp::create(b, takeAll(sweep, captured));
   }
-  b.setInsertionPointAfter(twin);
-  accumulateAll(sweep, captured, twin->getResults());
-  sweep.tape.connectBranches(op, twin);
+
+  accumulateAll(sweep, captured, adjoint->getResults());
+  sweep.tape.connectBranches(op, adjoint);
 }
 
 static void callWithTangents(ForwardSweep &sweep, func::CallOp call) {
   Signature signature;
-  SmallVector<Value> operands;
+  Values operands;
   SmallVector<Type> types;
   sweep.builder.setInsertionPoint(call);
   for (Value operand : call.getOperands()) {
     signature.arguments.push_back(sweep.activity.isActive(operand));
     operands.push_back(operand);
     if (sweep.carries(operand))
-      operands.push_back(sweep.tangentOf(operand));
+      operands.push_back(sweep.getTangent(operand));
   }
   for (Value result : call.getResults()) {
     signature.results.push_back(sweep.activity.isActive(result));
@@ -271,9 +322,9 @@ static void callWithTangents(ForwardSweep &sweep, func::CallOp call) {
   }
 
   auto derived = func::CallOp::create(
-      sweep.builder, sweep.differentiator.derivedCallee(call, signature), types,
-      operands);
-  SmallVector<Value> primals;
+      sweep.builder, sweep.differentiator.getDerivedCallee(call, signature),
+      types, operands);
+  Values primals;
   auto next = derived.result_begin();
   for (Value result : call.getResults()) {
     primals.push_back(*next++);
@@ -283,24 +334,24 @@ static void callWithTangents(ForwardSweep &sweep, func::CallOp call) {
   sweep.activity.replace(call, derived, primals);
 }
 
-static void undoCall(ReverseSweep &sweep, func::CallOp call) {
+static void reverseCall(ReverseSweep &sweep, func::CallOp call) {
   auto carries = [&](Value value) { return sweep.carries(value); };
   auto arguments = llvm::filter_to_vector(call.getOperands(), carries);
-  SmallVector<Value> operands = takeAll(
+  Values operands = takeAll(
       sweep, llvm::filter_to_vector(ValueRange(call.getResults()), carries));
   llvm::append_range(operands, takeAll(sweep, arguments));
-  auto unwind = func::CallOp::create(
+  auto adjoint = func::CallOp::create(
       sweep.builder,
-      sweep.differentiator.unwinderOf(call.getCalleeAttr().getAttr()),
+      sweep.differentiator.getReverseFunction(call.getCalleeAttr().getAttr()),
       operands);
-  accumulateAll(sweep, arguments, unwind.getResults());
+  accumulateAll(sweep, arguments, adjoint.getResults());
 }
 
 void addControlFlowRules(RuleTable &table) {
-  table.add<scf::ForOp>(carryTangents, undoFor);
-  table.add<scf::WhileOp>(carryTangents, undoWhile);
-  table.add<scf::IfOp, scf::IndexSwitchOp>({carryTangents, undoBranches});
-  table.add<func::CallOp>(callWithTangents, undoCall);
+  table.add<scf::ForOp>(carryTangents, reverseFor);
+  table.add<scf::WhileOp>(carryTangents, reverseWhile);
+  table.add<scf::IfOp, scf::IndexSwitchOp>({carryTangents, reverseBranches});
+  table.add<func::CallOp>(callWithTangents, reverseCall);
 }
 
 } // namespace pipeline_run::differentiate

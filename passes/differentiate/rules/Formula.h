@@ -12,7 +12,7 @@
 namespace pipeline_run::differentiate {
 
 struct Term {
-  Emitter *b = nullptr;
+  mlir::ImplicitLocOpBuilder *b = nullptr;
   mlir::Value value;
 
   operator mlir::Value() const { return value; }
@@ -20,13 +20,15 @@ struct Term {
   bool isComplex() const { return llvm::isa<mlir::ComplexType>(type()); }
 
   /// A constant of the same type.
-  Term like(double number) const { return {b, constant(*b, type(), number)}; }
+  Term like(double number) const {
+    return {b, createConstant(*b, type(), number)};
+  }
 };
 
 /// Emits `Real`, or `Complex` if `first` is complex.
 template <typename Real, typename Complex = Real, typename... Rest>
 Term emit(Term first, Rest... rest) {
-  llvm::SmallVector<mlir::Value> operands{first, rest...};
+  Values operands{first, rest...};
   if (first.isComplex())
     return {first.b, Complex::create(*first.b, first.type(), operands)};
   return {first.b, Real::create(*first.b, first.type(), operands)};

@@ -3,29 +3,30 @@
 
 #include "passes/differentiate/sweeps/ReverseSweep.h"
 
+// What the adjoints of `scf.for` with and without checkpoints have in common.
+
 namespace pipeline_run::differentiate {
 
-/// The cotangents that the adjoint of a loop carries from trip to trip: first
-/// those of some of the loop's own slots, then those of the values that its
-/// body takes from outside.
-struct CarriedCotangents {
-  llvm::SmallVector<unsigned> slots;
-  llvm::SmallVector<mlir::Value> captured;
-};
+/// Makes `count` the upper bound of `loop`, and has its body use `lower + i *
+/// step` in place of the induction variable `i`.
+void renumberTrips(mlir::scf::ForOp loop, mlir::Value count, mlir::Value lower,
+                   mlir::Value step);
 
-/// Emits the adjoint of `loop`, which maps the cotangents after the loop to
-/// those before it. `loop` may be replaced, and is then updated.
-llvm::SmallVector<mlir::Value> undoLoop(ReverseSweep &sweep,
-                                        mlir::scf::ForOp &loop,
-                                        const CarriedCotangents &carried,
-                                        mlir::ValueRange cotangents);
+/// Emits a loop that visits the trips of `primal`, which counts from 0, last to
+/// first, and connects the two by a tape. `body` maps the cotangents after a
+/// trip to those before it. `primal` may be replaced, and is then updated.
+Values createAdjointLoop(ReverseSweep &sweep, mlir::scf::ForOp &primal,
+                         mlir::ValueRange cotangents,
+                         llvm::function_ref<Values(mlir::ValueRange)> body);
 
-/// The same, but the loop keeps only checkpoints, from which the adjoint runs
-/// it again piece by piece. Does nothing and fails if no checkpoints are asked
-/// for, or if the loop can't be run twice.
-mlir::FailureOr<llvm::SmallVector<mlir::Value>>
-undoLoopByReplay(ReverseSweep &sweep, mlir::scf::ForOp &loop,
-                 const CarriedCotangents &carried, mlir::ValueRange cotangents);
+/// Emits the adjoint of `loop` such that the loop keeps only checkpoints, from
+/// which the adjoint runs it again piece by piece. `reverse` emits the adjoint
+/// of `loop` as it then stands, with a tape. Does nothing and fails if no
+/// checkpoints are asked for, or if the loop can't be run twice.
+mlir::FailureOr<Values>
+reverseWithCheckpoints(ReverseSweep &sweep, mlir::scf::ForOp &loop,
+                       mlir::ValueRange cotangents,
+                       llvm::function_ref<Values(mlir::ValueRange)> reverse);
 
 } // namespace pipeline_run::differentiate
 

@@ -1,6 +1,8 @@
-// The ops on buffers. Forwards, a shadow holds the tangent of its buffer. In
-// reverse it holds the cotangent of what the buffer held at the point that the
-// sweep has reached: reads add to it, and writes take from it and leave zero.
+// The ops on buffers. Forwards, each is repeated on the shadows. In reverse, a
+// read adds to the shadow, and a write takes from it:
+//
+//   %x = memref.load %m[%i]       dm[%i] += %dx
+//   memref.store %x, %m[%i]       %dx += dm[%i];  dm[%i] = 0
 
 #include "passes/differentiate/rules/Rules.h"
 #include "passes/differentiate/sweeps/ReverseSweep.h"
@@ -13,9 +15,9 @@ using namespace mlir;
 namespace pipeline_run::differentiate {
 
 static void mirrorAllocation(ForwardSweep &sweep, Operation *op) {
-  Emitter &b = sweep.builder;
+  ImplicitLocOpBuilder &b = sweep.builder;
   Value buffer = op->getResult(0);
-  if (sweep.extent == ForwardSweep::Extent::EscapingShadows)
+  if (sweep.scope == ForwardSweep::Scope::EscapingShadows)
     return sweep.setTangent(buffer, allocateShadow(b, op));
   // Forwards, a shadow lives and is freed just as its buffer is.
   Operation *shadow =
@@ -25,51 +27,44 @@ static void mirrorAllocation(ForwardSweep &sweep, Operation *op) {
   sweep.setTangent(buffer, clear(b, shadow->getResult(0)));
 }
 
-static void undoLoad(ReverseSweep &sweep, memref::LoadOp op) {
-  Value d = sweep.take(op);
-  if (!d)
-    return;
-  Emitter &b = sweep.builder;
-  Value shadow = sweep.shadowOf(op.getMemRef());
-  Value sum = add(b, readElement(b, shadow, op.getIndices()), d);
-  memref::StoreOp::create(b, sum, shadow, op.getIndices());
+static void reverseLoad(ReverseSweep &sweep, memref::LoadOp op) {
+  if (Value d = sweep.take(op))
+    sweep.addToShadow(op.getMemRef(), op.getIndices(), d);
 }
 
 /// Integers too may overwrite floats, through another view.
 static void mirrorStore(ForwardSweep &sweep, memref::StoreOp op) {
-  Value tangent = sweep.tangentOf(op.getValue());
-  auto twin = cast<memref::StoreOp>(sweep.builder.clone(*op));
-  twin.getValueMutable().set(tangent);
-  twin.getMemrefMutable().set(sweep.tangentOf(op.getMemRef()));
+  Value tangent = sweep.getTangent(op.getValue());
+  auto copy = cast<memref::StoreOp>(sweep.builder.clone(*op));
+  copy.getValueMutable().set(tangent);
+  copy.getMemrefMutable().set(sweep.getTangent(op.getMemRef()));
 }
 
-static void undoStore(ReverseSweep &sweep, memref::StoreOp op) {
+static void reverseStore(ReverseSweep &sweep, memref::StoreOp op) {
   if (isReference(op.getValue()))
     return;
-  Emitter &b = sweep.builder;
-  Value shadow = sweep.shadowOf(op.getMemRef());
+  ImplicitLocOpBuilder &b = sweep.builder;
+  Value shadow = sweep.getShadow(op.getMemRef());
   sweep.accumulate(op.getValue(), readElement(b, shadow, op.getIndices()));
-  memref::StoreOp::create(b, constant(b, op.getValue().getType(), 0), shadow,
-                          op.getIndices());
+  memref::StoreOp::create(b, createConstant(b, op.getValue().getType(), 0),
+                          shadow, op.getIndices());
 }
 
-static void undoToTensor(ReverseSweep &sweep, bufferization::ToTensorOp op) {
+static void reverseToTensor(ReverseSweep &sweep, bufferization::ToTensorOp op) {
   Value d = sweep.take(op);
   if (!d)
     return;
-  Emitter &b = sweep.builder;
-  Value shadow = sweep.shadowOf(op.getBuffer());
-  Value term = copyToBuffer(b, d);
-  addInto(b, term, shadow);
-  release(b, term);
+  ImplicitLocOpBuilder &b = sweep.builder;
+  Value terms = copyToBuffer(b, d);
+  sweep.addToShadow(op.getBuffer(), terms);
+  release(b, terms);
 }
 
-static void undoMaterialize(ReverseSweep &sweep,
-                            bufferization::MaterializeInDestinationOp op) {
-  if (op.getResult())
-    return sweep.accumulate(op.getSource(), sweep.take(op.getResult()));
-  Emitter &b = sweep.builder;
-  Value shadow = sweep.shadowOf(op.getDest());
+static void reverseMaterialize(ReverseSweep &sweep,
+                               bufferization::MaterializeInDestinationOp op) {
+
+  ImplicitLocOpBuilder &b = sweep.builder;
+  Value shadow = sweep.getShadow(op.getDest());
   if (sweep.carries(op.getSource()))
     sweep.accumulate(op.getSource(), castTensor(b, copyToTensor(b, shadow),
                                                 op.getSource().getType()));
@@ -87,11 +82,11 @@ void addMemoryRules(RuleTable &table) {
             memref::ReinterpretCastOp, memref::ReshapeOp, memref::SubViewOp,
             memref::TransposeOp, memref::ViewOp>(
       {repeatOnTangents, [](ReverseSweep &, Operation *) {}});
-  table.add<memref::LoadOp>(repeatOnTangents, undoLoad);
-  table.add<memref::StoreOp>(mirrorStore, undoStore);
-  table.add<bufferization::ToTensorOp>(repeatOnTangents, undoToTensor);
+  table.add<memref::LoadOp>(repeatOnTangents, reverseLoad);
+  table.add<memref::StoreOp>(mirrorStore, reverseStore);
+  table.add<bufferization::ToTensorOp>(repeatOnTangents, reverseToTensor);
   table.add<bufferization::MaterializeInDestinationOp>(repeatOnTangents,
-                                                       undoMaterialize);
+                                                       reverseMaterialize);
 }
 
 } // namespace pipeline_run::differentiate

@@ -10,7 +10,8 @@ namespace pipeline_run::differentiate {
 class ForwardSweep;
 class ReverseSweep;
 
-/// How one kind of op is differentiated. Both parts run only on active ops.
+/// How one kind of op is differentiated: what JAX calls its JVP and VJP rules.
+/// Both run only on active ops.
 struct Rule {
   /// Emits the tangents of the results, and mirrors writes on the shadows. The
   /// sweep's builder stands right after the op.

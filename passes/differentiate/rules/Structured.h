@@ -1,8 +1,8 @@
 #ifndef PIPELINE_RUN_PASSES_DIFFERENTIATE_RULES_STRUCTURED_H
 #define PIPELINE_RUN_PASSES_DIFFERENTIATE_RULES_STRUCTURED_H
 
-#include "passes/differentiate/Kernel.h"
 #include "passes/differentiate/sweeps/ReverseSweep.h"
+#include "passes/support/GenericBuilder.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -27,19 +27,21 @@ std::optional<llvm::SmallVector<OutputKind>>
 classifyOutputs(mlir::linalg::LinalgOp op, const ActivityAnalysis &activity);
 
 /// Emits the adjoint of an op that `classifyOutputs` accepts.
-void undoStructured(ReverseSweep &sweep, mlir::linalg::LinalgOp op);
+void reverseStructured(ReverseSweep &sweep, mlir::linalg::LinalgOp op);
 
 /// Convolution and pooling read their input through windows, and their adjoints
 /// add to its cotangent through the same subscripts. Windows that lie edge to
 /// edge allow better: as the axes of a tensor of higher rank, they are written
 /// in parallel.
+///
+///   (i, k) -> (2 * i + k)   =>   (i, k) -> (i, k), and then collapse_shape
 class Tiling {
 public:
   static std::optional<Tiling> match(mlir::linalg::LinalgOp op,
                                      mlir::OpOperand &input);
 
   /// Turns a tensor with the axes of `map` into one of the input's shape.
-  mlir::Value untile(Emitter &b, mlir::Value tiled,
+  mlir::Value untile(mlir::ImplicitLocOpBuilder &b, mlir::Value tiled,
                      llvm::ArrayRef<mlir::OpFoldResult> inputSizes) const;
 
   /// The input's map, with two subscripts for each windowed axis.

@@ -1,5 +1,12 @@
 // The adjoint of a structured op visits the same points. At each it recomputes
-// the body, undoes it, and adds the outcome where the body read its operands.
+// the body, applies the body's adjoint, and adds the outcome where the body
+// read its operands. The maps stay, and inputs and outputs trade places:
+//
+//   C[i, j] += A[i, k] * B[k, j]    =>    dA[i, k] += dC[i, j] * B[k, j]
+//                                         dB[k, j] += dC[i, j] * A[i, k]
+//
+// Of a maximum or minimum, only the point that supplied it gets the cotangent.
+// A first pass finds that point, as an argmax would.
 
 #include "passes/differentiate/rules/Structured.h"
 #include "passes/support/LoopBounds.h"
@@ -14,7 +21,7 @@ using linalg::LinalgOp;
 namespace pipeline_run::differentiate {
 
 /// A body of at most this many ops is recomputed for each operand, which gives
-/// ops with one result; a longer one is undone once for all that it can be.
+/// ops with one result; a longer one is shared by all pointwise operands.
 constexpr size_t maxRepeatedBody = 4;
 
 namespace {
@@ -38,27 +45,28 @@ struct Output {
   Value winners;
 };
 
-/// How the points of an extremum compete.
-struct Contest {
-  Contest(LinalgOp op, const Output &output)
-      : combiner(output.yielded.getDefiningOp()) {
+/// The op that combines a point with the running maximum or minimum.
+struct Combiner {
+  Combiner(LinalgOp structured, const Output &output)
+      : op(output.yielded.getDefiningOp()) {
     bool initIsFirst =
-        combiner->getOperand(0) == op.getMatchingBlockArgument(output.init);
-    candidate = combiner->getOperand(initIsFirst ? 1 : 0);
+        op->getOperand(0) == structured.getMatchingBlockArgument(output.init);
+    candidate = op->getOperand(initIsFirst ? 1 : 0);
     // At a tie, a maximum is its first operand and a minimum its second.
-    bool isMaximum = isa<arith::MaximumFOp, arith::MaxNumFOp>(combiner);
+    bool isMaximum = isa<arith::MaximumFOp, arith::MaxNumFOp>(op);
     earliestWins = isMaximum == initIsFirst;
   }
 
   /// Whether `value` is what became `extremum`.
-  Value matches(Emitter &b, Value value, Value extremum) const {
-    bool keepsNaN = isa<arith::MaximumFOp, arith::MinimumFOp>(combiner);
+  Value matches(ImplicitLocOpBuilder &b, Value value, Value extremum) const {
+    bool keepsNaN = isa<arith::MaximumFOp, arith::MinimumFOp>(op);
     return arith::CmpFOp::create(
         b, keepsNaN ? arith::CmpFPredicate::UEQ : arith::CmpFPredicate::OEQ,
         value, extremum);
   }
 
-  Operation *combiner;
+  Operation *op;
+  /// What the point contributes.
   Value candidate;
   bool earliestWins;
 };
@@ -67,58 +75,56 @@ class StructuredAdjoint {
 public:
   StructuredAdjoint(ReverseSweep &sweep, LinalgOp op)
       : sweep(sweep), b(sweep.builder), op(op),
-        storage(storageOf(op.getDpsInits().front())) {}
+        storage(getStorage(op.getDpsInits().front())) {}
 
   void emit() {
     if (!takeCotangents())
       return;
     measureLoops();
-    keepOperands();
+    snapshotOperands();
     for (Output &output : outputs)
       if (output.kind == OutputKind::Extremum && output.cotangent)
         findWinners(output);
     for (ArrayRef<Target> group : groupTargets())
-      undoBody(group);
+      reverseBody(group);
     for (const Output &output : outputs)
-      undoInit(output);
+      reverseInit(output);
     releaseScratch();
   }
 
 private:
   bool takeCotangents();
   void measureLoops();
-  void keepOperands();
+  void snapshotOperands();
   Value snapshot(Value buffer, bool afterOp);
-  Value resultOf(const Output &output);
-  IRMapping recomputeBody(Kernel &kernel);
+  Value getResult(const Output &output);
+  IRMapping recomputeBody(GenericBuilder &generic);
   Type positionType(const Output &output);
-  Value position(Kernel &kernel, const Output &output);
+  Value position(GenericBuilder &generic, const Output &output);
   void findWinners(Output &output);
   SmallVector<SmallVector<Target>> groupTargets();
-  SmallVector<Value> pullBack(Kernel &kernel, ArrayRef<Target> group);
-  void undoBody(ArrayRef<Target> group);
-  void addTerm(Kernel &kernel, const Target &target, Value term);
-  void undoInit(const Output &output);
+  Values pullBack(GenericBuilder &generic, ArrayRef<Target> group);
+  void reverseBody(ArrayRef<Target> group);
+  bool addOutput(GenericBuilder &generic, const Target &target, Value term,
+                 bool mayUseShadow);
+  void reverseInit(const Output &output);
   void releaseScratch();
 
   Value scratch(Value array) { return scratchArrays.emplace_back(array); }
-  AffineMap identityFor(Value array) {
-    return b.getMultiDimIdentityMap(
-        cast<ShapedType>(array.getType()).getRank());
-  }
 
   ReverseSweep &sweep;
-  Emitter &b;
+  ImplicitLocOpBuilder &b;
   LinalgOp op;
   Storage storage;
   SmallVector<Output> outputs;
   Sizes extents;
   /// For each operand, an array or scalar with the contents that `op` saw.
-  SmallVector<Value> operands;
-  SmallVector<Value> snapshots, scratchArrays;
+  Values operands;
+  Values snapshots, scratchArrays;
 };
 } // namespace
 
+/// Returns whether any output has a cotangent.
 bool StructuredAdjoint::takeCotangents() {
   SmallVector<OutputKind> kinds = *classifyOutputs(op, sweep.activity);
   for (auto [kind, init] : llvm::zip(kinds, op.getDpsInitsMutable())) {
@@ -126,11 +132,11 @@ bool StructuredAdjoint::takeCotangents() {
     if (storage == Storage::Tensor) {
       cotangent = sweep.take(op.getTiedOpResult(&init));
     } else if (kind == OutputKind::Pointwise) {
-      Value shadow = sweep.shadowOf(init.get());
+      Value shadow = sweep.getShadow(init.get());
       cotangent = scratch(copyToBuffer(b, shadow));
       clear(b, shadow);
     } else if (kind != OutputKind::Inactive) {
-      cotangent = sweep.shadowOf(init.get());
+      cotangent = sweep.getShadow(init.get());
     }
     outputs.push_back({kind, &init, op.getMatchingIndexingMap(&init),
                        op.getMatchingYieldValue(&init)->get(), cotangent});
@@ -142,47 +148,51 @@ void StructuredAdjoint::measureLoops() {
   for (auto [loop, extent] : llvm::enumerate(op.getStaticLoopRanges())) {
     auto [operand, axis] = findLoopBound(op, loop);
     extents.push_back(ShapedType::isDynamic(extent)
-                          ? sweep.primalSizes(operand)[axis]
+                          ? sweep.getPrimalSizes(operand)[axis]
                           : b.getIndexAttr(extent));
   }
 }
 
+/// Copies `buffer` in the primal, before or after the op.
 Value StructuredAdjoint::snapshot(Value buffer, bool afterOp) {
-  Emitter forward(op.getLoc(), op);
+  ImplicitLocOpBuilder forward(op.getLoc(), op);
   if (afterOp)
     forward.setInsertionPointAfter(op);
   return snapshots.emplace_back(copyToBuffer(forward, buffer));
 }
 
-void StructuredAdjoint::keepOperands() {
+void StructuredAdjoint::snapshotOperands() {
   for (Value operand : op->getOperands()) {
-    bool lasts = !isReference(operand) || sweep.activity.canReread(operand, op);
-    operands.push_back(lasts ? operand : snapshot(operand, /*afterOp=*/false));
+    bool isUnchanged =
+        !isReference(operand) || sweep.activity.canReread(operand, op);
+    operands.push_back(isUnchanged ? operand
+                                   : snapshot(operand, /*afterOp=*/false));
   }
 }
 
-Value StructuredAdjoint::resultOf(const Output &output) {
+Value StructuredAdjoint::getResult(const Output &output) {
   if (storage == Storage::Tensor)
     return op.getTiedOpResult(output.init);
   return snapshot(output.init->get(), /*afterOp=*/true);
 }
 
-/// Copies the body into `kernel`, which drops what turns out to be unused.
-IRMapping StructuredAdjoint::recomputeBody(Kernel &kernel) {
+/// Copies the body into `generic`, which drops what turns out to be unused.
+IRMapping StructuredAdjoint::recomputeBody(GenericBuilder &generic) {
   IRMapping values;
   for (OpOperand &operand : op->getOpOperands())
     values.map(op.getMatchingBlockArgument(&operand),
-               kernel.read(operands[operand.getOperandNumber()],
-                           op.getMatchingIndexingMap(&operand)));
+               generic.read(operands[operand.getOperandNumber()],
+                            op.getMatchingIndexingMap(&operand)));
   for (Operation &step : op.getBlock()->without_terminator()) {
-    kernel.body.clone(step, values);
+    generic.body.clone(step, values);
     // Reading a result is cheaper than calling a math function again.
     if (storage == Storage::Tensor &&
         (isa<math::MathDialect>(step.getDialect()) || isa<arith::DivFOp>(step)))
       for (const Output &output : outputs)
         if (output.kind == OutputKind::Pointwise &&
             output.yielded.getDefiningOp() == &step)
-          values.map(output.yielded, kernel.read(resultOf(output), output.map));
+          values.map(output.yielded,
+                     generic.read(getResult(output), output.map));
   }
   return values;
 }
@@ -197,8 +207,9 @@ Type StructuredAdjoint::positionType(const Output &output) {
 }
 
 /// Numbers the points that compete for one element, in the order of the loops.
-Value StructuredAdjoint::position(Kernel &kernel, const Output &output) {
-  Emitter &body = kernel.body;
+Value StructuredAdjoint::position(GenericBuilder &generic,
+                                  const Output &output) {
+  ImplicitLocOpBuilder &body = generic.body;
   Type type = positionType(output);
   Value number;
   for (auto [loop, extent] : llvm::enumerate(extents)) {
@@ -213,47 +224,50 @@ Value StructuredAdjoint::position(Kernel &kernel, const Output &output) {
     }
     number = digit;
   }
-  return number ? number : constant(b, type, 0);
+  return number ? number : createConstant(b, type, 0);
 }
 
-/// The init counts as position -1.
+/// Finds for each element of an extremum the position of the point that
+/// supplied it. The init counts as position -1.
 void StructuredAdjoint::findWinners(Output &output) {
-  Contest contest(op, output);
+  Combiner combiner(op, output);
   Type type = positionType(output);
-  Value extrema = resultOf(output);
-  Value ofInit = constant(b, type, -1), ofNobody = ofInit;
-  if (contest.earliestWins)
-    ofNobody = arith::ConstantIntOp::create(
+  Value extrema = getResult(output);
+  Value ofInit = createConstant(b, type, -1), none = ofInit;
+  if (combiner.earliestWins)
+    none = arith::ConstantIntOp::create(
         b, type, llvm::maxIntN(type.getIntOrFloatBitWidth()));
 
-  Kernel start(b);
-  AffineMap identity = identityFor(extrema);
+  GenericBuilder start(b);
+  AffineMap identity = getIdentityMap(extrema);
   Value first = ofInit;
-  if (contest.earliestWins) {
+  if (combiner.earliestWins) {
     Value init =
         start.read(operands[output.init->getOperandNumber()], identity);
     Value wins =
-        contest.matches(start.body, init, start.read(extrema, identity));
-    first = arith::SelectOp::create(start.body, wins, ofInit, ofNobody);
+        combiner.matches(start.body, init, start.read(extrema, identity));
+    first = arith::SelectOp::create(start.body, wins, ofInit, none);
   }
-  Sizes sizes = sweep.primalSizes(output.init->get());
-  start.assign(scratch(newArray(b, storage, sizes, type)), identity, first);
+  Sizes sizes = sweep.getPrimalSizes(output.init->get());
+  start.assign(scratch(createScratch(b, storage, sizes, type)), identity,
+               first);
   Value winners = start.finish().front();
 
-  Kernel search(b);
-  Value candidate = recomputeBody(search).lookupOrDefault(contest.candidate);
-  Value wins =
-      contest.matches(search.body, candidate, search.read(extrema, output.map));
-  Value bid = arith::SelectOp::create(search.body, wins,
-                                      position(search, output), ofNobody);
+  GenericBuilder search(b);
+  Value candidate = recomputeBody(search).lookupOrDefault(combiner.candidate);
+  Value wins = combiner.matches(search.body, candidate,
+                                search.read(extrema, output.map));
+  Value claim = arith::SelectOp::create(search.body, wins,
+                                        position(search, output), none);
   search.update(winners, output.map, [&](Value best) -> Value {
-    if (contest.earliestWins)
-      return arith::MinSIOp::create(search.body, best, bid);
-    return arith::MaxSIOp::create(search.body, best, bid);
+    if (combiner.earliestWins)
+      return arith::MinSIOp::create(search.body, best, claim);
+    return arith::MaxSIOp::create(search.body, best, claim);
   });
   output.winners = search.finish(extents).front();
 }
 
+/// The targets, in groups that each become one op.
 SmallVector<SmallVector<Target>> StructuredAdjoint::groupTargets() {
   SmallVector<Target> targets;
   for (OpOperand &operand : op->getOpOperands()) {
@@ -287,45 +301,46 @@ SmallVector<SmallVector<Target>> StructuredAdjoint::groupTargets() {
   return groups;
 }
 
-/// Emits the adjoint of the body into `kernel`, and returns what one point adds
-/// to the cotangent of each target; null stands for nothing.
-SmallVector<Value> StructuredAdjoint::pullBack(Kernel &kernel,
-                                               ArrayRef<Target> group) {
-  IRMapping values = recomputeBody(kernel);
+/// Emits the adjoint of the body into `generic`, and returns what one point
+/// adds to the cotangent of each target; null stands for nothing.
+Values StructuredAdjoint::pullBack(GenericBuilder &generic,
+                                   ArrayRef<Target> group) {
+  IRMapping values = recomputeBody(generic);
   SmallVector<std::pair<Value, Value>> seeds;
   for (const Output &output : outputs) {
     if (!output.cotangent)
       continue;
-    Value seed = kernel.read(output.cotangent, output.map);
+    Value seed = generic.read(output.cotangent, output.map);
     if (output.kind != OutputKind::Extremum) {
       seeds.emplace_back(output.yielded, seed);
       continue;
     }
-    Value won = arith::CmpIOp::create(kernel.body, arith::CmpIPredicate::eq,
-                                      kernel.read(output.winners, output.map),
-                                      position(kernel, output));
-    seeds.emplace_back(Contest(op, output).candidate,
-                       arith::SelectOp::create(kernel.body, won, seed,
-                                               constant(b, seed.getType(), 0)));
+    Value won = arith::CmpIOp::create(generic.body, arith::CmpIPredicate::eq,
+                                      generic.read(output.winners, output.map),
+                                      position(generic, output));
+    seeds.emplace_back(
+        Combiner(op, output).candidate,
+        arith::SelectOp::create(generic.body, won, seed,
+                                createConstant(b, seed.getType(), 0)));
   }
 
   // The sums of captured scalars wait outside while the body is swept.
   SetVector<Value> reached;
   getUsedValuesDefinedAbove(op->getRegions(), reached);
-  SmallVector<Value> sums = llvm::map_to_vector(
+  Values sums = llvm::map_to_vector(
       reached, [&](Value captured) { return sweep.take(captured); });
   reached.insert_range(op.getBlock()->getArguments());
 
   OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToEnd(kernel.body.getBlock());
+  b.setInsertionPointToEnd(generic.body.getBlock());
   for (auto [value, seed] : seeds)
     sweep.accumulate(value, seed);
   sweep.sweep(*op.getBlock());
-  for (Operation &step : *kernel.body.getBlock())
+  for (Operation &step : *generic.body.getBlock())
     for (OpOperand &operand : step.getOpOperands())
       operand.set(values.lookupOrDefault(operand.get()));
 
-  SmallVector<Value> terms = llvm::map_to_vector(
+  Values terms = llvm::map_to_vector(
       group, [&](const Target &target) { return sweep.take(target.element); });
   for (Value value : reached)
     sweep.take(value);
@@ -334,26 +349,40 @@ SmallVector<Value> StructuredAdjoint::pullBack(Kernel &kernel,
   return terms;
 }
 
-/// Makes the next output of `kernel` the cotangent of `target` plus `term`.
-void StructuredAdjoint::addTerm(Kernel &kernel, const Target &target,
-                                Value term) {
-  Value primal = target.primal;
-  if (isReference(primal))
-    return kernel.addTo(sweep.shadowOf(primal), target.map, term);
-  if (!isa<TensorType>(primal.getType())) {
-    Value cell = scratch(newArray(b, storage, {}, primal.getType()));
-    return kernel.addTo(fill(b, cell, sweep.takeOrZero(primal)), target.map,
-                        term);
+/// Gives `generic` an output that collects `term` for `target`. Returns whether
+/// that is the target's shadow. If not, the caller has to add it to the target.
+bool StructuredAdjoint::addOutput(GenericBuilder &generic, const Target &target,
+                                  Value term, bool mayUseShadow) {
+  // An operand that the body extends sums its terms in the wider type.
+  bool isReduction = !target.map.isPermutation();
+  if (auto rounded = term.getDefiningOp<arith::TruncFOp>();
+      rounded && isReduction)
+    term = rounded.getIn();
+
+  Value primal = target.primal, sum;
+  Type element = getElementTypeOrSelf(primal);
+  if (isReference(primal) && mayUseShadow && term.getType() == element) {
+    generic.addTo(sweep.getShadow(primal), target.map, term);
+    return true;
   }
-  if (!target.map.isPermutation())
-    return kernel.addTo(sweep.takeOrZero(primal), target.map, term);
-  if (Value sum = sweep.take(primal))
-    term = add(kernel.body, kernel.read(sum, target.map), term);
-  kernel.assign(newArray(b, storage, sweep.primalSizes(primal), term.getType()),
-                target.map, term);
+  if (isa<TensorType>(primal.getType()) &&
+      term.getType() == getCotangentType(element))
+    sum = sweep.take(primal);
+  auto createArray = [&] {
+    return scratch(createScratch(b, storage, sweep.getPrimalSizes(primal),
+                                 term.getType()));
+  };
+  if (isReduction) {
+    generic.addTo(sum ? sum : clear(b, createArray()), target.map, term);
+    return false;
+  }
+  if (sum)
+    term = createAdd(generic.body, generic.read(sum, target.map), term);
+  generic.assign(createArray(), target.map, term);
+  return false;
 }
 
-void StructuredAdjoint::undoBody(ArrayRef<Target> group) {
+void StructuredAdjoint::reverseBody(ArrayRef<Target> group) {
   if (group.empty())
     return;
   const Target &first = group.front();
@@ -361,47 +390,41 @@ void StructuredAdjoint::undoBody(ArrayRef<Target> group) {
   if (storage == Storage::Tensor && first.operand)
     tiling = Tiling::match(op, *first.operand);
 
-  Kernel kernel(b);
-  SmallVector<Value> terms = pullBack(kernel, group);
+  GenericBuilder generic(b);
+  Values terms = pullBack(generic, group);
   if (tiling && terms.front()) {
     Sizes sizes = applyPermutationMap<OpFoldResult>(tiling->map, extents);
-    kernel.assign(newArray(b, storage, sizes, terms.front().getType()),
-                  tiling->map, terms.front());
-    Value tiled = kernel.finish().front();
+    generic.assign(createScratch(b, storage, sizes, terms.front().getType()),
+                   tiling->map, terms.front());
+    Value tiled = generic.finish().front();
     return sweep.accumulate(
         first.primal,
-        tiling->untile(b, tiled, sweep.primalSizes(first.primal)));
+        tiling->untile(b, tiled, sweep.getPrimalSizes(first.primal)));
   }
 
   // Shadows may turn out to be the same buffer, so one op adds to one at most.
-  bool isStaged = storage == Storage::Buffer && group.size() > 1;
-  SmallVector<Value> reached;
-  for (auto [target, term] : llvm::zip(group, terms)) {
-    if (!term)
-      continue;
-    reached.push_back(target.primal);
-    if (isStaged && isReference(target.primal))
-      kernel.assign(
-          scratch(newArray(b, storage, sweep.primalSizes(target.primal),
-                           term.getType())),
-          target.map, term);
-    else
-      addTerm(kernel, target, term);
-  }
-  if (reached.empty())
+  Values pending;
+  for (auto [target, term] : llvm::zip(group, terms))
+    if (term)
+      pending.push_back(addOutput(generic, target, term, group.size() == 1)
+                            ? Value()
+                            : target.primal);
+  if (pending.empty())
     return;
-  for (auto [primal, sum] : llvm::zip(reached, kernel.finish(extents))) {
-    if (isa<TensorType>(primal.getType()))
+  for (auto [primal, sum] : llvm::zip(pending, generic.finish(extents))) {
+    if (!primal)
+      continue;
+    if (isReference(primal))
+      sweep.addToShadow(primal, sum);
+    else if (isa<TensorType>(primal.getType()))
       sweep.accumulate(primal, sum);
-    else if (!isReference(primal))
+    else
       sweep.accumulate(primal, readElement(b, sum, {}));
-    else if (isStaged)
-      addInto(b, sum, sweep.shadowOf(primal));
   }
 }
 
 /// Passes the cotangent of a reduction on to its init.
-void StructuredAdjoint::undoInit(const Output &output) {
+void StructuredAdjoint::reverseInit(const Output &output) {
   Value init = output.init->get();
   if (!output.cotangent || output.kind == OutputKind::Pointwise ||
       !sweep.activity.isActive(init))
@@ -409,19 +432,21 @@ void StructuredAdjoint::undoInit(const Output &output) {
   if (output.kind == OutputKind::Sum)
     return sweep.accumulate(init, output.cotangent);
 
-  Kernel kernel(b);
-  AffineMap identity = identityFor(init);
-  Value winner = kernel.read(output.winners, identity);
-  Value won = arith::CmpIOp::create(kernel.body, arith::CmpIPredicate::slt,
-                                    winner, constant(b, winner.getType(), 0));
-  kernel.update(output.cotangent, identity, [&](Value d) {
-    return arith::SelectOp::create(kernel.body, won, d,
-                                   constant(b, d.getType(), 0));
+  GenericBuilder generic(b);
+  AffineMap identity = getIdentityMap(init);
+  Value winner = generic.read(output.winners, identity);
+  Value won =
+      arith::CmpIOp::create(generic.body, arith::CmpIPredicate::slt, winner,
+                            createConstant(b, winner.getType(), 0));
+  generic.update(output.cotangent, identity, [&](Value d) {
+    return arith::SelectOp::create(generic.body, won, d,
+                                   createConstant(b, d.getType(), 0));
   });
-  sweep.accumulate(init, kernel.finish().front());
+  sweep.accumulate(init, generic.finish().front());
 }
 
 void StructuredAdjoint::releaseScratch() {
+  // A snapshot whose only use is the copy into it was not needed.
   for (Value copy : snapshots) {
     if (!copy.hasOneUse()) {
       release(b, copy);
@@ -434,7 +459,7 @@ void StructuredAdjoint::releaseScratch() {
     release(b, array);
 }
 
-void undoStructured(ReverseSweep &sweep, LinalgOp op) {
+void reverseStructured(ReverseSweep &sweep, LinalgOp op) {
   StructuredAdjoint(sweep, op).emit();
 }
 

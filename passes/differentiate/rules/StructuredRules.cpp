@@ -54,6 +54,8 @@ classifyOutput(LinalgOp op, OpOperand &init, const ActivityAnalysis &activity,
   };
   AffineMap map = op.getMatchingIndexingMap(&init);
   SmallVector<OpOperand *> uses = usesOf(op.getMatchingBlockArgument(&init));
+  // Recomputing the body at one point can't give a value that other points
+  // have built up.
   if (!isActiveOutput(op, init, activity))
     return map.isPermutation() || uses.empty()
                ? std::optional(OutputKind::Inactive)
@@ -121,7 +123,7 @@ classifyOutputs(LinalgOp op, const ActivityAnalysis &activity) {
 }
 
 /// The input that `value` is an element of, or null.
-static OpOperand *inputBehind(LinalgOp op, Value value) {
+static OpOperand *getInputOf(LinalgOp op, Value value) {
   auto element = dyn_cast<BlockArgument>(value);
   if (!element || element.getOwner() != op.getBlock() ||
       element.getArgNumber() >= op.getNumDpsInputs())
@@ -131,20 +133,20 @@ static OpOperand *inputBehind(LinalgOp op, Value value) {
 
 /// The inputs that `op` multiplies, if all it does is add that product to its
 /// only output. A plain sum has one factor.
-static SmallVector<OpOperand *> factorsOf(LinalgOp op) {
+static SmallVector<OpOperand *> getFactors(LinalgOp op) {
   Operation *sum = op.getBlock()->back().getOperand(0).getDefiningOp();
   Value running = op.getBlock()->getArguments().back();
   if (op.getNumDpsInits() != 1 || !isa_and_present<arith::AddFOp>(sum) ||
       !llvm::is_contained(sum->getOperands(), running))
     return {};
   Value term = sum->getOperand(sum->getOperand(0) == running ? 1 : 0);
-  if (OpOperand *input = inputBehind(op, term))
+  if (OpOperand *input = getInputOf(op, term))
     return {input};
   auto product = term.getDefiningOp<arith::MulFOp>();
   if (!product)
     return {};
-  OpOperand *lhs = inputBehind(op, product.getLhs());
-  OpOperand *rhs = inputBehind(op, product.getRhs());
+  OpOperand *lhs = getInputOf(op, product.getLhs());
+  OpOperand *rhs = getInputOf(op, product.getRhs());
   if (!lhs || !rhs || lhs == rhs)
     return {};
   return {lhs, rhs};
@@ -152,22 +154,24 @@ static SmallVector<OpOperand *> factorsOf(LinalgOp op) {
 
 /// What the tangent of an output starts from.
 static Value initialTangent(ForwardSweep &sweep, LinalgOp op, OpOperand &init) {
-  if (isReference(init.get()) || op.payloadUsesValueFromOperand(&init) ||
-      !op.getMatchingIndexingMap(&init).isPermutation())
-    return sweep.tangentOf(init.get());
-  return newArray(sweep.builder, Storage::Tensor,
-                  sizesOf(sweep.builder, init.get()),
-                  getElementTypeOrSelf(init.get()));
+  if (isReference(init.get()) || !overwritesInit(op, init))
+    return sweep.getTangent(init.get());
+  return createScratch(sweep.builder, Storage::Tensor,
+                       getSizes(sweep.builder, init.get()),
+                       getElementTypeOrSelf(init.get()));
 }
 
 /// If `op` is linear in each input, as a copy or a contraction is, applies it
-/// to the tangent of one input at a time. That keeps named ops named.
+/// to the tangent of one input at a time. That keeps named ops named:
+///
+///   %c = matmul %a, %b, %init
+///     =>   %dc = matmul %a, %db, (matmul %da, %b, %dinit)
 static bool repeatIfMultilinear(ForwardSweep &sweep, LinalgOp op) {
   if (!op.hasPureTensorSemantics() || op.getNumDpsInits() != 1 ||
       !isMemoryEffectFree(op))
     return false;
-  SmallVector<OpOperand *> factors = factorsOf(op);
-  OpOperand *copied = inputBehind(op, op.getBlock()->back().getOperand(0));
+  SmallVector<OpOperand *> factors = getFactors(op);
+  OpOperand *copied = getInputOf(op, op.getBlock()->back().getOperand(0));
   if (copied && sweep.carries(copied->get()))
     factors = {copied};
   if (factors.empty() ||
@@ -181,7 +185,7 @@ static bool repeatIfMultilinear(ForwardSweep &sweep, LinalgOp op) {
       continue;
     Operation *term = sweep.builder.clone(*op);
     term->setOperand(factor->getOperandNumber(),
-                     sweep.tangentOf(factor->get()));
+                     sweep.getTangent(factor->get()));
     term->setOperand(init.getOperandNumber(), tangent);
     tangent = term->getResult(0);
   }
@@ -191,10 +195,10 @@ static bool repeatIfMultilinear(ForwardSweep &sweep, LinalgOp op) {
 
 /// Replaces `op` by a generic op that computes tangents in step with values.
 static void fuseTangents(ForwardSweep &sweep, LinalgOp op) {
-  Emitter &b = sweep.builder;
+  ImplicitLocOpBuilder &b = sweep.builder;
   Block &body = *op.getBlock();
-  SmallVector<Value> elements(body.getArguments());
-  SmallVector<Value> inputs = op.getDpsInputs(), inits = op.getDpsInits();
+  Values elements(body.getArguments());
+  Values inputs = op.getDpsInputs(), inits = op.getDpsInits();
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   auto addOperand = [&](OpOperand &primal, Value tangent, bool isInput) {
     unsigned position = inputs.size() + (isInput ? 0 : inits.size());
@@ -206,7 +210,7 @@ static void fuseTangents(ForwardSweep &sweep, LinalgOp op) {
   };
 
   SmallVector<unsigned> outputs;
-  SmallVector<Value> initialTangents;
+  Values initialTangents;
   for (auto [index, init] : llvm::enumerate(op.getDpsInitsMutable())) {
     if (!isActiveOutput(op, init, sweep.activity) &&
         !sweep.carries(elements[init.getOperandNumber()]))
@@ -217,7 +221,7 @@ static void fuseTangents(ForwardSweep &sweep, LinalgOp op) {
   SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
   for (OpOperand *input : op.getDpsInputOperands())
     if (sweep.carries(elements[input->getOperandNumber()]))
-      addOperand(*input, sweep.tangentOf(input->get()), /*isInput=*/true);
+      addOperand(*input, sweep.getTangent(input->get()), /*isInput=*/true);
   for (auto [index, tangent] : llvm::zip(outputs, initialTangents))
     addOperand(*op.getDpsInitOperand(index), tangent, /*isInput=*/false);
 
@@ -231,7 +235,7 @@ static void fuseTangents(ForwardSweep &sweep, LinalgOp op) {
   b.setInsertionPoint(yield);
   for (unsigned index : outputs)
     yield->insertOperands(yield->getNumOperands(),
-                          sweep.tangentOf(yield->getOperand(index)));
+                          sweep.getTangent(yield->getOperand(index)));
 
   ValueRange primals = fused.getResults().take_front(op->getNumResults());
   for (auto [index, tangent] :
@@ -246,7 +250,7 @@ void addStructuredRules(RuleTable &table) {
       fuseTangents(sweep, cast<LinalgOp>(op));
   };
   table.structured.reverse = [](ReverseSweep &sweep, Operation *op) {
-    undoStructured(sweep, cast<LinalgOp>(op));
+    reverseStructured(sweep, cast<LinalgOp>(op));
   };
 }
 

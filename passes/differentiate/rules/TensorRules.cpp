@@ -1,5 +1,8 @@
 // The ops that move the elements of tensors around. Forwards, they do the same
-// to the tangents; their adjoints move the cotangents back.
+// to the tangents; their adjoints move the cotangents back:
+//
+//   %r = tensor.insert %x into %t[%i]      %dx += tensor.extract %dr[%i]
+//                                          %dt += tensor.insert 0 into %dr[%i]
 
 #include "passes/differentiate/rules/Rules.h"
 #include "passes/differentiate/sweeps/ReverseSweep.h"
@@ -23,127 +26,125 @@ static void addMove(RuleTable &table,
   });
 }
 
-static Value extractSlice(Emitter &b, Value tensor, RankedTensorType type,
-                          OffsetSizeAndStrideOpInterface at) {
-  if (Value scalar = splatOf(tensor); scalar && type.hasStaticShape())
-    return fill(b, tensor::EmptyOp::create(b, type, ValueRange()), scalar);
-  return tensor::ExtractSliceOp::create(b, type, tensor, at.getMixedOffsets(),
-                                        at.getMixedSizes(),
-                                        at.getMixedStrides());
-}
-
-static Value insertSlice(Emitter &b, Value slice, Value tensor,
-                         OffsetSizeAndStrideOpInterface at) {
-  return tensor::InsertSliceOp::create(b, slice, tensor, at.getMixedOffsets(),
-                                       at.getMixedSizes(),
-                                       at.getMixedStrides());
+/// The part of `cotangent` at the slice of `op`, which has the shape of `part`.
+static Value readSlice(ImplicitLocOpBuilder &b, Value cotangent,
+                       OffsetSizeAndStrideOpInterface op,
+                       RankedTensorType part) {
+  if (Value scalar = getFillValue(cotangent); scalar && part.hasStaticShape())
+    return fill(b,
+                tensor::EmptyOp::create(b, part.getShape(), scalar.getType()),
+                scalar);
+  return extractSlice(b, cotangent, Slice(op), part.getShape());
 }
 
 // The adjoints of reading a part update just that part of the running sum, so
 // that they cost no more than the read, however large the tensor.
 
-static void undoExtract(ReverseSweep &sweep, tensor::ExtractOp op, Value d) {
-  Emitter &b = sweep.builder;
+static void reverseExtract(ReverseSweep &sweep, tensor::ExtractOp op, Value d) {
+  ImplicitLocOpBuilder &b = sweep.builder;
   Value sum = sweep.take(op.getTensor());
   if (sum)
-    d = add(b, readElement(b, sum, op.getIndices()), d);
+    d = createAdd(b, readElement(b, sum, op.getIndices()), d);
   else
     sum = sweep.takeOrZero(op.getTensor());
   if (op.getIndices().empty())
-    sum = fill(b, newArray(b, Storage::Tensor, {}, d.getType()), d);
+    sum = fill(b, createScratch(b, Storage::Tensor, {}, d.getType()), d);
   else
     sum = tensor::InsertOp::create(b, d, sum, op.getIndices());
   sweep.accumulate(op.getTensor(), sum);
 }
 
-static void undoExtractSlice(ReverseSweep &sweep, tensor::ExtractSliceOp op,
-                             Value d) {
-  Emitter &b = sweep.builder;
+static void reverseExtractSlice(ReverseSweep &sweep, tensor::ExtractSliceOp op,
+                                Value d) {
+  ImplicitLocOpBuilder &b = sweep.builder;
   Value sum = sweep.take(op.getSource());
   if (sum)
-    d = add(b, extractSlice(b, sum, op.getType(), op), d);
+    d = createAdd(b, readSlice(b, sum, op, op.getType()), d);
   else
     sum = sweep.takeOrZero(op.getSource());
-  sweep.accumulate(op.getSource(), insertSlice(b, d, sum, op));
+  sweep.accumulate(op.getSource(), insertSlice(b, d, sum, Slice(op)));
 }
 
-static void undoInsert(ReverseSweep &sweep, tensor::InsertOp op, Value d) {
-  Emitter &b = sweep.builder;
+static void reverseInsert(ReverseSweep &sweep, tensor::InsertOp op, Value d) {
+  ImplicitLocOpBuilder &b = sweep.builder;
   sweep.accumulate(op.getScalar(), readElement(b, d, op.getIndices()));
-  Value zero = constant(b, op.getScalar().getType(), 0);
-  sweep.accumulate(op.getDest(),
-                   tensor::InsertOp::create(b, zero, d, op.getIndices()));
+  Value zero = createConstant(b, getElementTypeOrSelf(d), 0);
+  sweep.accumulate(op.getDest(), writeElement(b, zero, d, op.getIndices()));
 }
 
-static void undoInsertSlice(ReverseSweep &sweep, tensor::InsertSliceOp op,
-                            Value d) {
-  Emitter &b = sweep.builder;
-  Value part = extractSlice(b, d, op.getSourceType(), op);
+static void reverseInsertSlice(ReverseSweep &sweep, tensor::InsertSliceOp op,
+                               Value d) {
+  ImplicitLocOpBuilder &b = sweep.builder;
+  Value part = readSlice(b, d, op, op.getSourceType());
   sweep.accumulate(op.getSource(), part);
-  Value zero = zeros(b, part.getType(), sweep.primalSizes(op.getSource()));
-  sweep.accumulate(op.getDest(), insertSlice(b, zero, d, op));
+  Value zero =
+      createZeros(b, part.getType(), sweep.getPrimalSizes(op.getSource()));
+  sweep.accumulate(op.getDest(), insertSlice(b, zero, d, Slice(op)));
 }
 
-static void undoFromElements(ReverseSweep &sweep, tensor::FromElementsOp op,
-                             Value d) {
-  Emitter &b = sweep.builder;
+static void reverseFromElements(ReverseSweep &sweep, tensor::FromElementsOp op,
+                                Value d) {
+  ImplicitLocOpBuilder &b = sweep.builder;
   SmallVector<int64_t> strides = computeStrides(op.getType().getShape());
   for (auto [position, element] : llvm::enumerate(op.getElements())) {
-    SmallVector<Value> indices;
-    for (int64_t index : delinearize(position, strides))
-      indices.push_back(indexConstant(b, index));
-    sweep.accumulate(element, readElement(b, d, indices));
+    Values at =
+        asValues(b, getAsIndexOpFoldResult(b.getContext(),
+                                           delinearize(position, strides)));
+    sweep.accumulate(element, readElement(b, d, at));
   }
 }
 
-static void undoCast(ReverseSweep &sweep, tensor::CastOp op, Value d) {
-  sweep.accumulate(op.getSource(),
-                   castTensor(sweep.builder, d, op.getSource().getType()));
+static void reverseCast(ReverseSweep &sweep, tensor::CastOp op, Value d) {
+  sweep.accumulate(
+      op.getSource(),
+      castTensor(sweep.builder, d, getCotangentType(op.getSource().getType())));
 }
 
-static void undoCollapse(ReverseSweep &sweep, tensor::CollapseShapeOp op,
-                         Value d) {
-  sweep.accumulate(op.getSrc(), tensor::ExpandShapeOp::create(
-                                    sweep.builder, op.getSrcType(), d,
-                                    op.getReassociationIndices(),
-                                    sweep.primalSizes(op.getSrc())));
+static void reverseCollapse(ReverseSweep &sweep, tensor::CollapseShapeOp op,
+                            Value d) {
+  sweep.accumulate(op.getSrc(),
+                   tensor::ExpandShapeOp::create(
+                       sweep.builder, getCotangentType(op.getSrcType()), d,
+                       op.getReassociationIndices(),
+                       sweep.getPrimalSizes(op.getSrc())));
 }
 
-static void undoExpand(ReverseSweep &sweep, tensor::ExpandShapeOp op, Value d) {
+static void reverseExpand(ReverseSweep &sweep, tensor::ExpandShapeOp op,
+                          Value d) {
   Value collapsed = tensor::CollapseShapeOp::create(
       sweep.builder, d, op.getReassociationIndices());
-  sweep.accumulate(op.getSrc(),
-                   castTensor(sweep.builder, collapsed, op.getSrcType()));
+  sweep.accumulate(op.getSrc(), castTensor(sweep.builder, collapsed,
+                                           getCotangentType(op.getSrcType())));
 }
 
-static void undoReshape(ReverseSweep &sweep, tensor::ReshapeOp op, Value d) {
-  Emitter &b = sweep.builder;
-  SmallVector<Value> sizes;
-  for (OpFoldResult size : sweep.primalSizes(op.getSource()))
-    sizes.push_back(asValue(b, size));
+static void reverseReshape(ReverseSweep &sweep, tensor::ReshapeOp op, Value d) {
+  ImplicitLocOpBuilder &b = sweep.builder;
+  Values sizes = asValues(b, sweep.getPrimalSizes(op.getSource()));
   auto shapeType = RankedTensorType::get({static_cast<int64_t>(sizes.size())},
                                          b.getIndexType());
   Value shape = tensor::FromElementsOp::create(b, shapeType, sizes);
-  sweep.accumulate(op.getSource(), tensor::ReshapeOp::create(
-                                       b, op.getSource().getType(), d, shape));
+  sweep.accumulate(
+      op.getSource(),
+      tensor::ReshapeOp::create(b, getCotangentType(op.getSource().getType()),
+                                d, shape));
 }
 
-static void undoCopy(ReverseSweep &sweep, bufferization::AllocTensorOp op,
-                     Value d) {
+static void reverseCopy(ReverseSweep &sweep, bufferization::AllocTensorOp op,
+                        Value d) {
   sweep.accumulate(op.getCopy(), d);
 }
 
 void addTensorRules(RuleTable &table) {
-  addMove(table, undoCast);
-  addMove(table, undoCollapse);
-  addMove(table, undoCopy);
-  addMove(table, undoExpand);
-  addMove(table, undoExtract);
-  addMove(table, undoExtractSlice);
-  addMove(table, undoFromElements);
-  addMove(table, undoInsert);
-  addMove(table, undoInsertSlice);
-  addMove(table, undoReshape);
+  addMove(table, reverseCast);
+  addMove(table, reverseCollapse);
+  addMove(table, reverseCopy);
+  addMove(table, reverseExpand);
+  addMove(table, reverseExtract);
+  addMove(table, reverseExtractSlice);
+  addMove(table, reverseFromElements);
+  addMove(table, reverseInsert);
+  addMove(table, reverseInsertSlice);
+  addMove(table, reverseReshape);
   // Active only as a buffer that shares a class with active ones.
   table.add<ub::PoisonOp>({repeatOnTangents, [](auto &, Operation *) {}});
 }

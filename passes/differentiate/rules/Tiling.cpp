@@ -94,22 +94,20 @@ std::optional<Tiling> Tiling::match(LinalgOp op, OpOperand &input) {
     ++window;
   }
   tiling.map = AffineMap::get(op.getNumLoops(), 0, subscripts, context);
-  tiling.inputType = cast<RankedTensorType>(input.get().getType());
+  tiling.inputType =
+      cast<RankedTensorType>(getCotangentType(input.get().getType()));
   if (!tiling.map.isPermutation())
     return std::nullopt;
   return tiling;
 }
 
-Value Tiling::untile(Emitter &b, Value tiled,
+Value Tiling::untile(ImplicitLocOpBuilder &b, Value tiled,
                      ArrayRef<OpFoldResult> inputSizes) const {
   Value covered = tensor::CollapseShapeOp::create(b, tiled, axes);
   if (covered.getType() == inputType)
     return covered;
-  Sizes origin(inputSizes.size(), b.getIndexAttr(0));
-  Sizes strides(inputSizes.size(), b.getIndexAttr(1));
-  Value background = zeros(b, inputType, inputSizes);
-  return tensor::InsertSliceOp::create(b, covered, background, origin,
-                                       sizesOf(b, covered), strides);
+  Value background = createZeros(b, inputType, inputSizes);
+  return insertSlice(b, covered, background, Slice(b, getSizes(b, covered)));
 }
 
 } // namespace pipeline_run::differentiate

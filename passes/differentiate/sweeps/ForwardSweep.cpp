@@ -1,6 +1,5 @@
 #include "passes/differentiate/sweeps/ForwardSweep.h"
 
-#include "passes/differentiate/Junction.h"
 #include "passes/differentiate/rules/Rules.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -15,14 +14,14 @@ void ForwardSweep::run(const Signature &signature) {
   SmallVector<BlockArgument> arguments(entry.getArguments());
   builder.setInsertionPointToStart(&entry);
   for (auto [argument, active] : llvm::zip(arguments, signature.arguments)) {
-    if (active && (extent == Extent::Everything || isReference(argument))) {
+    if (active && (scope == Scope::Everything || isReference(argument))) {
       unsigned next = argument.getArgNumber() + 1;
       (void)function.insertArgument(next, argument.getType(), {},
                                     argument.getLoc());
       setTangent(argument, entry.getArgument(next));
     } else if (isReference(argument) && activity.isActive(argument)) {
       // A constant buffer that serves as scratch space for active values.
-      ZeroBuffer shadow = zeroBufferLike(builder, argument);
+      ZeroBuffer shadow = createZeroBufferLike(builder, argument);
       setTangent(argument, shadow.view);
       shadows.scratch.push_back(shadow.allocation);
     }
@@ -32,15 +31,15 @@ void ForwardSweep::run(const Signature &signature) {
 
 bool ForwardSweep::carries(Value value) const {
   return activity.isActive(value) &&
-         (extent == Extent::Everything || activity.escapes(value));
+         (scope == Scope::Everything || activity.escapes(value));
 }
 
-bool ForwardSweep::concerns(Operation *op) const {
-  if (!activity.isActive(op) || extent == Extent::Everything)
+bool ForwardSweep::needsRule(Operation *op) const {
+  if (!activity.isActive(op) || scope == Scope::Everything)
     return activity.isActive(op);
   if (auto store = dyn_cast<memref::StoreOp>(op))
     return carries(store.getValue());
-  return isa<func::CallOp>(op) || !junctionsOf(op).empty() ||
+  return isa<func::CallOp>(op) || isStructuredControlFlow(op) ||
          llvm::any_of(op->getResults(),
                       [&](Value result) { return carries(result); });
 }
@@ -49,7 +48,7 @@ void ForwardSweep::sweep(Block &block) {
   OpBuilder::InsertionGuard guard(builder);
   Location outerLoc = builder.getLoc();
   for (Operation &op : llvm::make_early_inc_range(block)) {
-    if (!concerns(&op))
+    if (!needsRule(&op))
       continue;
     builder.setInsertionPointAfter(&op);
     builder.setLoc(op.getLoc());
@@ -58,20 +57,20 @@ void ForwardSweep::sweep(Block &block) {
   builder.setLoc(outerLoc);
 }
 
-Value ForwardSweep::tangentOf(Value value) {
+Value ForwardSweep::getTangent(Value value) {
   if (Value tangent = shadows.byPrimal.lookup(value))
     return tangent;
   assert(!isReference(value) && "an active reference has a shadow");
-  return zeros(builder, value.getType(), sizesOf(builder, value));
+  return createZeros(builder, value.getType(), getSizes(builder, value));
 }
 
 void repeatOnTangents(ForwardSweep &sweep, Operation *op) {
   IRMapping tangents;
   for (Value operand : op->getOperands())
     if (sweep.carries(operand) || holdsFloats(operand.getType()))
-      tangents.map(operand, sweep.tangentOf(operand));
-  Operation *twin = sweep.builder.clone(*op, tangents);
-  for (auto [result, tangent] : llvm::zip(op->getResults(), twin->getResults()))
+      tangents.map(operand, sweep.getTangent(operand));
+  Operation *copy = sweep.builder.clone(*op, tangents);
+  for (auto [result, tangent] : llvm::zip(op->getResults(), copy->getResults()))
     if (sweep.carries(result))
       sweep.setTangent(result, tangent);
 }

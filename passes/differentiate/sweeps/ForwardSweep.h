@@ -10,24 +10,24 @@ namespace pipeline_run::differentiate {
 struct Shadows {
   llvm::DenseMap<mlir::Value, mlir::Value> byPrimal;
   /// Allocations that stand in for shadows that the caller didn't pass.
-  llvm::SmallVector<mlir::Value> scratch;
+  Values scratch;
 };
 
 /// Rewrites a function in place so that it computes tangents beside its values.
 /// The tangent of a reference is its shadow.
 class ForwardSweep {
 public:
-  enum class Extent {
+  enum class Scope {
     Everything,
-    /// Only the shadows that can't be derived later; this prepares a function
-    /// for the reverse sweep.
+    /// Only the shadows of references that pass through control flow, calls or
+    /// memory. This prepares for the reverse sweep, which derives all others.
     EscapingShadows
   };
 
   ForwardSweep(mlir::func::FuncOp function, ActivityAnalysis &activity,
-               Differentiator &differentiator, Extent extent)
+               Differentiator &differentiator, Scope scope)
       : builder(function.getLoc(), function.getContext()), activity(activity),
-        differentiator(differentiator), extent(extent), function(function) {}
+        differentiator(differentiator), scope(scope), function(function) {}
 
   /// Adds a tangent after each active argument and sweeps the body, leaving the
   /// results as they are.
@@ -39,19 +39,19 @@ public:
   bool carries(mlir::Value value) const;
 
   /// The tangent of `value`, which is a new zero if it has none.
-  mlir::Value tangentOf(mlir::Value value);
+  mlir::Value getTangent(mlir::Value value);
   void setTangent(mlir::Value value, mlir::Value tangent) {
     shadows.byPrimal[value] = tangent;
   }
 
-  Emitter builder;
+  mlir::ImplicitLocOpBuilder builder;
   ActivityAnalysis &activity;
   Differentiator &differentiator;
-  const Extent extent;
+  const Scope scope;
   Shadows shadows;
 
 private:
-  bool concerns(mlir::Operation *op) const;
+  bool needsRule(mlir::Operation *op) const;
 
   mlir::func::FuncOp function;
 };

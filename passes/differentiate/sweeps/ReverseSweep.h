@@ -8,14 +8,18 @@ namespace pipeline_run::differentiate {
 
 /// Emits the adjoint of a function, last op first.
 ///
-/// Each block of the function gets a twin that holds the adjoints of its ops.
-/// Rules use the values of the block in the twin as if they were in scope
-/// there; once the twin is complete, `Tape` makes that true.
+/// Each primal block gets an adjoint block. Rules use primal values there as if
+/// they were in scope; once the adjoint block is complete, `Tape` makes it so.
+///
+/// A cotangent has the `getCotangentType` of its value. A shadow holds the
+/// cotangent of what its buffer held at the point that the sweep has reached:
+/// the adjoint of a read adds to it, and that of a write takes from it and
+/// leaves zero.
 class ReverseSweep {
 public:
-  ReverseSweep(ForwardSweep &prepared, mlir::Block *lastingBlock)
+  ReverseSweep(ForwardSweep &prepared, mlir::Block *sharedBlock)
       : builder(prepared.builder), activity(prepared.activity),
-        differentiator(prepared.differentiator), tape(activity, lastingBlock),
+        differentiator(prepared.differentiator), tape(activity, sharedBlock),
         shadows(std::move(prepared.shadows.byPrimal)) {}
 
   /// Emits the adjoints of `ops`, which belong to one block, where the builder
@@ -37,16 +41,21 @@ public:
   void accumulate(mlir::Value value, mlir::Value term);
 
   /// The shadow of an active reference.
-  mlir::Value shadowOf(mlir::Value reference);
+  mlir::Value getShadow(mlir::Value reference);
+
+  /// Adds `term` to one element of the shadow of `buffer`.
+  void addToShadow(mlir::Value buffer, mlir::ValueRange at, mlir::Value term);
+  /// Adds the buffer `terms` to all of it.
+  void addToShadow(mlir::Value buffer, mlir::Value terms);
 
   /// Frees the shadow of an allocation, if it was ever needed.
   void releaseShadow(mlir::Value allocation);
 
   /// The sizes of `value`, taken where it is defined, so that using them does
   /// not keep all of it.
-  Sizes primalSizes(mlir::Value value);
+  Sizes getPrimalSizes(mlir::Value value);
 
-  Emitter builder;
+  mlir::ImplicitLocOpBuilder builder;
   ActivityAnalysis &activity;
   Differentiator &differentiator;
   Tape tape;
@@ -54,12 +63,17 @@ public:
   unsigned loopDepth = 0;
 
 private:
+  mlir::Value getCompensation(mlir::Value buffer);
+
   llvm::DenseMap<mlir::Value, mlir::Value> cotangents, shadows;
-  llvm::DenseMap<mlir::Block *, mlir::Block *> twins;
+  /// By buffer, and by the adjoint loop that each lasts for.
+  llvm::DenseMap<std::pair<mlir::Value, mlir::Operation *>, mlir::Value>
+      compensations;
+  llvm::DenseMap<mlir::Block *, mlir::Block *> adjointBlocks;
 };
 
 /// A new buffer of zeros like the one that `op` allocates or names.
-mlir::Value allocateShadow(Emitter &b, mlir::Operation *op);
+mlir::Value allocateShadow(mlir::ImplicitLocOpBuilder &b, mlir::Operation *op);
 
 } // namespace pipeline_run::differentiate
 

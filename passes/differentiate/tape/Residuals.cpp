@@ -1,3 +1,10 @@
+// Chooses between storing a value for the adjoint and recomputing it there, as
+// a minimum cut between the adjoint's uses and what can't be recomputed:
+//
+//   %s = math.sin %x       The adjoint uses %x, %s and %c. Storing %x alone
+//   %c = math.cos %x       is the cheapest way to have all three.
+//   %y = arith.mulf %s, %c
+
 #include "passes/differentiate/tape/Residuals.h"
 
 #include "passes/support/Ops.h"
@@ -91,39 +98,40 @@ static int64_t storageCost(Type type) {
 }
 
 static bool isCheapToRepeat(Operation *op, const ActivityAnalysis &activity,
-                            Block *lastingBlock) {
+                            Block *sharedBlock) {
   if (auto load = dyn_cast<memref::LoadOp>(op))
     return activity.canReread(load.getMemRef(), op);
-  if (isView(op))
+  if (isRepeatableView(op))
     return true;
   if (!isMemoryEffectFree(op))
     return false;
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
     return structured.getNumReductionLoops() == 0;
-  // Repeating a look into an array would make an enclosing loop store it whole.
+  // To read an outer tensor again, an enclosing loop would have to store all of
+  // it.
   return !op->getNumRegions() &&
          llvm::none_of(op->getOperands(), [&](Value operand) {
            Block *home = operand.getParentBlock();
            return isReference(operand) ||
                   (isa<TensorType>(operand.getType()) &&
-                   home != op->getBlock() && home != lastingBlock);
+                   home != op->getBlock() && home != sharedBlock);
          });
 }
 
-Residuals::Residuals(Block &block, Block &twin,
-                     const ActivityAnalysis &activity, Block *lastingBlock,
+Residuals::Residuals(Block &block, Block &adjoint,
+                     const ActivityAnalysis &activity, Block *sharedBlock,
                      Value given)
     : block(block) {
-  eraseDeadOps(twin);
-  twin.walk([&](Operation *op) {
+  eraseDeadOps(adjoint);
+  adjoint.walk([&](Operation *op) {
     for (OpOperand &operand : op->getOpOperands())
       if (operand.get().getParentBlock() == &block)
         uses.push_back(&operand);
   });
 
-  // Demand flows from the twin's uses to the values that can't be recomputed.
-  // Each value is an edge, from a node for needing it to the next node, for
-  // computing it; a cut through the edge stores the value.
+  // Demand flows from the adjoint's uses to the values that can't be
+  // recomputed. Each value is an edge, from a node for needing it to the next
+  // node, for computing it; a cut through the edge stores the value.
   Network network;
   llvm::MapVector<Value, unsigned> nodes;
   auto demand = [&](unsigned from, Value value) {
@@ -142,7 +150,7 @@ Residuals::Residuals(Block &block, Block &twin,
   for (size_t next = 0; next < nodes.size(); ++next) {
     auto [value, node] = nodes.begin()[next];
     Operation *op = value.getDefiningOp();
-    if (!op || !isCheapToRepeat(op, activity, lastingBlock)) {
+    if (!op || !isCheapToRepeat(op, activity, sharedBlock)) {
       network.addEdge(node + 1, Network::sink);
       continue;
     }
@@ -159,7 +167,7 @@ Residuals::Residuals(Block &block, Block &twin,
   }
 }
 
-void Residuals::rewire(Emitter &b, IRMapping &restored) const {
+void Residuals::rewire(ImplicitLocOpBuilder &b, IRMapping &restored) const {
   for (Operation &op : block)
     if (recomputed.contains(&op))
       b.clone(op, restored);

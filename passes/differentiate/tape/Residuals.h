@@ -8,20 +8,20 @@
 
 namespace pipeline_run::differentiate {
 
-/// The smallest set of a block's values from which its twin can cheaply
+/// The smallest set of a block's values from which its adjoint can cheaply
 /// recompute all that it uses.
 class Residuals {
 public:
-  /// `given` is a value that the twin can make by itself, or null.
-  Residuals(mlir::Block &block, mlir::Block &twin,
-            const ActivityAnalysis &activity, mlir::Block *lastingBlock,
+  /// `given` is a value that the adjoint can make by itself, or null.
+  Residuals(mlir::Block &block, mlir::Block &adjoint,
+            const ActivityAnalysis &activity, mlir::Block *sharedBlock,
             mlir::Value given = {});
 
-  /// Recomputes the rest at `b`, and makes the twin use its own values.
+  /// Recomputes the rest at `b`, and makes the adjoint use its own values.
   /// `restored` holds those for `stored` and for `given`.
-  void rewire(Emitter &b, mlir::IRMapping &restored) const;
+  void rewire(mlir::ImplicitLocOpBuilder &b, mlir::IRMapping &restored) const;
 
-  llvm::SmallVector<mlir::Value> stored;
+  Values stored;
 
 private:
   mlir::Block &block;

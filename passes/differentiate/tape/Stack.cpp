@@ -1,6 +1,6 @@
 #include "passes/differentiate/tape/Stack.h"
 
-#include "passes/differentiate/Junction.h"
+#include "passes/support/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -22,7 +22,7 @@ struct Stack {
 } // namespace
 
 /// Stands in for the stack of `element`s until `provideStacks` replaces it.
-static Stack pendingStack(Emitter &b, Type element) {
+static Stack pendingStack(ImplicitLocOpBuilder &b, Type element) {
   Type storage =
       MemRefType::get({}, MemRefType::get({ShapedType::kDynamic}, element));
   Type height = MemRefType::get({}, b.getIndexType());
@@ -32,51 +32,48 @@ static Stack pendingStack(Emitter &b, Type element) {
   return {cast.getResult(0), cast.getResult(1)};
 }
 
-static void doubleCapacity(Emitter &b, Stack stack, Value elements,
+static void doubleCapacity(ImplicitLocOpBuilder &b, Stack stack, Value elements,
                            Value capacity) {
   Value doubled = arith::AddIOp::create(b, capacity, capacity);
-  Value larger =
-      newArray(b, Storage::Buffer, {doubled}, getElementTypeOrSelf(elements));
-  auto copy =
-      scf::ForOp::create(b, indexConstant(b, 0), capacity, indexConstant(b, 1));
-  auto body = Emitter::atBlockBegin(b.getLoc(), copy.getBody());
-  Value at = copy.getInductionVar();
-  memref::StoreOp::create(body, readElement(body, elements, at), larger, at);
-  memref::StoreOp::create(b, larger, stack.storage, ValueRange());
+  Value larger = createScratch(b, Storage::Buffer, {doubled},
+                               getElementTypeOrSelf(elements));
+  createFor(b, capacity, {}, [&](Value at, ValueRange) {
+    writeElement(b, readElement(b, elements, at), larger, at);
+    return Values();
+  });
+  writeElement(b, larger, stack.storage, {});
   release(b, elements);
 }
 
-void push(Emitter &b, Value value) {
+void push(ImplicitLocOpBuilder &b, Value value) {
   Stack stack = pendingStack(b, value.getType());
   Value height = readElement(b, stack.height, {});
   Value elements = readElement(b, stack.storage, {});
   Value capacity = memref::DimOp::create(b, elements, 0);
   Value isFull =
       arith::CmpIOp::create(b, arith::CmpIPredicate::eq, height, capacity);
-  auto grow = scf::IfOp::create(b, isFull, /*withElseRegion=*/false);
-  auto whenFull = Emitter::atBlockBegin(b.getLoc(), grow.thenBlock());
-  doubleCapacity(whenFull, stack, elements, capacity);
+  createIf(b, isFull, [&] { doubleCapacity(b, stack, elements, capacity); });
 
   record(b, value, readElement(b, stack.storage, {}), height);
-  Value higher = arith::AddIOp::create(b, height, indexConstant(b, 1));
-  memref::StoreOp::create(b, higher, stack.height, ValueRange());
+  Value higher = arith::AddIOp::create(b, height, createIndex(b, 1));
+  writeElement(b, higher, stack.height, {});
 }
 
-Value pop(Emitter &b, Type type) {
+Value pop(ImplicitLocOpBuilder &b, Type type) {
   Stack stack = pendingStack(b, type);
   Value height = readElement(b, stack.height, {});
-  Value top = arith::SubIOp::create(b, height, indexConstant(b, 1));
-  memref::StoreOp::create(b, top, stack.height, ValueRange());
+  Value top = arith::SubIOp::create(b, height, createIndex(b, 1));
+  writeElement(b, top, stack.height, {});
   return readElement(b, readElement(b, stack.storage, {}), top);
 }
 
 static Stack allocateStack(func::FuncOp owner, Type element) {
-  auto b = Emitter::atBlockBegin(owner.getLoc(), &owner.front());
-  Value capacity = indexConstant(b, initialCapacity);
-  Value elements = newArray(b, Storage::Buffer, {capacity}, element);
-  Stack stack{newArray(b, Storage::Buffer, {}, elements.getType()),
-              newArray(b, Storage::Buffer, {}, b.getIndexType())};
-  memref::StoreOp::create(b, elements, stack.storage, ValueRange());
+  auto b = ImplicitLocOpBuilder::atBlockBegin(owner.getLoc(), &owner.front());
+  Value capacity = createIndex(b, initialCapacity);
+  Value elements = createScratch(b, Storage::Buffer, {capacity}, element);
+  Stack stack{createScratch(b, Storage::Buffer, {}, elements.getType()),
+              createScratch(b, Storage::Buffer, {}, b.getIndexType())};
+  writeElement(b, elements, stack.storage, {});
   clear(b, stack.height);
 
   b.setInsertionPoint(owner.front().getTerminator());

@@ -10,8 +10,8 @@
 
 namespace pipeline_run::differentiate {
 
-void push(Emitter &b, mlir::Value value);
-mlir::Value pop(Emitter &b, mlir::Type type);
+void push(mlir::ImplicitLocOpBuilder &b, mlir::Value value);
+mlir::Value pop(mlir::ImplicitLocOpBuilder &b, mlir::Type type);
 
 /// Makes `owner` allocate and free the stacks that it and `callees` use, and
 /// passes them down. Until then, the pushes and pops are incomplete.

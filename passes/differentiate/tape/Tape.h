@@ -4,69 +4,55 @@
 #include "passes/differentiate/Buffers.h"
 #include "passes/differentiate/analysis/Activity.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
-
 namespace pipeline_run::differentiate {
 
-/// The trips of an `scf.for`, numbered from 0 as `index` values.
-class Trips {
-public:
-  /// Counts them ahead of `loop`, and of as many loops around it as possible.
-  explicit Trips(mlir::scf::ForOp loop);
-
-  /// The number of the trip that is running.
-  mlir::Value current(Emitter &b) const;
-  /// The induction variable of trip `number`.
-  mlir::Value inductionVar(Emitter &b, mlir::Value number) const;
-  /// The trip that `twin`, which counts up from 0, is undoing.
-  mlir::Value undoneBy(Emitter &b, mlir::scf::ForOp twin) const;
-
-  mlir::scf::ForOp loop;
-  mlir::Value count;
-};
-
-/// Brings values from a block to its twin, which holds the block's adjoint and
-/// already uses them. Each value is either recomputed there or stored.
+/// Brings values from a primal block to its adjoint block, which already uses
+/// them. Each value is either recomputed there or stored.
 ///
-/// What holds the stored values is defined in the enclosing block and used in
-/// the enclosing twin, so it is dealt with in turn when those are connected.
+/// What holds the stored values is defined in the enclosing primal block and
+/// used in the enclosing adjoint, so it is dealt with in turn when those two
+/// are connected.
 class Tape {
 public:
-  /// The values of `lastingBlock`, if there is one, are in scope in all twins.
-  Tape(ActivityAnalysis &activity, mlir::Block *lastingBlock)
-      : activity(activity), lastingBlock(lastingBlock) {}
+  /// `sharedBlock`, if there is one, holds both the primal and the adjoint of
+  /// the function, so that its values are in scope in all adjoint blocks.
+  Tape(ActivityAnalysis &activity, mlir::Block *sharedBlock)
+      : activity(activity), sharedBlock(sharedBlock) {}
 
-  /// Announces that the body of `twin` is about to be built.
-  void enterLoop(const Trips &trips, mlir::scf::ForOp twin) {
-    loops.push_back({trips, twin});
+  bool isShared(mlir::Value value) const {
+    return value.getParentBlock() == sharedBlock;
   }
 
-  /// Connects the loop entered last, through arrays with an element per trip.
-  /// Returns the loop, which may have been replaced.
+  /// Announces that the body of `adjoint` is about to be built. Both loops
+  /// count their trips from 0.
+  void enterLoop(mlir::scf::ForOp primal, mlir::scf::ForOp adjoint) {
+    loops.push_back({primal, adjoint});
+  }
+
+  /// Connects the loops entered last, through arrays with a row per trip.
+  /// Returns the primal loop, which may have been replaced.
   mlir::scf::ForOp leaveLoop();
 
   /// Connects the regions of a conditional, through further results.
-  void connectBranches(mlir::Operation *op, mlir::Operation *twin);
+  void connectBranches(mlir::Operation *op, mlir::Operation *adjoint);
 
   /// Connects a block that runs an unknown number of times, through stacks.
-  void connectByStack(mlir::Block &block, mlir::Block &twin);
-
-  /// Whether `value` is in scope in all twins.
-  bool lasts(mlir::Value value) const {
-    return value.getParentBlock() == lastingBlock;
-  }
+  void connectByStack(mlir::Block &block, mlir::Block &adjoint);
 
 private:
   struct Loop {
-    Trips trips;
-    mlir::scf::ForOp twin;
+    mlir::scf::ForOp primal, adjoint;
+
+    /// The trip of `primal` that `adjoint` is visiting.
+    mlir::Value getVisitedTrip(mlir::ImplicitLocOpBuilder &b);
   };
 
-  llvm::ArrayRef<Loop> rectangularNest() const;
-  mlir::Value keepInBuffer(mlir::Value value, Emitter &save, Emitter &restore);
+  llvm::MutableArrayRef<Loop> getRectangularNest();
+  mlir::Value keepInBuffer(mlir::Value value, mlir::ImplicitLocOpBuilder &save,
+                           mlir::ImplicitLocOpBuilder &restore);
 
   ActivityAnalysis &activity;
-  mlir::Block *lastingBlock;
+  mlir::Block *sharedBlock;
   llvm::SmallVector<Loop> loops;
 };
 

@@ -20,9 +20,9 @@ struct ReverseRule
     : BatchableOpInterface::ExternalModel<ReverseRule, tosa::ReverseOp> {
   LogicalResult batch(Operation *op, Batcher &batcher) const {
     auto reverse = cast<tosa::ReverseOp>(op);
-    Value stack = batcher.lookup(reverse.getInput1());
+    Value lanes = batcher.lookup(reverse.getInput1());
     auto batched = tosa::ReverseOp::create(
-        batcher.getBuilder(), stack.getType(), stack, reverse.getAxis() + 1);
+        batcher.getBuilder(), lanes.getType(), lanes, reverse.getAxis() + 1);
     batcher.map(op->getResults(), batched->getResults());
     return success();
   }

@@ -124,3 +124,14 @@ func.func @f(%x: f64, %y: f64) {
   enzyme.batch @g() <batch_shape = [2]> : () -> ()
   return
 }
+
+// -----
+
+func.func private @g(%x: f64) -> f64 {
+  return %x : f64
+}
+func.func @f(%x: f64, %xs: tensor<2xf64>) {
+  // expected-error @+1 {{can't batch @g: result 0 may differ by lane, so its type needs the batch axes}}
+  %0 = enzyme.batch @g(%xs) <batch_shape = [2]> : (tensor<2xf64>) -> f64
+  return
+}

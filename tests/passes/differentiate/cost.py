@@ -147,7 +147,9 @@ for name in BODIES:
     print(f"{name}: {small[name]:.1f} times the primal's work, {large[name]:.1f} at 10x the size")
     assert 1 < large[name] < min(MAX_RATIO, 1.25 * small[name]), name
 
-for path in sorted((Path(sys.argv[1]) / "small").glob("*.mlir")):
+paths = sorted((Path(sys.argv[1]) / "small").glob("*.mlir"))
+assert paths, "no workloads"
+for path in paths:
     ir = path.read_text()
     types = re.findall(r"tensor<\w+>", re.search(r"func\.func[^)]*", ir).group())
     ratio = work_ratios(ir, {path.stem: types})[path.stem]

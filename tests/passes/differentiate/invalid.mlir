@@ -159,12 +159,12 @@ func.func @f(%x: f64) -> f64 {
 
 // -----
 
-func.func private @g(%n: i32) {
+func.func private @g(%p: !llvm.ptr) {
   return
 }
-func.func @f(%n: i32) {
-  // expected-error @below {{argument 0 of 'g' can't have a derivative, as its type 'i32' holds no floats}}
-  enzyme.fwddiff @g(%n, %n) {activity = [#enzyme<activity enzyme_dup>], ret_activity = []} : (i32, i32) -> ()
+func.func @f(%p: !llvm.ptr) {
+  // expected-error @below {{argument 0 of 'g' can't have a derivative, as its type '!llvm.ptr' holds no floats}}
+  enzyme.fwddiff @g(%p, %p) {activity = [#enzyme<activity enzyme_dup>], ret_activity = []} : (!llvm.ptr, !llvm.ptr) -> ()
   return
 }
 

@@ -10,7 +10,9 @@ import numpy as np
 import driver
 
 random = np.random.default_rng(0)
-for path in sorted((Path(sys.argv[1]) / "small").glob("*.mlir")):
+paths = sorted((Path(sys.argv[1]) / "small").glob("*.mlir"))
+assert paths, "no workloads"
+for path in paths:
     name = path.stem
     header = re.search(r"func\.func[^)]*", path.read_text()).group()
     arguments = [random.uniform(-1, 1, [2, *map(int, shape.split("x"))])

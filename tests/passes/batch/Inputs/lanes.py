@@ -274,13 +274,13 @@ class Case:
 
 
 def run_cases(module: str, cases: Sequence[Case], recipe: driver.Recipe = "llvm",
-              expect_fallback: bool = False) -> None:
+              expect_fallback: Optional[bool] = False) -> None:
     program = Program()
     for case in cases:
         case.add_to(program)
     remarks = program.run(module, recipe)
     fallbacks = [line for line in remarks.splitlines() if "falls back" in line]
-    assert bool(fallbacks) == expect_fallback, "\n".join(fallbacks) or "nothing fell back"
+    assert expect_fallback in (None, bool(fallbacks)), "\n".join(fallbacks) or "nothing fell back"
     for case in cases:
         case.check(program)
     assert next(program.log, None) is None
