@@ -1,8 +1,8 @@
 #include "passes/Registration.h"
-#include "passes/deallocate/Declarations.h"
-#include "passes/deallocate/Diagnose.h"
-#include "passes/deallocate/Ownership.h"
-#include "passes/deallocate/Rewrites.h"
+#include "passes/deallocate/effects/Declarations.h"
+#include "passes/deallocate/ownership/Ownership.h"
+#include "passes/deallocate/placement/Diagnose.h"
+#include "passes/deallocate/rewrite/Rewrites.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"

@@ -1,7 +1,7 @@
 #include "passes/Registration.h"
-#include "passes/rematerialize/Cost.h"
-#include "passes/rematerialize/FusedOp.h"
-#include "passes/rematerialize/Legality.h"
+#include "passes/fusion/Cost.h"
+#include "passes/fusion/FusedOp.h"
+#include "passes/fusion/Legality.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

@@ -1,0 +1,50 @@
+#ifndef PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_CONTRACTIONKERNEL_H
+#define PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_CONTRACTIONKERNEL_H
+
+#include "passes/cpu/Transforms.h"
+#include "passes/cpu/loops/LoopNest.h"
+
+#include <array>
+
+namespace pipeline_run::cpu {
+
+/// The streams of `result[row, column] += left[row, k] * right[k, column]`.
+enum Side : unsigned { Left, Right, Result };
+
+/// The most loops that may make up the rows, the columns or the depth.
+constexpr unsigned maxLoopsPerGroup = 4;
+
+/// A matrix product whose rows, columns and depth each run over several loops.
+/// That covers convolutions: their rows are the pixels, and their depth is the
+/// window and the channels.
+struct MatrixProduct {
+  std::array<mlir::Value, 3> buffers;
+  Positions start;
+  Loops rows, columns, depth;
+  /// The part of the result to compute.
+  Span rowSpan, columnSpan;
+  /// An `i1`: whether to take the result as zero instead of reading it.
+  mlir::Value overwrite;
+};
+
+/// The part of the result that the kernel holds in registers.
+struct RegisterTile {
+  RegisterTile(const Machine &machine, mlir::Type element);
+
+  int64_t rows;
+  int64_t lanes;
+  int64_t columns;
+};
+
+/// Builds a function that computes any `MatrixProduct` of this element
+/// type. It is not yet in a module.
+mlir::func::FuncOp buildContractionKernel(mlir::Location loc,
+                                          const Machine &machine,
+                                          mlir::Type element);
+
+void callContractionKernel(Emitter &emitter, mlir::func::FuncOp kernel,
+                           MatrixProduct product);
+
+} // namespace pipeline_run::cpu
+
+#endif // PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_CONTRACTIONKERNEL_H

@@ -1,0 +1,69 @@
+#include "passes/cpu/contractions/NarrowProduct.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+
+namespace pipeline_run::cpu {
+
+/// The vectors that find no register are read from the stack, at little cost.
+/// The limit is for the size of the code.
+constexpr int64_t mostRightVectors = 48;
+
+bool isNarrow(const MatrixProduct &product, const Machine &machine) {
+  if (product.rows.size() != 1 || product.columns.size() != 1 ||
+      product.depth.size() != 1)
+    return false;
+  const Loop &columns = product.columns.front();
+  int64_t width = columns.extent.getConstant().value_or(0);
+  int64_t depth = product.depth.front().extent.getConstant().value_or(0);
+  int64_t lanes =
+      machine.getLanes(getElementTypeOrSelf(product.buffers[Result]));
+  int64_t vectors = depth * llvm::divideCeil(width, lanes);
+  const Loop &rows = product.rows.front();
+  // Threads can then share the rows, and never share the columns.
+  return rows.steps[Result].isDisjoint && columns.steps[Result].stride.is(1) &&
+         vectors > 0 && vectors <= mostRightVectors && width <= 4 * lanes &&
+         rows.estimateExtent() >= depth * width;
+}
+
+/// The first `lanes` elements of `vector`, padded with its last if need be.
+static Value resize(Emitter &emitter, Value vector, int64_t lanes) {
+  int64_t last = cast<VectorType>(vector.getType()).getNumElements() - 1;
+  return emitter.createOrFold<vector::ShuffleOp>(
+      vector, vector, llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+        return std::min(lane, last);
+      }));
+}
+
+void emitNarrowProduct(Emitter &emitter, const Machine &machine,
+                       const MatrixProduct &product) {
+  const Loop &rows = product.rows.front(), &columns = product.columns.front(),
+             &depth = product.depth.front();
+  auto [left, right, result] = product.buffers;
+  Type element = getElementTypeOrSelf(result);
+  int64_t width = *columns.extent.getConstant();
+  int64_t padded = llvm::alignTo(width, machine.getLanes(element));
+
+  Values rightRows;
+  for (int64_t k : llvm::seq(*depth.extent.getConstant()))
+    rightRows.push_back(
+        resize(emitter,
+               emitter.loadVector(right, depth.advance(product.start, k)[Right],
+                                  width, columns.steps[Right].stride),
+               padded));
+
+  emitter.loop(product.rowSpan, [&](Index row) {
+    Positions at = rows.advance(product.start, row);
+    Value sums = emitter.splat(emitter.getZeroAttr(element), padded);
+    for (auto [k, rightRow] : llvm::enumerate(rightRows)) {
+      Value factor = emitter.load(left, depth.advance(at, int64_t(k))[Left]);
+      sums = emitter.multiplyAdd(emitter.splat(factor, padded), rightRow, sums,
+                                 machine.hasFma);
+    }
+    emitter.accumulate(resize(emitter, sums, width), result, at[Result],
+                       product.overwrite);
+  });
+}
+
+} // namespace pipeline_run::cpu

@@ -1,0 +1,68 @@
+#ifndef PIPELINE_RUN_PASSES_CPU_VECTORIZE_VECTORBODY_H
+#define PIPELINE_RUN_PASSES_CPU_VECTORIZE_VECTORBODY_H
+
+#include "passes/cpu/loops/LoopNest.h"
+
+#include "mlir/IR/IRMapping.h"
+
+namespace pipeline_run::cpu {
+
+/// An output that the body updates as `out = out OP term`, where the order of
+/// the updates does not matter but for rounding.
+struct Accumulation {
+  static std::optional<Accumulation> match(const Stream &output);
+
+  /// `a OP b`, on scalars or vectors.
+  mlir::Value combine(Emitter &emitter, mlir::Value a, mlir::Value b) const;
+  /// `sums OP terms`. `terms` may have fewer lanes.
+  mlir::Value accumulate(Emitter &emitter, mlir::Value sums,
+                         mlir::Value terms) const;
+  /// Combines the lanes of `sums`, whose number is a power of two.
+  mlir::Value reduce(Emitter &emitter, mlir::Value sums) const;
+
+  mlir::Operation *combiner;
+  mlir::Value term;
+  mlir::TypedAttr identity;
+};
+
+/// Whether `op` has a form that works on vectors. Any other op is repeated for
+/// each lane.
+bool hasVectorForm(mlir::Operation *op);
+
+/// Emits a structured op's body for several trips of one loop at once.
+class VectorBody {
+public:
+  /// Emits, on scalars, all that is the same for every trip of `loop`.
+  VectorBody(Emitter &emitter, mlir::linalg::LinalgOp op, const LoopNest &nest,
+             const Loop &loop, const Positions &at);
+
+  /// Emits what `wanted` needs for `lanes` trips from `at` on, and returns it
+  /// as vectors. `given` has the vectors of elements that are not to be loaded.
+  Values emit(mlir::ValueRange wanted, const Positions &at, int64_t lanes,
+              mlir::IRMapping given = {}) const;
+
+private:
+  mlir::Value read(const Stream &stream, const Step &step, Index at,
+                   int64_t lanes) const;
+  mlir::Value getVector(mlir::Value scalar, int64_t lanes,
+                        mlir::IRMapping &vectors) const;
+  void emitVectorForm(mlir::Operation &op, int64_t lanes,
+                      mlir::IRMapping &vectors) const;
+  void emitPerLane(mlir::Operation &op, int64_t lanes,
+                   mlir::IRMapping &vectors) const;
+
+  Emitter &emitter;
+  mlir::Block &body;
+  const LoopNest &nest;
+  const Loop &loop;
+  /// The body's values that differ from trip to trip.
+  llvm::DenseSet<mlir::Value> varying;
+  /// The emitted scalars for all others.
+  mlir::IRMapping uniform;
+  /// One period of each stream that repeats.
+  llvm::DenseMap<mlir::Value, mlir::Value> periods;
+};
+
+} // namespace pipeline_run::cpu
+
+#endif // PIPELINE_RUN_PASSES_CPU_VECTORIZE_VECTORBODY_H

@@ -1,0 +1,249 @@
+#include "passes/cpu/vectorize/LoopSchedule.h"
+#include "passes/cpu/vectorize/VectorBody.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using linalg::LinalgOp;
+
+namespace pipeline_run::cpu {
+
+namespace {
+/// Emits the loops of a schedule. No access is masked: a static remainder is
+/// one shorter vector, and a dynamic one a loop over the shortest vectors.
+class NestEmitter {
+public:
+  NestEmitter(Emitter &emitter, LinalgOp op, const LoopNest &nest,
+              const Schedule &schedule, int64_t threads)
+      : emitter(emitter), op(op), nest(nest), schedule(schedule),
+        vectorized(schedule.vectorized), threads(threads) {}
+
+  void emit();
+
+private:
+  /// Emits one trip at the given positions, and updates the carried values.
+  using TripFn = function_ref<Values(const Positions &, ValueRange)>;
+  /// The same for a number of trips of the vectorized loop.
+  using ChunkFn = function_ref<Values(const Positions &, int64_t, ValueRange)>;
+
+  Values emitLoop(Span span, bool isOutermost, ValueRange carried,
+                  function_ref<Values(Index, ValueRange)> body);
+  Values emitLoops(ArrayRef<Loop> loops, const Positions &at,
+                   ValueRange carried, TripFn trip);
+  Values emitChunks(const Positions &at, ValueRange carried, ChunkFn chunk);
+  void emitWithReductionsAround(const Positions &at);
+  void emitWithReductionsInside(const Positions &at, int64_t lanes);
+  void storeOutput(unsigned output, Value vector, const Positions &at);
+
+  Emitter &emitter;
+  LinalgOp op;
+  const LoopNest &nest;
+  const Schedule &schedule;
+  const Loop &vectorized;
+  int64_t threads;
+};
+} // namespace
+
+void NestEmitter::emit() {
+  // What is the same for all lanes runs ahead of them, so there must be some.
+  emitter.when(emitter.isLess(0, vectorized.extent), [&] {
+    emitLoops(
+        schedule.outer, nest.start, {}, [&](const Positions &at, ValueRange) {
+          if (schedule.inside.empty()) {
+            emitWithReductionsAround(at);
+            return Values();
+          }
+          return emitChunks(
+              at, {}, [&](const Positions &first, int64_t lanes, ValueRange) {
+                emitWithReductionsInside(first, lanes);
+                return Values();
+              });
+        });
+  });
+}
+
+Values NestEmitter::emitLoop(Span span, bool isOutermost, ValueRange carried,
+                             function_ref<Values(Index, ValueRange)> body) {
+  if (!isOutermost || !schedule.isParallel)
+    return emitter.loop(span, carried, body);
+  emitter.parallelLoop(span, threads,
+                       countTrips(nest.loops) * schedule.tripCost,
+                       [&](Index trip) { body(trip, {}); });
+  return {};
+}
+
+Values NestEmitter::emitLoops(ArrayRef<Loop> loops, const Positions &at,
+                              ValueRange carried, TripFn trip) {
+  if (loops.empty())
+    return trip(at, carried);
+  const Loop &loop = loops.front();
+  bool isOutermost = !schedule.outer.empty() && &loop == &schedule.outer[0];
+  return emitLoop({0, loop.extent}, isOutermost, carried,
+                  [&](Index index, ValueRange values) {
+                    return emitLoops(loops.drop_front(),
+                                     loop.advance(at, index), values, trip);
+                  });
+}
+
+Values NestEmitter::emitChunks(const Positions &at, ValueRange carried,
+                               ChunkFn chunk) {
+  auto emitSpan = [&](Index begin, Index end, int64_t lanes, bool isOutermost,
+                      ValueRange initial) {
+    return emitLoop({begin, end, lanes}, isOutermost, initial,
+                    [&](Index first, ValueRange values) {
+                      return chunk(vectorized.advance(at, first), lanes,
+                                   values);
+                    });
+  };
+  Index remainder = vectorized.extent % schedule.lanes;
+  Index whole = vectorized.extent - remainder;
+  Values values =
+      emitSpan(0, whole, schedule.lanes, schedule.outer.empty(), carried);
+  if (remainder.is(0))
+    return values;
+  return emitSpan(whole, vectorized.extent,
+                  remainder.getConstant().value_or(schedule.leastLanes),
+                  /*isOutermost=*/false, values);
+}
+
+void NestEmitter::storeOutput(unsigned output, Value vector,
+                              const Positions &at) {
+  emitter.store(vector, nest.streams[output].buffer, at[output],
+                vectorized.steps[output].stride);
+}
+
+/// The vectorized loop is innermost. Each output that it reduces has a vector
+/// of partial results, whose lanes are combined at the end.
+void NestEmitter::emitWithReductionsAround(const Positions &at) {
+  SmallVector<unsigned> reduced, stored;
+  for (unsigned output : nest.outputs)
+    (vectorized.steps[output].stride.is(0) ? reduced : stored)
+        .push_back(output);
+  SmallVector<Accumulation> accumulations;
+  Values wanted, identities;
+  for (unsigned output : reduced) {
+    accumulations.push_back(*Accumulation::match(nest.streams[output]));
+    wanted.push_back(accumulations.back().term);
+    identities.push_back(emitter.splat(accumulations.back().identity,
+                                       llvm::PowerOf2Ceil(schedule.lanes)));
+  }
+  for (unsigned output : stored)
+    wanted.push_back(nest.streams[output].yielded);
+
+  auto emitRow = [&](const Positions &row, ValueRange rowSums) {
+    VectorBody body(emitter, op, nest, vectorized, row);
+    return emitChunks(
+        row, rowSums,
+        [&](const Positions &first, int64_t lanes, ValueRange sums) {
+          Values vectors = body.emit(wanted, first, lanes);
+          for (auto [output, vector] :
+               llvm::zip_equal(stored, llvm::drop_begin(vectors, sums.size())))
+            storeOutput(output, vector, first);
+          Values next;
+          for (auto [accumulation, sum, terms] :
+               llvm::zip(accumulations, sums, vectors))
+            next.push_back(accumulation.accumulate(emitter, sum, terms));
+          return next;
+        });
+  };
+  Values sums = emitLoops(schedule.around, at, identities, emitRow);
+
+  for (auto [output, accumulation, sum] :
+       llvm::zip_equal(reduced, accumulations, sums)) {
+    Value buffer = nest.streams[output].buffer;
+    Value total = accumulation.reduce(emitter, sum);
+    total =
+        accumulation.combine(emitter, emitter.load(buffer, at[output]), total);
+    emitter.store(total, buffer, at[output]);
+  }
+}
+
+/// Each lane has its own element of every output, and reduces into it in the
+/// op's own order.
+void NestEmitter::emitWithReductionsInside(const Positions &at, int64_t lanes) {
+  Values wanted, initial;
+  for (unsigned output : nest.outputs) {
+    const Stream &stream = nest.streams[output];
+    wanted.push_back(stream.yielded);
+    initial.push_back(emitter.loadVector(stream.buffer, at[output], lanes,
+                                         vectorized.steps[output].stride));
+  }
+  Values results = emitLoops(
+      schedule.inside, at, initial,
+      [&](const Positions &trip, ValueRange current) {
+        IRMapping given;
+        for (auto [output, vector] : llvm::zip_equal(nest.outputs, current))
+          given.map(nest.streams[output].element, vector);
+        return VectorBody(emitter, op, nest, vectorized, trip)
+            .emit(wanted, trip, lanes, given);
+      });
+  for (auto [output, vector] : llvm::zip_equal(nest.outputs, results))
+    storeOutput(output, vector, at);
+}
+
+static bool fitsInVectors(Type type) {
+  return type.isIndex() || type.isF16() || type.isBF16() || type.isF32() ||
+         type.isF64() ||
+         (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
+}
+
+static bool onlyReads(Operation &scalar) {
+  auto effects = getEffectsRecursively(&scalar);
+  return effects && llvm::all_of(*effects, [](auto &effect) {
+           return isa<MemoryEffects::Read>(effect.getEffect());
+         });
+}
+
+static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,
+                             const LoopNest &nest, const Machine &machine) {
+  Block &body = *op.getBlock();
+  bool typesFit = llvm::all_of(op->getOperands(), [](Value operand) {
+    auto buffer = dyn_cast<MemRefType>(operand.getType());
+    return fitsInVectors(buffer ? buffer.getElementType() : operand.getType());
+  });
+  for (Operation &scalar : body.without_terminator()) {
+    if (!onlyReads(scalar))
+      return Outcome::declined("its body has side effects");
+    typesFit &= llvm::all_of(scalar.getResultTypes(), fitsInVectors);
+  }
+  if (!typesFit)
+    return Outcome::declined("vectors can't hold its types");
+  if (nest.loops.empty())
+    return Outcome::declined("it works on single elements");
+  std::optional<Schedule> schedule = Schedule::choose(op, nest, machine);
+  if (!schedule)
+    return Outcome::declined("each trip depends on the one before");
+
+  NestEmitter(emitter, op, nest, *schedule, machine.threads).emit();
+  return Outcome::lowered("loops on vectors of " + Twine(schedule->lanes));
+}
+
+/// Whether `copy` becomes a `memcpy`, which is hard to beat.
+static bool isContiguous(memref::CopyOp copy) {
+  return llvm::all_of(copy->getOperandTypes(), [](Type operand) {
+    auto type = dyn_cast<MemRefType>(operand);
+    return type && (type.getLayout().isIdentity() ||
+                    memref::isStaticShapeAndContiguousRowMajor(type));
+  });
+}
+
+void vectorize(func::FuncOp function, const Machine &machine) {
+  function.walk([](memref::CopyOp copy) {
+    if (isContiguous(copy) ||
+        !llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>))
+      return;
+    OpBuilder builder(copy);
+    linalg::CopyOp::create(builder, copy.getLoc(), copy.getSource(),
+                           copy.getTarget());
+    copy.erase();
+  });
+  function.walk([&](LinalgOp op) {
+    lowerAsLoopNest(op, "cpu-vectorize", [&](Emitter &emitter, LoopNest &nest) {
+      return vectorizeNest(emitter, op, nest, machine);
+    });
+  });
+}
+
+} // namespace pipeline_run::cpu

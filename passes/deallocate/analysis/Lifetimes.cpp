@@ -1,0 +1,180 @@
+#include "passes/deallocate/analysis/Lifetimes.h"
+
+#include <set>
+
+using namespace mlir;
+
+namespace pipeline_run::deallocate {
+
+static bool byIndex(const Root *a, const Root *b) {
+  return a->index < b->index;
+}
+
+/// Adds `root` to the sorted `set`, and returns whether it is new there.
+static bool insertSorted(SmallVectorImpl<Root *> &set, Root *root) {
+  auto *place = llvm::lower_bound(set, root, byIndex);
+  if (place != set.end() && *place == root)
+    return false;
+  set.insert(place, root);
+  return true;
+}
+
+ArrayRef<Root *> Aliases::of(const Root *root) const {
+  auto found = partners.find(root);
+  return found == partners.end() ? ArrayRef<Root *>() : found->second;
+}
+
+bool Aliases::link(Root *a, Root *b) {
+  return a != b && insertSorted(partners[a], b) && insertSorted(partners[b], a);
+}
+
+void Aliases::define(Root *root) {
+  for (Root *source : root->sources) {
+    for (Root *other : llvm::to_vector(of(source)))
+      link(root, other);
+    link(root, source);
+  }
+}
+
+void Aliases::remove(Root *root) {
+  for (Root *other : of(root))
+    llvm::erase(partners.find(other)->second, root);
+  partners.erase(root);
+}
+
+Lifetimes::Lifetimes(const FlowGraph &graph, const Roots &roots,
+                     ArrayRef<StepUses> uses)
+    : graph(graph), roots(roots), liveIn(graph.nodes.size()),
+      deaths(uses.size()), aliasesIn(graph.nodes.size()) {
+  findLiveRanges(uses);
+  findDeaths(uses);
+  findAliases();
+}
+
+/// The roots whose buffers `node` hands to other roots, or to the caller.
+SmallVector<Root *> Lifetimes::passedOn(const Node &node) const {
+  SmallVector<Root *> passed;
+  for (Edge *edge : node.successors)
+    for (auto [input, operand] :
+         llvm::zip_equal(edge->to->inputs, edge->operands))
+      if (roots.isRoot(input))
+        passed.push_back(roots.of(operand));
+  if (node.exit) {
+    llvm::append_range(passed, roots.arguments);
+    for (Value operand :
+         llvm::make_filter_range(node.exit->getOperands(), isBuffer))
+      passed.push_back(roots.of(operand));
+  }
+  return passed;
+}
+
+/// Walks back from the uses of each root to its definition.
+void Lifetimes::findLiveRanges(ArrayRef<StepUses> uses) {
+  std::vector<SmallVector<const Node *, 2>> users(roots.all.size());
+  for (const Node &node : graph.nodes) {
+    for (Step *step : node.steps)
+      for (Root *root : uses[step->index].roots)
+        users[root->index].push_back(&node);
+    for (Root *root : passedOn(node))
+      users[root->index].push_back(&node);
+  }
+
+  for (auto [definition, worklist] : llvm::zip_equal(roots.all, users)) {
+    Root *root = roots.of(definition.value);
+    while (!worklist.empty()) {
+      const Node *node = worklist.pop_back_val();
+      if (node != root->step->node && insertSorted(liveIn[node->index], root))
+        for (Edge *edge : node->predecessors)
+          worklist.push_back(edge->from);
+    }
+  }
+}
+
+void Lifetimes::findDeaths(ArrayRef<StepUses> uses) {
+  // A root is live while its entry is the node being scanned.
+  std::vector<const Node *> liveAt(roots.all.size());
+  for (const Node &node : graph.nodes) {
+    auto revive = [&](Root *root) {
+      return std::exchange(liveAt[root->index], &node) != &node;
+    };
+    for (Root *root : passedOn(node))
+      revive(root);
+    SmallVector<Root *> liveOut;
+    for (Edge *edge : node.successors)
+      llvm::append_range(liveOut, liveIn[edge->to->index]);
+
+    // What only another branch needs dies at the start of this one.
+    for (Edge *edge : node.successors)
+      if (node.successors.size() > 1 && edge->to->predecessors.size() == 1)
+        for (Root *root : liveOut)
+          if (insertSorted(liveIn[edge->to->index], root))
+            deaths[edge->to->steps.front()->index].push_back(root);
+
+    for (Root *root : liveOut)
+      revive(root);
+    for (Step *step : llvm::reverse(node.steps)) {
+      auto touch = [&](Root *root) {
+        if (revive(root))
+          deaths[step->index].push_back(root);
+      };
+      llvm::for_each(uses[step->index].roots, touch);
+      forEachResult(*step, [&](Value result, const ResultEffect &) {
+        touch(roots.of(result));
+      });
+      if (step == node.steps.front())
+        for (Value input : node.inputs)
+          touch(roots.of(input));
+    }
+  }
+}
+
+/// Renames `aliases` along `edge`, and returns whether its target learns more.
+bool Lifetimes::carry(const Aliases &aliases, const Edge &edge) {
+  llvm::SmallDenseMap<const Root *, SmallVector<Root *, 2>> renamed;
+  for (auto [input, operand] : llvm::zip_equal(edge.to->inputs, edge.operands))
+    if (roots.isRoot(input))
+      renamed[roots.of(operand)].push_back(roots.of(input));
+  auto namesOf = [&](const Root *root) {
+    SmallVector<Root *, 2> names = renamed.lookup(root);
+    if (llvm::binary_search(liveIn[edge.to->index], root, byIndex))
+      names.push_back(roots.of(root->value));
+    return names;
+  };
+
+  bool changed = false;
+  auto linkNames = [&](const Root *a, const Root *b) {
+    for (Root *first : namesOf(a))
+      for (Root *second : namesOf(b))
+        changed |= aliasesIn[edge.to->index].link(first, second);
+  };
+  for (const Root *root : llvm::make_first_range(renamed))
+    linkNames(root, root);
+  for (const auto &[root, others] : aliases.partners)
+    for (Root *other : others)
+      if (byIndex(root, other))
+        linkNames(root, other);
+  return changed;
+}
+
+void Lifetimes::findAliases() {
+  // Taking the earliest node first settles a loop before what follows it.
+  auto everyNode = llvm::seq<unsigned>(graph.nodes.size());
+  std::set<unsigned> worklist(everyNode.begin(), everyNode.end());
+  while (!worklist.empty()) {
+    const Node &node = graph.nodes[worklist.extract(worklist.begin()).value()];
+    Aliases aliases = aliasesIn[node.index];
+    for (Step *step : node.steps) {
+      forEachResult(*step, [&](Value result, const ResultEffect &) {
+        if (roots.isRoot(result))
+          aliases.define(roots.of(result));
+      });
+      for (Root *root : dyingAt(*step))
+        aliases.remove(root);
+    }
+    for (Edge *edge : node.successors)
+      if (carry(aliases, *edge))
+        worklist.insert(edge->to->index);
+  }
+}
+
+} // namespace pipeline_run::deallocate

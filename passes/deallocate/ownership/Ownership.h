@@ -1,0 +1,33 @@
+#ifndef PIPELINE_RUN_PASSES_DEALLOCATE_OWNERSHIP_OWNERSHIP_H
+#define PIPELINE_RUN_PASSES_DEALLOCATE_OWNERSHIP_OWNERSHIP_H
+
+#include "passes/deallocate/placement/ModulePlacement.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+// The `ownership` strategy: upstream's pipeline, and what it needs around it.
+
+namespace pipeline_run::deallocate {
+
+/// Whether upstream would refuse `op`, or not know what is declared about it.
+bool needsStandIn(mlir::Operation *op, const Declarations &declarations);
+
+/// Fails, with an error at each, if `program` has patterns that upstream's
+/// pipeline refuses or compiles wrongly.
+mlir::LogicalResult checkFitForOwnership(const Program &program,
+                                         const Declarations &declarations);
+
+/// Copies each result of a public function that may be an earlier result too.
+/// Upstream would return the one buffer twice, for the caller to free twice.
+void copyRepeatedResults(Program &program);
+
+/// Runs upstream's pipeline through `run`, hiding from it the ops whose effects
+/// it cannot know.
+mlir::LogicalResult deallocateByOwnership(
+    mlir::ModuleOp module, const Declarations &declarations,
+    llvm::function_ref<mlir::LogicalResult(mlir::OpPassManager &)> run);
+
+} // namespace pipeline_run::deallocate
+
+#endif // PIPELINE_RUN_PASSES_DEALLOCATE_OWNERSHIP_OWNERSHIP_H

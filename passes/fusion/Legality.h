@@ -1,0 +1,38 @@
+#ifndef PIPELINE_RUN_PASSES_FUSION_LEGALITY_H
+#define PIPELINE_RUN_PASSES_FUSION_LEGALITY_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+#include <optional>
+
+namespace pipeline_run::rematerialize {
+
+/// What stands in the way of a fusion, if anything, worded to follow the op as
+/// its subject: "has side effects".
+using Obstacle = std::optional<llvm::StringRef>;
+
+/// Why `op` can take part in no fusion.
+Obstacle findObstacle(mlir::linalg::LinalgOp op);
+
+/// Why the elements of `producer`'s results can't be computed one at a time.
+Obstacle findProducerObstacle(mlir::linalg::LinalgOp producer);
+
+/// Whether `op` would read the same where `later` stands. It may not if it
+/// reads a buffer through `bufferization.to_tensor`.
+bool canPostpone(mlir::Operation *op, mlir::Operation *later);
+
+/// Why `user` can't, or shouldn't, compute what it reads of `producer`.
+Obstacle findConsumerObstacle(mlir::Operation *user,
+                              mlir::linalg::LinalgOp producer);
+
+/// The inputs `a` and `b` if `op` yields `out + a * b`, casts aside. Otherwise
+/// empty.
+llvm::SmallVector<mlir::OpOperand *, 2> getFactors(mlir::linalg::LinalgOp op);
+
+/// Whether `op` sums products of elements that it reads many times each, as
+/// matrix products, convolutions and their adjoints do.
+bool isContraction(mlir::linalg::LinalgOp op);
+
+} // namespace pipeline_run::rematerialize
+
+#endif // PIPELINE_RUN_PASSES_FUSION_LEGALITY_H
