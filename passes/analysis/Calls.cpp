@@ -11,7 +11,9 @@ namespace pipeline_run {
 Operation *lookupSymbol(Operation *user, SymbolRefAttr name,
                         SymbolTableCollection &symbols) {
   // MLIR gives up at an unregistered op, which might be a symbol table.
-  Operation *table = user->getParentWithTrait<OpTrait::SymbolTable>();
+  Operation *table = user->hasTrait<OpTrait::SymbolTable>()
+                         ? user
+                         : user->getParentWithTrait<OpTrait::SymbolTable>();
   return table ? symbols.lookupSymbolIn(table, name) : nullptr;
 }
 

@@ -1,5 +1,26 @@
+// Frees each heap buffer right after its last use.
+//
+//   %a = memref.alloc()                   %a = memref.alloc()
+//   %b = arith.select %c, %a, %arg   =>   %b = arith.select %c, %a, %arg
+//   use(%b)                               use(%b)
+//                                         scf.if %c { memref.dealloc %b }
+//
+// The last memref to refer to a buffer frees it, provided that the function
+// owns the buffer. Where that depends on the path taken, an i1 says so at run
+// time. Each phase has a folder:
+//
+// 1. effects/ says what one op does to buffers: allocate, free, view, capture.
+// 2. analysis/ finds, in one function, the memrefs that may be the same buffer,
+//    and where each of them is needed for the last time.
+// 3. placement/ decides where to free and under which condition, for all
+//    functions together, and warns about what has to leak.
+// 4. rewrite/ inserts the frees and computes their conditions. For the `arena`
+//    strategy it then packs a function's static buffers into one allocation.
+//
+// The `ownership` strategy, in ownership/, runs upstream's pipeline in place of
+// the last phase. It uses the first three to refuse what upstream gets wrong.
+
 #include "passes/Registration.h"
-#include "passes/deallocate/effects/Declarations.h"
 #include "passes/deallocate/ownership/Ownership.h"
 #include "passes/deallocate/placement/Diagnose.h"
 #include "passes/deallocate/rewrite/Rewrites.h"
@@ -47,33 +68,29 @@ struct DeallocatePass : impl::DeallocatePassBase<DeallocatePass> {
     if (failed(declarations) || failed(declarations->verifyAgainst(module)))
       return failure();
 
-    std::optional<Program> program(std::in_place, module, *declarations);
-    SmallVector<Operation *> undeclared = program->undeclaredOps();
-    bool strict = unknownOps == UnknownOps::Error;
-    reportUndeclared(undeclared, strict);
-    if (strict && !undeclared.empty())
+    std::optional<ModulePlacement> placed(std::in_place, module, *declarations);
+    if (failed(diagnoseUnknownOps(*placed, unknownOps == UnknownOps::Error)) ||
+        (strategy == Strategy::Ownership &&
+         failed(checkOwnershipLimits(*placed, *declarations))) ||
+        failed(diagnoseFrees(*placed)))
       return failure();
 
     if (strategy == Strategy::Ownership) {
-      if (failed(checkFitForOwnership(*program, *declarations)) ||
-          failed(diagnose(*program)))
-        return failure();
-      copyRepeatedResults(*program);
+      copyRepeatedResults(*placed);
       // Upstream's own assertion misses a buffer from an outer region or a
       // caller.
-      insertAssertions(*program);
-      program.reset();
+      insertAssertions(*placed);
+      placed.reset();
       return deallocateByOwnership(
           module, *declarations,
           [&](OpPassManager &passes) { return runPipeline(passes, module); });
     }
 
-    if (failed(diagnose(*program)))
-      return failure();
-    insertFrees(*program);
+    // Each rewrite outdates the placement, so the next one starts afresh.
+    insertFrees(*placed);
     if (strategy == Strategy::Arena &&
-        packIntoArenas(program.emplace(module, *declarations)))
-      insertFrees(program.emplace(module, *declarations));
+        packIntoArenas(placed.emplace(module, *declarations)))
+      insertFrees(placed.emplace(module, *declarations));
     return success();
   }
 };

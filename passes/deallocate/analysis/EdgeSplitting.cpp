@@ -22,7 +22,7 @@ static Block *splitEdge(BlockOperand &edge) {
   return block;
 }
 
-Scaffolding::Scaffolding(FunctionOpInterface function) {
+ScopedEdgeSplitting::ScopedEdgeSplitting(FunctionOpInterface function) {
   IRRewriter rewriter(function.getContext());
 
   SmallVector<BlockOperand *> edges;
@@ -44,7 +44,7 @@ Scaffolding::Scaffolding(FunctionOpInterface function) {
     edgeBlocks.push_back(splitEdge(*edge));
 }
 
-Scaffolding::~Scaffolding() {
+ScopedEdgeSplitting::~ScopedEdgeSplitting() {
   for (Block *block : elseBlocks)
     if (llvm::hasSingleElement(*block) && block->back().getNumOperands() == 0)
       block->erase();

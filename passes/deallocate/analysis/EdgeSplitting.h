@@ -5,15 +5,20 @@
 
 namespace pipeline_run::deallocate {
 
-/// While it exists, every path of a function has a block to put frees in: each
-/// `if` has an `else`, and only `cf.br` leads to a block with several
-/// predecessors. It removes unreachable blocks for good.
-class Scaffolding {
+/// Splits the critical edges of a function for as long as it exists, so that a
+/// buffer which dies on just one path has a block to be freed in.
+///
+///   cf.cond_br %c, ^use, ^join     =>     cf.cond_br %c, ^use, ^split
+///                                       ^split:
+///                                         cf.br ^join
+///
+/// Likewise each `if` gets an `else`. Unreachable blocks are erased for good.
+class ScopedEdgeSplitting {
 public:
-  explicit Scaffolding(mlir::FunctionOpInterface function);
-  Scaffolding(const Scaffolding &) = delete;
-  /// Removes the blocks that have stayed empty.
-  ~Scaffolding();
+  explicit ScopedEdgeSplitting(mlir::FunctionOpInterface function);
+  ScopedEdgeSplitting(const ScopedEdgeSplitting &) = delete;
+  /// Removes the new blocks that have stayed empty.
+  ~ScopedEdgeSplitting();
 
 private:
   llvm::SmallVector<mlir::Block *> elseBlocks, edgeBlocks;

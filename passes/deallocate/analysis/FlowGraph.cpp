@@ -2,10 +2,8 @@
 
 #include "passes/deallocate/effects/Declarations.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "llvm/ADT/PostOrderIterator.h"
 
@@ -13,27 +11,18 @@ using namespace mlir;
 
 namespace pipeline_run::deallocate {
 
-bool isChoice(Operation *op) {
-  return isa<scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp,
-             affine::AffineIfOp, memref::AllocaScopeOp>(op);
+void Statement::forEachOperand(
+    function_ref<void(OpOperand &, const OperandEffect &)> visit) const {
+  for (auto [number, effect] : llvm::enumerate(effects.operands))
+    if (isBuffer(op->getOperand(number)))
+      visit(op->getOpOperand(number), effect);
 }
 
-bool isSequentialLoop(Operation *op) {
-  return isa<scf::ForOp, scf::WhileOp, affine::AffineForOp>(op);
-}
-
-/// Whether `op` hands its operands to the op around it.
-static bool isYield(Operation *op) {
-  return op->getNumSuccessors() == 0 &&
-         (op->hasTrait<OpTrait::ReturnLike>() || isa<scf::ConditionOp>(op));
-}
-
-bool isReturn(Operation *op) {
-  auto function = dyn_cast<FunctionOpInterface>(op->getParentOp());
-  return function && op->hasTrait<OpTrait::IsTerminator>() &&
-         op->getNumSuccessors() == 0 &&
-         (op->hasTrait<OpTrait::ReturnLike>() || op->getNumOperands() != 0) &&
-         llvm::equal(op->getOperandTypes(), function.getResultTypes());
+void Statement::forEachResult(
+    function_ref<void(Value, const ResultEffect &)> visit) const {
+  for (auto [number, effect] : llvm::enumerate(effects.results))
+    if (isBuffer(op->getResult(number)))
+      visit(op->getResult(number), effect);
 }
 
 static SmallVector<Value, 2> buffersAmong(ValueRange values) {
@@ -44,6 +33,12 @@ static Operation *terminatorOf(Block *block) {
   return block->mightHaveTerminator() ? &block->back() : nullptr;
 }
 
+/// Whether the graph follows the control flow of `op` exactly. The regions of
+/// any other op, parallel loops included, are opaque.
+static bool isStructuredControlFlow(Operation *op) {
+  return runsOneRegionOnce(op) || isSequentialLoop(op);
+}
+
 class GraphBuilder {
 public:
   GraphBuilder(FlowGraph &graph, const Declarations &declarations,
@@ -52,15 +47,11 @@ public:
 
   void build() {
     findRelevantOps(graph.function);
-    addRegion(graph.function.getFunctionBody(), /*entered=*/false);
-    unsigned index = 0;
-    for (Node &node : graph.nodes)
-      for (Step *step : node.steps)
-        step->index = index++;
+    addRegion(graph.function.getFunctionBody(), /*isOpaque=*/true);
   }
 
 private:
-  /// Control leaving `from` through `branch`, with the buffers it passes.
+  /// An edge that has no target yet.
   struct Departure {
     Node *from;
     Operation *branch;
@@ -71,168 +62,26 @@ private:
     SmallVector<Departure, 1> exits;
   };
 
-  /// Records the ops that touch buffers or hold ops that do.
+  /// Records the ops that touch buffers or hold ops that do, and returns
+  /// whether `op` is one.
   bool findRelevantOps(Operation *op) {
     bool found = touchesBuffers(op);
     if (found && (op->getDiscardableAttr(settledMark) ||
                   isa<bufferization::DeallocOp>(op))) {
       llvm::append_range(graph.settled, buffersAmong(op->getOperands()));
-      if (isBookkeeping(op))
+      // Without the conditional frees of an earlier run, and the addresses that
+      // they compare, the function looks as it did to that run.
+      if (isa<memref::DeallocOp, memref::ExtractAlignedPointerAsIndexOp>(op) &&
+          !isMarkedManual(op))
         return false;
     }
     for (Region &region : op->getRegions())
-      for (Block &block : region)
-        for (Operation &nested : block)
-          if (nested.getNumRegions() == 0 || !isa<FunctionOpInterface>(nested))
-            found |= findRelevantOps(&nested);
+      for (Operation &nested : region.getOps())
+        if (nested.getNumRegions() == 0 || !isa<FunctionOpInterface>(nested))
+          found |= findRelevantOps(&nested);
     if (found)
       relevant.insert(op);
     return found;
-  }
-
-  /// Whether the marked `op` was added to free buffers under a condition.
-  /// Without such ops the function looks as it did to that run.
-  static bool isBookkeeping(Operation *op) {
-    return isa<memref::DeallocOp, memref::ExtractAlignedPointerAsIndexOp>(op) &&
-           !isMarkedManual(op);
-  }
-
-  Step &addStep(Node &node, Operation *op, Point next, Effects effects = {}) {
-    Step &step =
-        graph.steps.emplace_back(Step{&node, op, next, std::move(effects)});
-    node.steps.push_back(&step);
-    if (op)
-      graph.opSteps[op] = &step;
-    return step;
-  }
-
-  Node &addNode() {
-    graph.nodes.push_back({.index = unsigned(graph.nodes.size())});
-    return graph.nodes.back();
-  }
-
-  void connect(const Departure &departure, Node &to) {
-    Edge &edge = graph.edges.emplace_back(
-        Edge{departure.from, &to, departure.branch, departure.operands});
-    departure.from->successors.push_back(&edge);
-    to.predecessors.push_back(&edge);
-  }
-
-  void connect(ArrayRef<Departure> departures, Node &to) {
-    for (const Departure &departure : departures)
-      connect(departure, to);
-  }
-
-  /// The operands that `terminator` passes to its successor, if that is known.
-  static std::optional<OperandRange> passedTo(Operation *terminator,
-                                              unsigned successor) {
-    auto branch = dyn_cast<BranchOpInterface>(terminator);
-    if (!branch)
-      return std::nullopt;
-    SuccessorOperands operands = branch.getSuccessorOperands(successor);
-    if (operands.getProducedOperandCount() != 0)
-      return std::nullopt;
-    return operands.getForwardedOperands();
-  }
-
-  /// Whether `op` is declared to run its one region once, and returns what the
-  /// region's terminator is given.
-  bool forwardsOnce(Operation *op) const {
-    const Declaration *declaration = declarations.find(op);
-    if (!declaration || !declaration->has(Effect::RunsOnce) ||
-        op->getNumRegions() != 1 || !op->getRegion(0).hasOneBlock())
-      return false;
-    Operation *terminator = terminatorOf(&op->getRegion(0).front());
-    return terminator && llvm::any_of(op->getResults(), isBuffer) &&
-           llvm::equal(terminator->getOperandTypes(), op->getResultTypes());
-  }
-
-  /// Whether edges carry the buffer operands of `terminator`.
-  bool forwardsOperands(Operation *terminator) const {
-    if (unsigned count = terminator->getNumSuccessors())
-      return llvm::all_of(llvm::seq(count), [&](unsigned successor) {
-        return passedTo(terminator, successor).has_value();
-      });
-    Operation *parent = terminator->getParentOp();
-    return isReturn(terminator) || forwardsOnce(parent) ||
-           (isYield(terminator) &&
-            (isChoice(parent) || isSequentialLoop(parent)));
-  }
-
-  /// `entered` says whether edges will define the entry block's arguments.
-  Subgraph addRegion(Region &region, bool entered) {
-    Subgraph subgraph;
-    DenseMap<Block *, Node *> heads;
-    SmallVector<std::pair<Node *, Operation *>> branches;
-    for (Block *block :
-         llvm::ReversePostOrderTraversal<Block *>(&region.front())) {
-      Node &head = addNode();
-      heads[block] = &head;
-      bool explained = block->isEntryBlock()
-                           ? entered
-                           : forwardsOperands(&(*block->pred_begin())->back());
-      llvm::append_range(
-          explained ? static_cast<SmallVectorImpl<Value> &>(head.inputs)
-                    : head.unexplained,
-          buffersAmong(block->getArguments()));
-      addStep(head, nullptr, Point::startOf(block));
-
-      Node &tail = addOps(*block, head);
-      Operation *terminator = terminatorOf(block);
-      if (terminator && terminator->getNumSuccessors() != 0)
-        branches.emplace_back(&tail, terminator);
-      else if (terminator && forwardsOperands(terminator))
-        subgraph.exits.push_back(
-            {&tail, terminator, buffersAmong(terminator->getOperands())});
-      else if (!entered)
-        subgraph.exits.push_back({&tail, terminator, {}});
-      if (terminator && isReturn(terminator))
-        tail.exit = terminator;
-    }
-
-    for (auto [tail, terminator] : branches)
-      for (auto [index, block] : llvm::enumerate(terminator->getSuccessors())) {
-        Departure departure{tail, terminator, {}};
-        if (!heads[block]->inputs.empty())
-          departure.operands = buffersAmong(*passedTo(terminator, index));
-        connect(departure, *heads[block]);
-      }
-    subgraph.entry = heads[&region.front()];
-    return subgraph;
-  }
-
-  /// Adds the ops of `block` after `head`, and returns the node they end in.
-  Node &addOps(Block &block, Node &head) {
-    Node *node = &head;
-    Operation *terminator = terminatorOf(&block);
-    for (Operation &op : block) {
-      if (&op == terminator || !relevant.contains(&op))
-        continue;
-      if (isChoice(&op))
-        node = &addChoice(&op, *node);
-      else if (isSequentialLoop(&op))
-        node = &addLoop(&op, *node);
-      else if (holdsRelevantOps(&op))
-        node = &addOpaqueRegions(&op, *node, Point::after(&op), describe(&op));
-      else
-        addStep(*node, &op, Point::after(&op), describe(&op));
-    }
-
-    // Nothing can be freed after a terminator, so it keeps what it uses.
-    Effects effects;
-    if (relevant.contains(terminator) && !forwardsOperands(terminator)) {
-      effects = describe(terminator);
-      effects.enclosed.captured = true;
-      for (OperandEffect &operand : effects.operands)
-        operand.captured = operand.freed == Truth::False;
-    }
-    Point end{&block, terminator};
-    if (terminator && holdsRelevantOps(terminator))
-      node = &addOpaqueRegions(terminator, *node, end, std::move(effects));
-    else
-      addStep(*node, terminator, end, std::move(effects));
-    graph.ends[&block] = node->steps.back();
-    return *node;
   }
 
   bool holdsRelevantOps(Operation *op) const {
@@ -243,80 +92,177 @@ private:
     });
   }
 
-  Node &addContinuation(Operation *op) {
-    Node &node = addNode();
-    node.resumes = op;
-    node.inputs = buffersAmong(op->getResults());
-    addStep(node, op, Point::after(op));
-    return node;
+  /// Only the newest node takes statements, which keeps them all in order.
+  void addStatement(Operation *op, InsertionPoint next,
+                    BufferEffects effects = {}) {
+    Node &node = graph.nodes.back();
+    graph.statements.push_back({unsigned(graph.statements.size()), &node, op,
+                                next, std::move(effects)});
+    node.statements.push_back(&graph.statements.back());
+    if (op)
+      graph.byOp[op] = node.statements.back();
   }
 
-  Node &addChoice(Operation *op, Node &before) {
-    SmallVector<Departure> exits;
+  Node &addNode(Operation *continuesAfter = nullptr) {
+    graph.nodes.push_back({unsigned(graph.nodes.size()), continuesAfter});
+    return graph.nodes.back();
+  }
+
+  void connect(ArrayRef<Departure> departures, Node &to) {
+    for (const auto &[from, branch, operands] : departures) {
+      graph.edges.push_back({from, &to, branch, operands});
+      from->successors.push_back(&graph.edges.back());
+      to.predecessors.push_back(&graph.edges.back());
+    }
+  }
+
+  /// Whether `op` is declared to run its one region once, and to return buffers
+  /// that the region's terminator is given.
+  bool forwardsOnce(Operation *op) const {
+    const Declaration *declaration = declarations.find(op);
+    if (!declaration || !declaration->has(DeclaredEffect::RunsOnce) ||
+        op->getNumRegions() != 1 || !op->getRegion(0).hasOneBlock())
+      return false;
+    Operation *terminator = terminatorOf(&op->getRegion(0).front());
+    return terminator && llvm::any_of(op->getResults(), isBuffer) &&
+           llvm::equal(terminator->getOperandTypes(), op->getResultTypes());
+  }
+
+  /// Whether it is known where the operands of `terminator` go.
+  bool forwardsOperands(Operation *terminator) const {
+    SmallVector<ControlFlowEdge, 2> edges = getEdgesFrom(terminator);
+    if (terminator->getNumSuccessors() != 0)
+      return !edges.empty() && llvm::all_of(edges, [](auto &edge) {
+        return edge.inputs.size() == edge.target->getNumArguments();
+      });
+    Operation *parent = terminator->getParentOp();
+    return isReturn(terminator) || forwardsOnce(parent) ||
+           (isStructuredControlFlow(parent) && !edges.empty());
+  }
+
+  /// If `isOpaque`, no edge will define the arguments of the entry block, and
+  /// any terminator may leave the region.
+  Subgraph addRegion(Region &region, bool isOpaque) {
+    SmallVector<Departure, 1> exits, branches;
+    DenseMap<Block *, Node *> heads;
+    for (Block *block :
+         llvm::ReversePostOrderTraversal<Block *>(&region.front())) {
+      Node &head = addNode();
+      heads[block] = &head;
+      // After edge splitting, all predecessors but a sole one are `cf.br`.
+      bool hasInputs = block->isEntryBlock()
+                           ? !isOpaque
+                           : forwardsOperands(&(*block->pred_begin())->back());
+      (hasInputs ? head.inputs : head.opaqueArguments) =
+          buffersAmong(block->getArguments());
+      addStatement(nullptr,
+                   {block, block->empty() ? nullptr : &block->front()});
+      addOps(*block);
+
+      Node &tail = graph.nodes.back();
+      Operation *terminator = terminatorOf(block);
+      if (terminator && terminator->getNumSuccessors() != 0)
+        branches.push_back({&tail, terminator});
+      else if (terminator && forwardsOperands(terminator))
+        exits.push_back(
+            {&tail, terminator, buffersAmong(terminator->getOperands())});
+      else if (isOpaque)
+        exits.push_back({&tail, terminator});
+      if (terminator && isReturn(terminator))
+        tail.exit = terminator;
+    }
+
+    for (const auto &[tail, branch, _] : branches) {
+      SmallVector<ControlFlowEdge, 2> edges = getEdgesFrom(branch);
+      for (auto [index, block] : llvm::enumerate(branch->getSuccessors())) {
+        Departure departure{tail, branch};
+        if (!heads[block]->inputs.empty())
+          departure.operands = buffersAmong(edges[index].operands);
+        connect(departure, *heads[block]);
+      }
+    }
+    return {heads[&region.front()], exits};
+  }
+
+  void addOps(Block &block) {
+    Operation *terminator = terminatorOf(&block);
+    for (Operation &op : block) {
+      if (&op == terminator || !relevant.contains(&op))
+        continue;
+      if (isStructuredControlFlow(&op))
+        addStructuredOp(&op);
+      else
+        addOpaqueOp(&op, InsertionPoint::after(&op), describe(&op));
+    }
+
+    // Nothing can be freed after a terminator, so the buffers that it neither
+    // forwards nor frees have to count as captured.
+    BufferEffects effects;
+    if (relevant.contains(terminator) && !forwardsOperands(terminator)) {
+      effects = describe(terminator);
+      effects.enclosed.captured = true;
+      for (OperandEffect &operand : effects.operands)
+        operand.captured = operand.freed == Truth::False;
+    }
+    addOpaqueOp(terminator, {&block, terminator}, std::move(effects));
+    graph.blockEnds[&block] = &graph.statements.back();
+  }
+
+  void addStructuredOp(Operation *op) {
+    SmallVector<Departure> branches = {{&graph.nodes.back(), op}};
+    // By `ControlFlowEdge::target`, which is null for the code after `op`.
+    llvm::SmallDenseMap<Block *, Node *> targets;
     for (Region &region : op->getRegions()) {
-      Subgraph arm = addRegion(region, /*entered=*/true);
-      connect(Departure{&before, op, {}}, *arm.entry);
-      llvm::append_range(exits, arm.exits);
+      Subgraph subgraph = addRegion(region, /*isOpaque=*/false);
+      targets[&region.front()] = subgraph.entry;
+      llvm::append_range(branches, subgraph.exits);
     }
-    Node &after = addContinuation(op);
-    connect(exits, after);
-    return after;
+    targets[nullptr] = &addNode(op);
+    targets[nullptr]->inputs = buffersAmong(op->getResults());
+    addStatement(op, InsertionPoint::after(op));
+
+    for (const auto &[from, branch, _] : branches)
+      for (const ControlFlowEdge &edge : getEdgesFrom(branch))
+        connect(Departure{from, branch, buffersAmong(edge.operands)},
+                *targets[edge.target]);
   }
 
-  Node &addLoop(Operation *op, Node &before) {
-    Departure entry{&before, op, buffersAmong(op->getOperands())};
-    Subgraph first = addRegion(op->getRegion(0), /*entered=*/true);
-    connect(entry, *first.entry);
-    if (isa<scf::WhileOp>(op)) {
-      Subgraph body = addRegion(op->getRegion(1), /*entered=*/true);
-      connect(first.exits, *body.entry);
-      connect(body.exits, *first.entry);
-      Node &after = addContinuation(op);
-      connect(first.exits, after);
-      return after;
-    }
-    connect(first.exits, *first.entry);
-    Node &after = addContinuation(op);
-    connect(entry, after);
-    connect(first.exits, after);
-    return after;
-  }
+  /// Adds any other op. Its regions may run any number of times and in any
+  /// order, so each of them becomes the body of a loop through one hub:
+  ///
+  ///   before -> hub -> after          hub -> region -> hub
+  void addOpaqueOp(Operation *op, InsertionPoint next, BufferEffects effects) {
+    if (!op || !holdsRelevantOps(op))
+      return addStatement(op, next, std::move(effects));
 
-  /// Adds an op whose regions may run any number of times, in any order.
-  Node &addOpaqueRegions(Operation *op, Node &before, Point next,
-                         Effects effects) {
+    Node &before = graph.nodes.back();
     Node &hub = addNode();
-    hub.extensible = false;
-    addStep(hub, nullptr, Point::before(op));
-    connect(Departure{&before, op, {}}, hub);
-
-    bool forwards = forwardsOnce(op);
+    addStatement(nullptr, InsertionPoint::before(op));
+    connect(Departure{&before, op}, hub);
     SmallVector<Departure> exits;
     for (Region &region : op->getRegions()) {
       if (region.empty())
         continue;
-      Subgraph body = addRegion(region, /*entered=*/false);
-      connect(Departure{&hub, op, {}}, *body.entry);
+      Subgraph body = addRegion(region, /*isOpaque=*/true);
+      connect(Departure{&hub, op}, *body.entry);
       llvm::append_range(exits, body.exits);
     }
-    if (!forwards) {
-      connect(exits, hub);
-      exits = {{&hub, op, {}}};
-    }
 
-    Node &after = addNode();
-    after.resumes = op;
-    after.extensible = false;
-    if (forwards) {
+    Node &after = addNode(op);
+    hub.canGainInputs = after.canGainInputs = false;
+    if (forwardsOnce(op)) {
+      // There is no loop, and the edge from the region defines the results.
+      connect(exits, after);
       after.inputs = buffersAmong(op->getResults());
       effects.results.clear();
       effects.enclosed.borrowers.clear();
       for (OperandEffect &operand : effects.operands)
         operand.borrowers.clear();
+    } else {
+      connect(exits, hub);
+      connect(Departure{&hub, op}, after);
     }
-    addStep(after, op, next, std::move(effects));
-    connect(exits, after);
-    return after;
+    addStatement(op, next, std::move(effects));
   }
 
   FlowGraph &graph;

@@ -1,6 +1,17 @@
+// A function as one flat control-flow graph of the ops that touch buffers, so
+// that no analysis has to tell branches from structured control flow.
+//
+//   %a = memref.alloc()                 node 0: alloc     to 1 or 2, with %a
+//   %r = scf.for iter_args(%x = %a) {   node 1, input %x:
+//     %y = memref.alloc()                       alloc
+//     scf.yield %y                              yield     to 1 or 2, with %y
+//   }                                   node 2, input %r:
+//   return %r                                   return
+
 #ifndef PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_FLOWGRAPH_H
 #define PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_FLOWGRAPH_H
 
+#include "passes/analysis/ControlFlow.h"
 #include "passes/deallocate/effects/BufferEffects.h"
 
 #include "mlir/IR/Builders.h"
@@ -8,23 +19,19 @@
 
 #include <deque>
 
-// A function as one flat control-flow graph of the ops that touch buffers, so
-// that no analysis has to tell branches from structured control flow.
-
 namespace pipeline_run::deallocate {
 
 /// A place to insert ops. Those inserted later come after those inserted first.
-struct Point {
+struct InsertionPoint {
   mlir::Block *block = nullptr;
-  /// Null at the end of the block.
+  /// The op to insert before; null at the end of the block.
   mlir::Operation *next = nullptr;
 
-  static Point before(mlir::Operation *op) { return {op->getBlock(), op}; }
-  static Point after(mlir::Operation *op) {
-    return {op->getBlock(), op->getNextNode()};
+  static InsertionPoint before(mlir::Operation *op) {
+    return {op->getBlock(), op};
   }
-  static Point startOf(mlir::Block *block) {
-    return {block, block->empty() ? nullptr : &block->front()};
+  static InsertionPoint after(mlir::Operation *op) {
+    return {op->getBlock(), op->getNextNode()};
   }
   mlir::OpBuilder builder() const {
     return {block, next ? next->getIterator() : block->end()};
@@ -33,17 +40,26 @@ struct Point {
 
 struct Node;
 
-/// One op. The step of an op with regions comes after them.
-struct Step {
+/// One op within a node. An op with regions has its statement after the nodes
+/// of those regions, where its results appear.
+struct Statement {
+  /// The position in `FlowGraph::statements`.
+  unsigned index;
   Node *node;
-  /// Null for a step that only marks the start or the end of a block.
+  /// Null for a statement that only marks the start or the end of a block.
   mlir::Operation *op;
-  /// Where to put what follows the step; for a terminator, before it.
-  Point next;
+  /// Where to put what follows the statement; for a terminator, before it.
+  InsertionPoint next;
   /// Empty when the graph's edges say all that the op does.
-  Effects effects;
-  /// The position among all the steps of the graph.
-  unsigned index = 0;
+  BufferEffects effects;
+
+  /// Calls `visit` with each buffer operand and the effect on it.
+  void forEachOperand(
+      llvm::function_ref<void(mlir::OpOperand &, const OperandEffect &)> visit)
+      const;
+  /// Calls `visit` with each buffer result and its effect.
+  void forEachResult(
+      llvm::function_ref<void(mlir::Value, const ResultEffect &)> visit) const;
 };
 
 struct Edge {
@@ -54,63 +70,62 @@ struct Edge {
   llvm::SmallVector<mlir::Value, 2> operands;
 };
 
-/// A stretch of straight-line code.
+/// A stretch of straight-line code: a block, or the part of one that lies
+/// between ops with regions.
 struct Node {
+  /// The position in `FlowGraph::nodes`.
   unsigned index;
-  /// The op that this node continues after, or null at the start of a block.
-  mlir::Operation *resumes = nullptr;
+  /// The op with regions that precedes the node; null at the start of a block.
+  mlir::Operation *continuesAfter = nullptr;
   /// Whether the edges into the node can be made to carry more values.
-  bool extensible = true;
+  bool canGainInputs = true;
   /// The buffers that edges define: block arguments or results.
   llvm::SmallVector<mlir::Value, 2> inputs;
-  /// The block arguments that are buffers and come from no edge.
-  llvm::SmallVector<mlir::Value, 0> unexplained;
+  /// The block arguments that are buffers and come from no edge: those of the
+  /// function, and those of a region whose control flow is unknown.
+  llvm::SmallVector<mlir::Value, 2> opaqueArguments;
   llvm::SmallVector<Edge *, 2> predecessors, successors;
-  /// Never empty. The first step is at the start of the node.
-  llvm::SmallVector<Step *> steps;
-  /// The op that leaves the function, if the node ends in one.
+  /// Never empty. The first is at the start of the node.
+  llvm::SmallVector<const Statement *> statements;
+  /// The op that returns from the function, if the node ends in one.
   mlir::Operation *exit = nullptr;
 
-  Point start() const { return steps.front()->next; }
+  InsertionPoint start() const { return statements.front()->next; }
+  bool isEntry() const { return index == 0; }
 };
 
 class FlowGraph {
 public:
-  using Describe = llvm::function_ref<Effects(mlir::Operation *)>;
+  /// Gives the effects of an op, which for a call depend on other functions.
+  using Describe = llvm::function_ref<BufferEffects(mlir::Operation *)>;
 
-  /// `function` must be under a `Scaffolding`.
+  /// `function` must be under a `ScopedEdgeSplitting`.
   FlowGraph(mlir::FunctionOpInterface function,
             const Declarations &declarations, Describe describe);
   FlowGraph(const FlowGraph &) = delete;
 
-  /// The step of `op`, or null if it touches no buffer.
-  Step *stepOf(mlir::Operation *op) const { return opSteps.lookup(op); }
-  Step *lastStepOf(mlir::Block *block) const { return ends.lookup(block); }
+  /// The statement of `op`, or null if it touches no buffer.
+  const Statement *statementOf(mlir::Operation *op) const {
+    return byOp.lookup(op);
+  }
+  const Statement *lastStatementOf(mlir::Block *block) const {
+    return blockEnds.lookup(block);
+  }
 
   mlir::FunctionOpInterface function;
   /// In an order where only the edges that close a loop lead backwards.
   std::deque<Node> nodes;
-
-  /// The operands of the ops by which an earlier run has settled a web.
+  /// Those of all nodes, in the same order.
+  std::deque<Statement> statements;
+  /// The buffers that an earlier run has dealt with; see `settledMark`.
   llvm::SmallVector<mlir::Value> settled;
 
 private:
   friend class GraphBuilder;
-  std::deque<Step> steps;
   std::deque<Edge> edges;
-  llvm::DenseMap<mlir::Operation *, Step *> opSteps;
-  llvm::DenseMap<mlir::Block *, Step *> ends;
+  llvm::DenseMap<mlir::Operation *, const Statement *> byOp;
+  llvm::DenseMap<mlir::Block *, const Statement *> blockEnds;
 };
-
-/// Whether exactly one region of `op` runs, once, so that a buffer from outside
-/// may be freed in it.
-bool isChoice(mlir::Operation *op);
-
-/// Whether `op` is a loop whose iterations run one after another.
-bool isSequentialLoop(mlir::Operation *op);
-
-/// Whether the terminator `op` returns its operands from a function.
-bool isReturn(mlir::Operation *op);
 
 } // namespace pipeline_run::deallocate
 

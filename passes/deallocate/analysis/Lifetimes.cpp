@@ -43,7 +43,7 @@ void Aliases::remove(Root *root) {
 }
 
 Lifetimes::Lifetimes(const FlowGraph &graph, const Roots &roots,
-                     ArrayRef<StepUses> uses)
+                     ArrayRef<StatementUses> uses)
     : graph(graph), roots(roots), liveIn(graph.nodes.size()),
       deaths(uses.size()), aliasesIn(graph.nodes.size()) {
   findLiveRanges(uses);
@@ -68,12 +68,13 @@ SmallVector<Root *> Lifetimes::passedOn(const Node &node) const {
   return passed;
 }
 
-/// Walks back from the uses of each root to its definition.
-void Lifetimes::findLiveRanges(ArrayRef<StepUses> uses) {
+/// Fills `liveIn`, by walking back from the uses of each root to its
+/// definition.
+void Lifetimes::findLiveRanges(ArrayRef<StatementUses> uses) {
   std::vector<SmallVector<const Node *, 2>> users(roots.all.size());
   for (const Node &node : graph.nodes) {
-    for (Step *step : node.steps)
-      for (Root *root : uses[step->index].roots)
+    for (const Statement *statement : node.statements)
+      for (Root *root : uses[statement->index].roots)
         users[root->index].push_back(&node);
     for (Root *root : passedOn(node))
       users[root->index].push_back(&node);
@@ -83,22 +84,27 @@ void Lifetimes::findLiveRanges(ArrayRef<StepUses> uses) {
     Root *root = roots.of(definition.value);
     while (!worklist.empty()) {
       const Node *node = worklist.pop_back_val();
-      if (node != root->step->node && insertSorted(liveIn[node->index], root))
+      if (node != root->statement->node &&
+          insertSorted(liveIn[node->index], root))
         for (Edge *edge : node->predecessors)
           worklist.push_back(edge->from);
     }
   }
 }
 
-void Lifetimes::findDeaths(ArrayRef<StepUses> uses) {
-  // A root is live while its entry is the node being scanned.
+/// Scans each node backwards. A root dies at the first statement in that order
+/// to use or define it, unless it is live at the end of the node.
+void Lifetimes::findDeaths(ArrayRef<StatementUses> uses) {
+  // A root is live if its entry is the node being scanned, so that nothing has
+  // to be cleared between nodes.
   std::vector<const Node *> liveAt(roots.all.size());
   for (const Node &node : graph.nodes) {
-    auto revive = [&](Root *root) {
+    // Returns whether `root` was dead.
+    auto makeLive = [&](Root *root) {
       return std::exchange(liveAt[root->index], &node) != &node;
     };
     for (Root *root : passedOn(node))
-      revive(root);
+      makeLive(root);
     SmallVector<Root *> liveOut;
     for (Edge *edge : node.successors)
       llvm::append_range(liveOut, liveIn[edge->to->index]);
@@ -108,28 +114,29 @@ void Lifetimes::findDeaths(ArrayRef<StepUses> uses) {
       if (node.successors.size() > 1 && edge->to->predecessors.size() == 1)
         for (Root *root : liveOut)
           if (insertSorted(liveIn[edge->to->index], root))
-            deaths[edge->to->steps.front()->index].push_back(root);
+            deaths[edge->to->statements.front()->index].push_back(root);
 
     for (Root *root : liveOut)
-      revive(root);
-    for (Step *step : llvm::reverse(node.steps)) {
+      makeLive(root);
+    for (const Statement *statement : llvm::reverse(node.statements)) {
       auto touch = [&](Root *root) {
-        if (revive(root))
-          deaths[step->index].push_back(root);
+        if (makeLive(root))
+          deaths[statement->index].push_back(root);
       };
-      llvm::for_each(uses[step->index].roots, touch);
-      forEachResult(*step, [&](Value result, const ResultEffect &) {
-        touch(roots.of(result));
-      });
-      if (step == node.steps.front())
+      llvm::for_each(uses[statement->index].roots, touch);
+      statement->forEachResult(
+          [&](Value result, const ResultEffect &) { touch(roots.of(result)); });
+      if (statement == node.statements.front())
         for (Value input : node.inputs)
           touch(roots.of(input));
     }
   }
 }
 
-/// Renames `aliases` along `edge`, and returns whether its target learns more.
-bool Lifetimes::carry(const Aliases &aliases, const Edge &edge) {
+/// Adds `aliases` to those of the target of `edge`, where a root is known by
+/// the inputs that it is passed to, and by itself if it stays live. Returns
+/// whether any pair is new.
+bool Lifetimes::propagate(const Aliases &aliases, const Edge &edge) {
   llvm::SmallDenseMap<const Root *, SmallVector<Root *, 2>> renamed;
   for (auto [input, operand] : llvm::zip_equal(edge.to->inputs, edge.operands))
     if (roots.isRoot(input))
@@ -157,22 +164,23 @@ bool Lifetimes::carry(const Aliases &aliases, const Edge &edge) {
 }
 
 void Lifetimes::findAliases() {
-  // Taking the earliest node first settles a loop before what follows it.
+  // Taking the earliest node first brings a loop to its fixed point before any
+  // code after it is visited.
   auto everyNode = llvm::seq<unsigned>(graph.nodes.size());
   std::set<unsigned> worklist(everyNode.begin(), everyNode.end());
   while (!worklist.empty()) {
     const Node &node = graph.nodes[worklist.extract(worklist.begin()).value()];
     Aliases aliases = aliasesIn[node.index];
-    for (Step *step : node.steps) {
-      forEachResult(*step, [&](Value result, const ResultEffect &) {
+    for (const Statement *statement : node.statements) {
+      statement->forEachResult([&](Value result, const ResultEffect &) {
         if (roots.isRoot(result))
           aliases.define(roots.of(result));
       });
-      for (Root *root : dyingAt(*step))
+      for (Root *root : dyingAt(*statement))
         aliases.remove(root);
     }
     for (Edge *edge : node.successors)
-      if (carry(aliases, *edge))
+      if (propagate(aliases, *edge))
         worklist.insert(edge->to->index);
   }
 }

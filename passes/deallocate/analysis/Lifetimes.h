@@ -1,10 +1,18 @@
+// Where each root is live, and which live roots may be the same buffer. Passing
+// a root along an edge is a use, so a buffer moves from one root to the next:
+//
+//   %a = memref.alloc()
+//   %b = arith.select %c, %a, %arg     %b may alias %a and %arg
+//   use(%a)                            %a dies; %b may still alias %arg
+//   use(%b)                            %b dies
+//
+// Aliases are kept only among live roots. That keeps the analysis linear on a
+// long chain of branches, each of which may pass on the buffer of the last.
+
 #ifndef PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_LIFETIMES_H
 #define PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_LIFETIMES_H
 
 #include "passes/deallocate/analysis/Uses.h"
-
-// Where each root is live, and which live roots may be the same buffer.
-// Forgetting the dead ones is what keeps a long chain of merges linear.
 
 namespace pipeline_run::deallocate {
 
@@ -30,16 +38,16 @@ private:
 class Lifetimes {
 public:
   Lifetimes(const FlowGraph &graph, const Roots &roots,
-            llvm::ArrayRef<StepUses> uses);
+            llvm::ArrayRef<StatementUses> uses);
 
   /// The roots that are live on entry to `node`, apart from its inputs.
   /// Arguments are live until the function returns.
   llvm::ArrayRef<Root *> liveInto(const Node &node) const {
     return liveIn[node.index];
   }
-  /// The roots that nothing needs after `step`.
-  llvm::ArrayRef<Root *> dyingAt(const Step &step) const {
-    return deaths[step.index];
+  /// The roots that nothing needs after `statement`.
+  llvm::ArrayRef<Root *> dyingAt(const Statement &statement) const {
+    return deaths[statement.index];
   }
   const Aliases &aliasesInto(const Node &node) const {
     return aliasesIn[node.index];
@@ -47,10 +55,10 @@ public:
 
 private:
   llvm::SmallVector<Root *> passedOn(const Node &node) const;
-  void findLiveRanges(llvm::ArrayRef<StepUses> uses);
-  void findDeaths(llvm::ArrayRef<StepUses> uses);
+  void findLiveRanges(llvm::ArrayRef<StatementUses> uses);
+  void findDeaths(llvm::ArrayRef<StatementUses> uses);
   void findAliases();
-  bool carry(const Aliases &aliases, const Edge &edge);
+  bool propagate(const Aliases &aliases, const Edge &edge);
 
   const FlowGraph &graph;
   const Roots &roots;

@@ -7,43 +7,30 @@ using namespace mlir;
 
 namespace pipeline_run::deallocate {
 
-void forEachResult(const Step &step,
-                   function_ref<void(Value, const ResultEffect &)> visit) {
-  for (auto [index, effect] : llvm::enumerate(step.effects.results))
-    if (isBuffer(step.op->getResult(index)))
-      visit(step.op->getResult(index), effect);
-}
-
-void forEachOperand(
-    const Step &step,
-    function_ref<void(OpOperand &, const OperandEffect &)> visit) {
-  for (auto [index, effect] : llvm::enumerate(step.effects.operands))
-    if (isBuffer(step.op->getOperand(index)))
-      visit(step.op->getOpOperand(index), effect);
-}
-
 const ResultEffect *Root::effect() const {
   auto result = dyn_cast<OpResult>(value);
-  return result && !input ? &step->effects.results[result.getResultNumber()]
-                          : nullptr;
+  return result && !input
+             ? &statement->effects.results[result.getResultNumber()]
+             : nullptr;
 }
 
 Roots::Roots(const FlowGraph &graph) {
   DenseSet<Value> varying;
   while (!resolve(graph, varying))
     ;
-  while (propagateTraits(graph))
+  while (propagateProvenance(graph))
     ;
-  weave(graph);
+  findSourcesAndClasses(graph);
 }
 
-Root *Roots::add(Value value, Step *step) {
-  all.push_back({unsigned(all.size()), value, step});
+Root *Roots::add(Value value, const Statement *statement) {
+  all.push_back({unsigned(all.size()), value, statement});
   return rootOf[value] = &all.back();
 }
 
-/// The one root that all edges give to an input, if it can be used in its
-/// place. Edges from code not yet resolved, or never reached, don't count.
+/// The one root that all edges give to an input, if that root is in scope where
+/// the input is. An edge doesn't count if its operand has no root yet, as on a
+/// loop's back edge, or if it comes from a call that is not known to return.
 Root *Roots::commonSource(const Node &node, unsigned input) const {
   Root *common = nullptr;
   for (Edge *edge : node.predecessors) {
@@ -60,33 +47,35 @@ Root *Roots::commonSource(const Node &node, unsigned input) const {
   return visible ? common : nullptr;
 }
 
-/// Finds roots on the assumption that no loop changes an input outside
-/// `varying`. If that proves wrong, adds the culprits and returns false.
+/// Finds the roots optimistically: it assumes that each loop gives back its
+/// inputs unchanged, except for those in `varying`. If that proves wrong, it
+/// adds the inputs at fault to `varying` and returns false.
 bool Roots::resolve(const FlowGraph &graph, DenseSet<Value> &varying) {
   all.clear();
   rootOf.clear();
   for (const Node &node : graph.nodes) {
-    for (Value value : node.unexplained)
-      add(value, node.steps.front());
+    for (Value value : node.opaqueArguments)
+      add(value, node.statements.front());
     for (auto [index, value] : llvm::enumerate(node.inputs)) {
       Root *source =
           varying.contains(value) ? nullptr : commonSource(node, index);
       if (source)
         rootOf[value] = source;
       else
-        add(value, node.steps.front())->input = index;
+        add(value, node.statements.front())->input = index;
     }
-    for (Step *step : node.steps)
-      forEachResult(*step, [&](Value result, const ResultEffect &effect) {
+    for (const Statement *statement : node.statements)
+      statement->forEachResult([&](Value result, const ResultEffect &effect) {
         auto rootAt = [&](unsigned index) {
-          return of(step->op->getOperand(index));
+          return of(statement->op->getOperand(index));
         };
-        bool sameBuffer = effect.isView || (isa<arith::SelectOp>(step->op) &&
-                                            rootAt(1) == rootAt(2));
+        bool sameBuffer =
+            effect.isView ||
+            (isa<arith::SelectOp>(statement->op) && rootAt(1) == rootAt(2));
         if (Root *source = sameBuffer ? rootAt(effect.operands[0]) : nullptr)
           rootOf[result] = source;
         else
-          add(result, step);
+          add(result, statement);
       });
   }
 
@@ -98,31 +87,31 @@ bool Roots::resolve(const FlowGraph &graph, DenseSet<Value> &varying) {
   return varying.size() == known;
 }
 
-/// Returns whether anything changed.
-bool Roots::propagateTraits(const FlowGraph &graph) {
+/// One round of a forward data-flow analysis. Returns whether anything changed.
+bool Roots::propagateProvenance(const FlowGraph &graph) {
   bool changed = false;
-  auto widen = [&](Value value, Traits more) {
-    Traits &current = traits[value];
+  auto widen = [&](Value value, Provenance more) {
+    Provenance &current = provenance[value];
     changed |= (more & ~current) != 0;
     current |= more;
   };
   for (const Node &node : graph.nodes) {
-    for (Value value : node.unexplained)
-      widen(value, node.index == 0 ? Argument : Foreign);
+    for (Value value : node.opaqueArguments)
+      widen(value, node.isEntry() ? Argument : Foreign);
     for (Edge *edge : node.predecessors)
       for (auto [input, operand] : llvm::zip_equal(node.inputs, edge->operands))
-        widen(input, traitsOf(operand));
-    for (Step *step : node.steps)
-      forEachResult(*step, [&](Value result, const ResultEffect &effect) {
-        Traits all = effect.traits;
+        widen(input, provenanceOf(operand));
+    for (const Statement *statement : node.statements)
+      statement->forEachResult([&](Value result, const ResultEffect &effect) {
+        Provenance all = effect.provenance;
         for (unsigned index : effect.operands)
-          all |= traitsOf(step->op->getOperand(index));
+          all |= provenanceOf(statement->op->getOperand(index));
         // A manual buffer stays manual when it is resized.
-        if (auto realloc = dyn_cast<memref::ReallocOp>(step->op);
+        if (auto realloc = dyn_cast<memref::ReallocOp>(statement->op);
             realloc && all == Managed) {
-          Traits source = traitsOf(realloc.getSource());
+          Provenance source = provenanceOf(realloc.getSource());
           all = (source & Manual) |
-                (source & AnyOrigin & ~Manual ? Managed : Traits());
+                (source & AnyOrigin & ~Manual ? Managed : Provenance());
         }
         widen(result, all);
       });
@@ -130,22 +119,21 @@ bool Roots::propagateTraits(const FlowGraph &graph) {
   return changed;
 }
 
-/// Connects each root to its sources, and groups the roots into webs.
-void Roots::weave(const FlowGraph &graph) {
+void Roots::findSourcesAndClasses(const FlowGraph &graph) {
   llvm::IntEqClasses classes(all.size());
   for (Root &root : all) {
-    root.traits = traitsOf(root.value);
+    root.provenance = provenanceOf(root.value);
     if (root.input) {
       root.introducesBuffer = false;
-      for (Edge *edge : root.step->node->predecessors)
+      for (Edge *edge : root.statement->node->predecessors)
         root.sources.push_back(of(edge->operands[*root.input]));
     } else if (const ResultEffect *effect = root.effect()) {
-      root.introducesBuffer = (effect->traits & AnyOrigin) != 0;
+      root.introducesBuffer = (effect->provenance & AnyOrigin) != 0;
       for (unsigned index : effect->operands)
-        root.sources.push_back(of(root.step->op->getOperand(index)));
+        root.sources.push_back(of(root.statement->op->getOperand(index)));
       for (unsigned index : effect->siblings)
-        root.sources.push_back(of(root.step->op->getResult(index)));
-    } else if (root.step->node->index == 0) {
+        root.sources.push_back(of(root.statement->op->getResult(index)));
+    } else if (root.statement->node->isEntry()) {
       root.argument = cast<BlockArgument>(root.value).getArgNumber();
       arguments.push_back(&root);
     }
@@ -154,13 +142,13 @@ void Roots::weave(const FlowGraph &graph) {
   }
 
   classes.compress();
-  webs.resize(classes.getNumClasses());
+  aliasClasses.resize(classes.getNumClasses());
   for (Root &root : all) {
-    root.web = &webs[classes[root.index]];
-    root.web->roots.push_back(&root);
+    root.aliasClass = &aliasClasses[classes[root.index]];
+    root.aliasClass->roots.push_back(&root);
   }
   for (Value buffer : graph.settled)
-    of(buffer)->web->settled = true;
+    of(buffer)->aliasClass->settled = true;
 }
 
 } // namespace pipeline_run::deallocate

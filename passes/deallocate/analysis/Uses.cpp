@@ -1,63 +1,35 @@
 #include "passes/deallocate/analysis/Uses.h"
 
+#include "passes/analysis/Effects.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Interfaces/CallInterfaces.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 
 using namespace mlir;
 
 namespace pipeline_run::deallocate {
 
-bool isDefinedBefore(const Root &root, const Step &later,
-                     DominanceInfo &dominance) {
-  return root.step->index < later.index &&
-         dominance.dominates(root.block(), later.next.block);
-}
-
-/// The block arguments and results that control flow copies `use` to.
-static SmallVector<Value> destinationsOf(OpOperand &use) {
-  Operation *op = use.getOwner();
-  SmallVector<Value> destinations;
-  // The values passed along are the last operands, arguments and results.
+/// The block arguments and results that control flow may copy `use` to.
+static SmallVector<Value, 2> destinationsOf(OpOperand &use) {
+  Operation *op = use.getOwner(), *parent = op->getParentOp();
+  bool isTerminator = op->hasTrait<OpTrait::IsTerminator>();
+  if (isa<BranchOpInterface>(op) ||
+      isSequentialLoop(isTerminator ? parent : op))
+    return getForwardedInputs(use);
+  // Any other terminator is taken to yield its last operands as the results.
   unsigned fromEnd = op->getNumOperands() - use.getOperandNumber();
-  auto passTo = [&](ValueRange values, size_t count) {
-    if (fromEnd <= count)
-      destinations.push_back(values[values.size() - fromEnd]);
-  };
-  auto enterLoop = [&](Operation *loop) {
-    ValueRange arguments = loop->getRegion(0).getArguments();
-    if (isa<scf::WhileOp>(loop))
-      return passTo(arguments, arguments.size());
-    passTo(arguments, loop->getNumResults());
-    passTo(loop->getResults(), loop->getNumResults());
-  };
-
-  Operation *parent = op->getParentOp();
-  if (auto branch = dyn_cast<BranchOpInterface>(op)) {
-    if (auto argument =
-            branch.getSuccessorBlockArgument(use.getOperandNumber()))
-      destinations.push_back(*argument);
-  } else if (isSequentialLoop(op)) {
-    enterLoop(op);
-  } else if (isa<scf::ConditionOp>(op)) {
-    passTo(parent->getRegion(1).getArguments(), parent->getNumResults());
-    passTo(parent->getResults(), parent->getNumResults());
-  } else if (op->hasTrait<OpTrait::IsTerminator>()) {
-    if (isSequentialLoop(parent))
-      enterLoop(parent);
-    else
-      passTo(parent->getResults(), parent->getNumResults());
-  }
-  return destinations;
+  if (!isTerminator || fromEnd > parent->getNumResults())
+    return {};
+  return {parent->getResult(parent->getNumResults() - fromEnd)};
 }
 
-/// Whether `result` of `op` may hold the address that `operand` holds.
+/// Whether `result` of `op` may hold the address that `operand` holds. Integer
+/// arithmetic passes an address on, but a remainder only tests its alignment.
 static bool mayCarryAddress(Operation *op, Value operand, Value result) {
   Type type = result.getType();
-  if (!isPlainData(type))
+  if (!isNumeric(type))
     return true;
   bool wideEnough = type.isIndex() ||
                     (type.isInteger() && type.getIntOrFloatBitWidth() >= 32);
@@ -71,53 +43,59 @@ public:
   UseFinder(const FlowGraph &graph, const Roots &roots,
             DominanceInfo &dominance, bool copiesResults)
       : graph(graph), roots(roots), dominance(dominance),
-        copiesResults(copiesResults),
-        uses(graph.nodes.back().steps.back()->index + 1) {}
+        copiesResults(copiesResults), uses(graph.statements.size()) {}
 
-  std::vector<StepUses> run() {
+  std::vector<StatementUses> run() {
     for (const Node &node : graph.nodes) {
-      // An input that is no root stands for one that has to live this long.
+      // An input that shares an earlier root keeps that root alive up to here.
       for (Value input : node.inputs)
         if (!roots.isRoot(input))
-          use(roots.of(input), *node.steps.front());
-      for (Step *step : node.steps)
-        visit(*step);
+          use(roots.of(input), *node.statements.front());
+      for (const Statement *statement : node.statements)
+        visit(*statement);
       for (Edge *edge : node.successors)
         for (Value operand : edge->operands)
-          keepAcrossParents(roots.of(operand), *node.steps.back());
+          keepAcrossParents(roots.of(operand), *node.statements.back());
     }
     return std::move(uses);
   }
 
 private:
-  /// The values that may point into one buffer because of one step.
+  /// The values that may point into one buffer because of one statement. They
+  /// are a worklist too: following the uses of one finds more.
   struct Borrowers {
-    Loan loan;
-    const Step &step;
+    Borrow borrow;
+    const Statement &statement;
     SetVector<Value> values;
-    /// The buffers among them that only hold its address.
+    /// The buffers among them in which its address has been stored.
     SmallPtrSet<Root *, 2> containers;
   };
 
-  void visit(const Step &step) {
-    forEachOperand(step, [&](OpOperand &operand, const OperandEffect &effect) {
-      Root *root = roots.of(operand.get());
-      use(root, step);
-      apply(effect, root, step);
-    });
+  void visit(const Statement &statement) {
+    statement.forEachOperand(
+        [&](OpOperand &operand, const OperandEffect &effect) {
+          Root *root = roots.of(operand.get());
+          use(root, statement);
+          apply(effect, root, statement);
+        });
   }
 
-  void apply(const OperandEffect &effect, Root *root, const Step &step) {
+  /// Records what `statement` does to the buffer of `root`, beyond using it.
+  void apply(const OperandEffect &effect, Root *root,
+             const Statement &statement) {
     if (mayHold(effect.freed))
-      uses[step.index].released.push_back(root);
+      uses[statement.index].released.push_back(root);
     if (effect.captured)
-      escape(root, step, step.op, "may keep it");
-    Borrowers borrowers{{root, effect.pinned}, step};
-    addBorrowers(effect, step.op, borrowers);
+      escape(root, statement, statement.op, "may keep it");
+    Borrowers borrowers{{root, effect.pinned}, statement};
+    addBorrowers(effect, statement.op, borrowers);
     if (effect.pinned || !borrowers.values.empty())
-      lend(borrowers);
+      followBorrowers(borrowers);
   }
 
+  /// Adds the results that `effect` names, and the buffers that `op` hands to
+  /// its
+  /// regions.
   static void addBorrowers(const OperandEffect &effect, Operation *op,
                            Borrowers &borrowers) {
     for (unsigned index : effect.borrowers)
@@ -128,23 +106,29 @@ private:
           borrowers.values.insert(argument);
   }
 
-  void use(Root *root, const Step &step) {
-    uses[step.index].roots.push_back(root);
-    keepAcrossParents(root, step);
+  void use(Root *root, const Statement &statement) {
+    uses[statement.index].roots.push_back(root);
+    keepAcrossParents(root, statement);
   }
 
-  /// Keeps `root` to the end of each op around `step` that may run it again.
-  void keepAcrossParents(Root *root, const Step &step) {
+  /// A loop or an opaque op may run `statement` again. Keeps `root`, if it
+  /// comes
+  /// from outside such an op, alive until that op has ended.
+  void keepAcrossParents(Root *root, const Statement &statement) {
     Region *scope = root->value.getParentRegion();
-    for (Region *region = step.next.block->getParent(); region != scope;
+    for (Region *region = statement.next.block->getParent(); region != scope;
          region = region->getParentRegion()) {
       Operation *parent = region->getParentOp();
-      if (isChoice(parent))
+      if (runsOneRegionOnce(parent))
         continue;
-      const Step &end = *graph.stepOf(parent);
+      const Statement &end = *graph.statementOf(parent);
       if (!enclosures.insert({root, &end}).second)
         return;
       uses[end.index].roots.push_back(root);
+      // A terminator with regions, such as `scf.reduce`, counts as capturing
+      // what
+      // they use. That is needless for a buffer which outlives the op around
+      // it.
       bool keptByOuterOp = parent->getParentRegion() != scope &&
                            parent->hasTrait<OpTrait::IsTerminator>();
       if (!isSequentialLoop(parent) && !keptByOuterOp)
@@ -152,57 +136,62 @@ private:
     }
   }
 
-  void escape(Root *root, const Step &step, Operation *op, StringRef reason) {
-    uses[step.index].released.push_back(root);
-    uses[step.index].escapes.push_back({root, op, reason});
+  void escape(Root *root, const Statement &statement, Operation *op,
+              StringRef reason) {
+    uses[statement.index].released.push_back(root);
+    uses[statement.index].escapes.push_back({root, op, reason});
   }
 
-  void lend(Borrowers &borrowers) {
+  /// Makes each use of a borrower a use of the buffer. If one of them can't be
+  /// followed, the buffer escapes at the statement that lent it.
+  void followBorrowers(Borrowers &borrowers) {
     for (unsigned next = 0; next < borrowers.values.size(); ++next) {
       Value value = borrowers.values[next];
-      borrowers.loan.pinned |= !isBuffer(value);
+      // The graph has no statements for the ops on a pointer or a tensor.
+      borrowers.borrow.pinned |= !isBuffer(value);
       for (OpOperand &operand : value.getUses())
         if (StringRef reason = follow(operand, borrowers); !reason.empty())
-          return escape(borrowers.loan.root, borrowers.step, operand.getOwner(),
-                        reason);
+          return escape(borrowers.borrow.root, borrowers.statement,
+                        operand.getOwner(), reason);
     }
-    if (borrowers.loan.pinned)
-      pin(borrowers.loan.root);
-    StepUses &lender = uses[borrowers.step.index];
-    lender.loans.push_back(borrowers.loan);
-    if (!borrowers.loan.returnedAs.empty())
-      lender.released.push_back(borrowers.loan.root);
+    if (borrowers.borrow.pinned)
+      pin(borrowers.borrow.root);
+    StatementUses &lender = uses[borrowers.statement.index];
+    lender.borrows.push_back(borrowers.borrow);
+    if (!borrowers.borrow.returnedAs.empty())
+      lender.released.push_back(borrowers.borrow.root);
   }
 
   /// Follows a use of a borrower. Returns why the buffer escapes, if it does.
   StringRef follow(OpOperand &operand, Borrowers &borrowers) {
     Operation *op = operand.getOwner();
-    Root *root = borrowers.loan.root;
-    const Step *step = graph.stepOf(op);
+    Root *root = borrowers.borrow.root;
+    const Statement *statement = graph.statementOf(op);
     bool buffer = isBuffer(operand.get());
-    if (buffer && step)
-      use(root, *step);
+    if (buffer && statement)
+      use(root, *statement);
     if (isReturn(op)) {
       if (!buffer || !copiesResults)
-        borrowers.loan.returnedAs.push_back(operand.getOperandNumber());
+        borrowers.borrow.returnedAs.push_back(operand.getOperandNumber());
       return {};
     }
 
-    SmallVector<Value> destinations = destinationsOf(operand);
+    SmallVector<Value, 2> destinations = destinationsOf(operand);
     for (Value destination : destinations) {
       if (!outlives(*root, destination))
         return "passes a reference to it out of its scope";
       borrowers.values.insert(destination);
     }
-    if (!destinations.empty() || isChoice(op) || isSequentialLoop(op))
+    if (!destinations.empty() || runsOneRegionOnce(op) || isSequentialLoop(op))
       return {};
     if (!buffer)
       return followAddress(operand, borrowers);
-    if (!step || step->effects.operands.empty())
-      return step ? "passes a reference to it out of its scope" : StringRef();
+    if (!statement || statement->effects.operands.empty())
+      return statement ? "passes a reference to it out of its scope"
+                       : StringRef();
 
     const OperandEffect &effect =
-        step->effects.operands[operand.getOperandNumber()];
+        statement->effects.operands[operand.getOperandNumber()];
     if (effect.captured)
       return "may keep a reference to it";
     bool container = borrowers.containers.contains(roots.of(operand.get()));
@@ -210,21 +199,23 @@ private:
       return "frees what may be an alias of it";
     if (container && isa<memref::LoadOp, affine::AffineLoadOp>(op))
       borrowers.values.insert(op->getResult(0));
-    borrowers.loan.pinned |= effect.pinned;
+    borrowers.borrow.pinned |= effect.pinned;
     addBorrowers(effect, op, borrowers);
-    forEachResult(*step, [&](Value result, const ResultEffect &source) {
+    statement->forEachResult([&](Value result, const ResultEffect &source) {
       if (llvm::is_contained(source.operands, operand.getOperandNumber()))
         borrowers.values.insert(result);
     });
     return {};
   }
 
-  /// The same for a borrower that is no memref.
+  /// The same for a borrower that is no memref. An op that writes memory
+  /// without
+  /// dereferencing the borrower may store it. That can be followed only into an
+  /// allocation of this function, which then becomes a borrower itself.
   StringRef followAddress(OpOperand &operand, Borrowers &borrowers) {
     Operation *op = operand.getOwner();
-    SmallVector<MemoryEffects::EffectInstance> instances;
-    if (auto interface = dyn_cast<MemoryEffectOpInterface>(op))
-      interface.getEffects(instances);
+    SmallVector<MemoryEffects::EffectInstance> instances =
+        getEffectInstances(op);
     bool dereferenced = llvm::any_of(instances, [&](auto &effect) {
       return effect.getValue() == operand.get();
     });
@@ -234,7 +225,7 @@ private:
       if (!isa<MemoryEffects::Write>(effect.getEffect()) || !effect.getValue())
         continue;
       Value container = localAllocation(effect.getValue());
-      if (!container || !outlives(*borrowers.loan.root, container))
+      if (!container || !outlives(*borrowers.borrow.root, container))
         return "stores its address";
       borrowers.values.insert(container);
       if (isBuffer(container))
@@ -248,47 +239,50 @@ private:
 
   /// The allocation that `pointer` points into, if it is in this function.
   static Value localAllocation(Value pointer) {
-    while (auto view = pointer.getDefiningOp<ViewLikeOpInterface>())
-      pointer = view.getViewSource();
+    pointer = getUnderlyingBuffer(pointer);
     Operation *op = pointer.getDefiningOp();
     return op && hasEffect<MemoryEffects::Allocate>(op, pointer) ? pointer
                                                                  : Value();
   }
 
-  /// Whether `value` is visible only where the same trip's `root` is, or could
-  /// be if it were defined later in the same block.
+  /// Whether keeping `root` to the end of its scope covers all uses of `value`.
+  /// It doesn't if `value` leaves that scope, or goes to a loop's next
+  /// iteration.
   bool outlives(const Root &root, Value value) {
     Block *home = root.block();
     if (value.getParentBlock() != home)
       return dominance.dominates(home, value.getParentBlock());
     Operation *op = value.getDefiningOp();
-    return op && (op->getNumRegions() == 0 || !root.step->op ||
-                  root.step->op->isBeforeInBlock(op));
+    return op && (op->getNumRegions() == 0 || !root.statement->op ||
+                  root.statement->op->isBeforeInBlock(op));
   }
 
-  /// Keeps `root` as long as it is in scope.
+  /// Keeps `root` to the end of its scope: of each block that its own
+  /// dominates.
   void pin(Root *root) {
     if (!pinned.insert(root).second)
       return;
     Block *home = root->block();
     if (home->getParent()->hasOneBlock())
-      return use(root, *graph.lastStepOf(home));
+      return use(root, *graph.lastStatementOf(home));
     for (auto *dominated : llvm::depth_first(dominance.getNode(home)))
-      use(root, *graph.lastStepOf(dominated->getBlock()));
+      use(root, *graph.lastStatementOf(dominated->getBlock()));
   }
 
   const FlowGraph &graph;
   const Roots &roots;
   DominanceInfo &dominance;
   bool copiesResults;
-  std::vector<StepUses> uses;
-  DenseSet<std::pair<Root *, const Step *>> enclosures;
+  std::vector<StatementUses> uses;
+  /// The pairs that `keepAcrossParents` has handled.
+  DenseSet<std::pair<Root *, const Statement *>> enclosures;
   DenseSet<Root *> pinned;
 };
 } // namespace
 
-std::vector<StepUses> findUses(const FlowGraph &graph, const Roots &roots,
-                               DominanceInfo &dominance, bool copiesResults) {
+std::vector<StatementUses> findUses(const FlowGraph &graph, const Roots &roots,
+                                    DominanceInfo &dominance,
+                                    bool copiesResults) {
   return UseFinder(graph, roots, dominance, copiesResults).run();
 }
 

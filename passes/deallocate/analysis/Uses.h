@@ -1,12 +1,18 @@
+// Which roots each statement needs alive. These are its operands, and also the
+// buffers that it may reach through a borrower: a value that points into a
+// buffer without sharing its root.
+//
+//   %a = memref.alloc()
+//   %b = "other.op"(%a)       %b may alias %a, so it borrows %a
+//   use(%b)                   counts as a use of %a
+//   memref.store %b, %box[]   %a escapes: it is never freed
+
 #ifndef PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_USES_H
 #define PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_USES_H
 
 #include "passes/deallocate/analysis/Roots.h"
 
 #include "mlir/IR/Dominance.h"
-
-// Which roots each step needs. Beyond its operands, these are the buffers that
-// it may reach through a borrower: a pointer, or the result of an unknown op.
 
 namespace pipeline_run::deallocate {
 
@@ -18,8 +24,8 @@ struct Escape {
   llvm::StringRef reason;
 };
 
-/// What outlasts a step that has lent a buffer.
-struct Loan {
+/// A buffer that a statement lends to borrowers, all of which could be tracked.
+struct Borrow {
   Root *root;
   /// The buffer lives to the end of its scope.
   bool pinned = false;
@@ -27,24 +33,19 @@ struct Loan {
   llvm::SmallVector<unsigned, 1> returnedAs;
 };
 
-struct StepUses {
+struct StatementUses {
   llvm::SmallVector<Root *, 2> roots;
-  /// Those that the step frees or lets escape.
+  /// Those that the statement frees or lets escape.
   llvm::SmallVector<Root *, 0> released;
   llvm::SmallVector<Escape, 0> escapes;
-  llvm::SmallVector<Loan, 0> loans;
+  llvm::SmallVector<Borrow, 0> borrows;
 };
 
-/// Returns an entry for each step of `graph`.
-/// `copiesResults` says that the function returns no buffer it does not own.
-std::vector<StepUses> findUses(const FlowGraph &graph, const Roots &roots,
-                               mlir::DominanceInfo &dominance,
-                               bool copiesResults);
-
-/// Whether `root` is defined before the step `later` on every path, so that a
-/// loop through `later` cannot bring it the buffer of an earlier trip.
-bool isDefinedBefore(const Root &root, const Step &later,
-                     mlir::DominanceInfo &dominance);
+/// Returns an entry for each statement of `graph`. `copiesResults` says that
+/// the function returns a copy in place of any buffer that it does not own.
+std::vector<StatementUses> findUses(const FlowGraph &graph, const Roots &roots,
+                                    mlir::DominanceInfo &dominance,
+                                    bool copiesResults);
 
 } // namespace pipeline_run::deallocate
 

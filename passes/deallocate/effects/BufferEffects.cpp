@@ -1,5 +1,6 @@
 #include "passes/deallocate/effects/BufferEffects.h"
 
+#include "passes/analysis/Effects.h"
 #include "passes/deallocate/effects/Declarations.h"
 #include "passes/support/Buffers.h"
 
@@ -45,7 +46,7 @@ static void unite(SmallVectorImpl<unsigned> &set, ArrayRef<unsigned> more) {
       set.push_back(element);
 }
 
-void Effects::join(const Effects &other) {
+void BufferEffects::join(const BufferEffects &other) {
   for (auto [mine, theirs] : llvm::zip_equal(operands, other.operands)) {
     if (mayHold(theirs.freed))
       mine.manual = theirs.manual && (mine.manual || !mayHold(mine.freed));
@@ -60,7 +61,7 @@ void Effects::join(const Effects &other) {
     mine.isView =
         theirs.isView && (mine.fresh == Truth::Unreached ||
                           (mine.isView && mine.operands == theirs.operands));
-    mine.traits |= theirs.traits;
+    mine.provenance |= theirs.provenance;
     mine.fresh = deallocate::join(mine.fresh, theirs.fresh);
     unite(mine.operands, theirs.operands);
     unite(mine.siblings, theirs.siblings);
@@ -68,30 +69,31 @@ void Effects::join(const Effects &other) {
 }
 
 static ResultEffect allocated(bool manual) {
-  return {.traits = manual ? Manual : Managed,
+  return {.provenance = manual ? Manual : Managed,
           .fresh = manual ? Truth::False : Truth::True};
 }
 
-static ResultEffect notOwned(Traits traits) {
-  return {.traits = traits, .fresh = Truth::False};
+static ResultEffect notOwned(Provenance provenance) {
+  return {.provenance = provenance, .fresh = Truth::False};
 }
 
-static ResultEffect viewOf(unsigned operand, Traits traits) {
-  return {.traits = traits,
+static ResultEffect viewOf(unsigned operand, Provenance provenance) {
+  return {.provenance = provenance,
           .fresh = Truth::False,
           .operands = {operand},
           .isView = true};
 }
 
-Effects conventionalCall(unsigned numOperands, unsigned numResults) {
-  Effects effects;
+BufferEffects conventionalCall(unsigned numOperands, unsigned numResults) {
+  BufferEffects effects;
   effects.operands.resize(numOperands);
   effects.results.assign(numResults, allocated(/*manual=*/false));
   return effects;
 }
 
-/// Makes the buffer results that nothing has explained borrow every operand.
-static void lendToOtherResults(Operation *op, Effects &effects) {
+/// A buffer result of unknown origin is never freed. It may point into any
+/// operand, so it borrows them all.
+static void lendToOtherResults(Operation *op, BufferEffects &effects) {
   for (OpResult result : op->getResults()) {
     ResultEffect &effect = effects.results[result.getResultNumber()];
     if (!isBuffer(result) || effect.fresh != Truth::Unreached)
@@ -103,22 +105,23 @@ static void lendToOtherResults(Operation *op, Effects &effects) {
   }
 }
 
+/// Takes the effects from the user's `effects` option.
 static void describeDeclared(Operation *op, const Declaration &declaration,
-                             Effects &effects) {
-  bool manual = declaration.has(Effect::Manual) || isMarkedManual(op);
+                             BufferEffects &effects) {
+  bool manual = declaration.has(DeclaredEffect::Manual) || isMarkedManual(op);
   SmallVector<unsigned> viewed;
   for (auto [index, effect] : llvm::enumerate(effects.operands)) {
     if (!isBuffer(op->getOperand(index)))
       continue;
-    if (declaration.has(Effect::Free, index))
+    if (declaration.has(DeclaredEffect::Free, index))
       effect = {.freed = Truth::True, .manual = manual};
-    effect.captured = declaration.has(Effect::Capture, index);
-    if (declaration.has(Effect::View, index))
+    effect.captured = declaration.has(DeclaredEffect::Capture, index);
+    if (declaration.has(DeclaredEffect::View, index))
       viewed.push_back(index);
   }
-  effects.enclosed.captured = declaration.has(Effect::Capture);
+  effects.enclosed.captured = declaration.has(DeclaredEffect::Capture);
   for (auto [index, effect] : llvm::enumerate(effects.results)) {
-    if (declaration.has(Effect::Alloc, index))
+    if (declaration.has(DeclaredEffect::Alloc, index))
       effect = allocated(manual);
     else if (viewed.size() == 1)
       effect = viewOf(viewed.front(), Viewed | Shifted);
@@ -132,51 +135,35 @@ static bool isCastBetweenBuffers(Operation *op) {
 }
 
 /// Describes the upstream ops whose interfaces leave out what matters here.
-static bool describeByName(Operation *op, Effects &effects) {
+/// Returns whether `op` is one.
+static bool describeByName(Operation *op, BufferEffects &effects) {
   if (isa<arith::SelectOp>(op)) {
     effects.results[0] = {.fresh = Truth::False, .operands = {1, 2}};
   } else if (isa<memref::CastOp>(op)) {
     effects.results[0] = viewOf(0, 0);
   } else if (isa<memref::ViewOp>(op) || isCastBetweenBuffers(op)) {
     effects.results[0] = viewOf(0, Viewed | Shifted);
-  } else if (isa<memref::TransposeOp, memref::DistinctObjectsOp>(op)) {
-    for (auto [index, effect] : llvm::enumerate(effects.results))
-      effect = viewOf(index, Viewed);
   } else if (isa<ub::PoisonOp>(op)) {
+    // It has no pointer that could be compared.
     effects.results[0] = notOwned(Foreign | Shifted);
   } else if (isa<memref::ExtractAlignedPointerAsIndexOp,
                  bufferization::ToTensorOp>(op)) {
     effects.operands[0] = {.pinned = true, .borrowers = {0}};
   } else if (isa<memref::DmaStartOp, affine::AffineDmaStartOp>(op)) {
+    // The transfer goes on after the op.
     for (OperandEffect &operand : effects.operands)
       operand.pinned = true;
   } else {
+    // These declare no effects, and have none that matter.
     return isa<memref::DmaWaitOp, affine::AffineDmaWaitOp, memref::PrefetchOp,
                affine::AffinePrefetchOp, bufferization::DeallocOp>(op);
   }
   return true;
 }
 
-/// Whether `op` saves the buffer `operand` itself, rather than its contents.
-static bool stores(Value operand,
-                   ArrayRef<MemoryEffects::EffectInstance> instances) {
-  bool accessed = llvm::any_of(
-      instances, [&](auto &effect) { return effect.getValue() == operand; });
-  return llvm::any_of(instances, [&](auto &effect) {
-    if (!isa<MemoryEffects::Write>(effect.getEffect()))
-      return false;
-    Value target = effect.getValue();
-    if (target && isBuffer(target))
-      return cast<BaseMemRefType>(target.getType()).getElementType() ==
-             operand.getType();
-    return !accessed && (target || effect.getSymbolRef());
-  });
-}
-
-static void describeByInterfaces(Operation *op, Effects &effects) {
-  SmallVector<MemoryEffects::EffectInstance> instances;
-  if (auto interface = dyn_cast<MemoryEffectOpInterface>(op))
-    interface.getEffects(instances);
+/// Takes the effects from MLIR's interfaces for memory effects and for views.
+static void describeByInterfaces(Operation *op, BufferEffects &effects) {
+  SmallVector<MemoryEffects::EffectInstance> instances = getEffectInstances(op);
   auto find = [&]<typename Kind>(Kind *, Value value) {
     auto *found = llvm::find_if(instances, [&](auto &effect) {
       return isa<Kind>(effect.getEffect()) && effect.getValue() == value;
@@ -186,8 +173,6 @@ static void describeByInterfaces(Operation *op, Effects &effects) {
   // Device memory is not for `memref.dealloc`.
   bool manual =
       isMarkedManual(op) || op->getName().getDialectNamespace() == "gpu";
-  auto view = dyn_cast<ViewLikeOpInterface>(op);
-  std::optional<unsigned> viewed;
 
   for (auto [index, effect] : llvm::enumerate(effects.operands)) {
     Value operand = op->getOperand(index);
@@ -195,11 +180,9 @@ static void describeByInterfaces(Operation *op, Effects &effects) {
       continue;
     if (find(MemoryEffects::Free::get(), operand))
       effect = {.freed = Truth::True, .manual = isMarkedManual(op)};
-    if (stores(operand, instances))
+    if (isStoredInMemory(op->getOpOperand(index)))
       (op->getDiscardableAttr(borrowedMark) ? effect.pinned : effect.captured) =
           true;
-    if (view && view.getViewSource() == operand)
-      viewed = index;
   }
 
   for (auto [index, effect] : llvm::enumerate(effects.results)) {
@@ -207,7 +190,7 @@ static void describeByInterfaces(Operation *op, Effects &effects) {
     if (!isBuffer(result)) {
       // A pure op that makes a pointer or a descriptor of a buffer.
       if (instances.empty() && op->getNumRegions() == 0 &&
-          !isPlainData(result.getType()))
+          !isNumeric(result.getType()))
         for (OperandEffect &operand : effects.operands) {
           operand.pinned = true;
           operand.borrowers.push_back(index);
@@ -218,17 +201,20 @@ static void describeByInterfaces(Operation *op, Effects &effects) {
                    allocation->getResource())
                    ? notOwned(Foreign)
                    : allocated(manual);
-    } else if (viewed) {
+    } else if (OpOperand *viewed = getViewedOperand(result)) {
+      // Another dialect's view may move the aligned pointer.
       bool upstream = llvm::is_contained({"memref", "vector"},
                                          op->getName().getDialectNamespace());
-      effect = viewOf(*viewed, upstream ? Viewed : Viewed | Shifted);
+      effect = viewOf(viewed->getOperandNumber(),
+                      upstream ? Viewed : Viewed | Shifted);
     } else if (isa<memref::LoadOp, affine::AffineLoadOp>(op)) {
       effect = notOwned(Foreign);
     }
   }
 }
 
-/// Whether the block of `op` goes on to wait for the work behind its tokens.
+/// Whether a later op of the same block waits for the asynchronous `op`, either
+/// on one of its tokens or on that of work which depends on it.
 static bool isAwaited(Operation *op) {
   SetVector<Operation *> dependents;
   dependents.insert(op);
@@ -246,8 +232,9 @@ static bool isAwaited(Operation *op) {
   return false;
 }
 
-/// Keeps the buffers of work that may still run when `op` has returned.
-static void describeAsynchrony(Operation *op, Effects &effects) {
+/// Asynchronous work uses its buffers after `op` has returned. They must live
+/// to the end of the block if that waits for the work, and otherwise for ever.
+static void describeAsynchrony(Operation *op, BufferEffects &effects) {
   StringRef name = op->getName().getStringRef();
   bool deferred =
       name == "async.execute" || name == "omp.task" ||
@@ -262,15 +249,15 @@ static void describeAsynchrony(Operation *op, Effects &effects) {
       operand = effects.enclosed;
 }
 
-Effects effectsOf(Operation *op, const Declarations &declarations) {
-  Effects effects;
+BufferEffects getBufferEffects(Operation *op,
+                               const Declarations &declarations) {
+  BufferEffects effects;
   effects.operands.resize(op->getNumOperands());
   effects.results.resize(op->getNumResults());
   if (const Declaration *declaration = declarations.find(op)) {
     describeDeclared(op, *declaration, effects);
   } else if (!describeByName(op, effects)) {
-    effects.assumed = !isa<MemoryEffectOpInterface, ViewLikeOpInterface>(op) &&
-                      !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+    effects.assumed = !declaresEffects(op) && !isa<ViewLikeOpInterface>(op);
     if (!effects.assumed)
       describeByInterfaces(op, effects);
     describeAsynchrony(op, effects);

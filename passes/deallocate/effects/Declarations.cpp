@@ -1,20 +1,20 @@
 #include "passes/deallocate/effects/Declarations.h"
 
-#include "passes/deallocate/effects/BufferEffects.h"
+#include "passes/analysis/Views.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
 namespace pipeline_run::deallocate {
 
-/// In the order of `Effect`.
+/// In the order of `DeclaredEffect`.
 static constexpr std::array<StringLiteral, 10> effectNames = {
     "read",    "write",  "alloc",     "free",  "view",
     "capture", "manual", "runs-once", "loops", "none"};
 
-bool Declaration::has(Effect effect, std::optional<unsigned> position) const {
+bool Declaration::has(DeclaredEffect effect,
+                      std::optional<unsigned> position) const {
   return llvm::any_of(entries, [&](const Entry &entry) {
     return entry.effect == effect &&
            (!entry.position || entry.position == position);
@@ -28,10 +28,11 @@ parseEntry(StringRef text, Declarations::ErrorHandler fail) {
   if (found == effectNames.end())
     return fail("unknown effect '" + name + "'; the effects are " +
                 llvm::join(effectNames, ", "));
-  Declaration::Entry entry{static_cast<Effect>(found - effectNames.begin())};
+  Declaration::Entry entry{
+      static_cast<DeclaredEffect>(found - effectNames.begin())};
   if (!text.contains(':'))
     return entry;
-  if (entry.effect >= Effect::Manual)
+  if (entry.effect >= DeclaredEffect::Manual)
     return fail("'" + name + "' describes the whole op and takes no position");
   if (position.trim().getAsInteger(10, entry.position.emplace()))
     return fail("expected an operand or result number after '" + name + ":'");
@@ -47,9 +48,10 @@ parseDeclaration(StringRef text, Declarations::ErrorHandler fail) {
       return failure();
     declaration.entries.push_back(*entry);
   }
-  if (declaration.has(Effect::None) && declaration.entries.size() > 1)
+  if (declaration.has(DeclaredEffect::None) && declaration.entries.size() > 1)
     return fail("'none' cannot be combined with another effect");
-  if (declaration.has(Effect::RunsOnce) && declaration.has(Effect::Loops))
+  if (declaration.has(DeclaredEffect::RunsOnce) &&
+      declaration.has(DeclaredEffect::Loops))
     return fail("'runs-once' and 'loops' exclude each other");
   return declaration;
 }
@@ -90,7 +92,7 @@ LogicalResult Declarations::verifyAgainst(Operation *root) const {
     if (!declaration)
       return;
     for (auto [effect, position] : declaration->entries) {
-      bool onResult = effect == Effect::Alloc;
+      bool onResult = effect == DeclaredEffect::Alloc;
       ValueRange values = onResult ? ValueRange(op->getResults())
                                    : ValueRange(op->getOperands());
       if (!position ||
@@ -106,45 +108,6 @@ LogicalResult Declarations::verifyAgainst(Operation *root) const {
     }
   });
   return success(valid);
-}
-
-/// The declaration that says what is assumed about `op` without one.
-static std::string assumedEffects(Operation *op) {
-  SmallVector<StringRef> words;
-  if (llvm::any_of(op->getOperands(), isBuffer))
-    words = {"read", "write"};
-  if (op->getNumRegions() != 0)
-    words.push_back("loops");
-  std::string text =
-      "[" + (words.empty() ? "none" : llvm::join(words, ", ")) + "]";
-  if (llvm::any_of(op->getResults(), isBuffer))
-    text += "  # its result is never freed: say 'alloc' if it is a new "
-            "buffer, or 'view'";
-  return text;
-}
-
-void reportUndeclared(ArrayRef<Operation *> ops, bool asError) {
-  llvm::MapVector<OperationName, Operation *> firstOfKind;
-  for (Operation *op : ops)
-    firstOfKind.try_emplace(op->getName(), op);
-  if (firstOfKind.empty())
-    return;
-
-  Location loc = ops.front()->getLoc();
-  InFlightDiagnostic diagnostic = asError ? emitError(loc) : emitWarning(loc);
-  diagnostic << "unknown memory effects: ";
-  llvm::interleaveComma(firstOfKind, diagnostic, [&](auto &entry) {
-    diagnostic << "'" << entry.first << "'";
-  });
-  if (!asError)
-    diagnostic << "; assuming that each reads and writes its buffers while it "
-                  "runs, and that its results may alias them";
-  Diagnostic &remedy = diagnostic.attachNote();
-  remedy << "declare what they do in the options of 'deallocate':\n  effects:";
-  for (auto [name, op] : firstOfKind)
-    remedy << "\n    " << name << ": " << assumedEffects(op);
-  for (auto [name, op] : llvm::drop_begin(firstOfKind))
-    diagnostic.attachNote(op->getLoc()) << "first use of '" << name << "'";
 }
 
 } // namespace pipeline_run::deallocate

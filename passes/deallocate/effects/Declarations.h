@@ -1,14 +1,17 @@
+// The `effects` option, by which the user describes ops that declare no
+// effects:
+//
+//   dev.sample=alloc+read:1     its results are new; it reads operand 1
+
 #ifndef PIPELINE_RUN_PASSES_DEALLOCATE_EFFECTS_DECLARATIONS_H
 #define PIPELINE_RUN_PASSES_DEALLOCATE_EFFECTS_DECLARATIONS_H
 
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringMap.h"
 
-// The `effects` option: what the user says that other people's ops do.
-
 namespace pipeline_run::deallocate {
 
-enum class Effect {
+enum class DeclaredEffect {
   Read,
   Write,
   Alloc,
@@ -24,14 +27,14 @@ enum class Effect {
 /// The effects declared for one kind of op.
 struct Declaration {
   struct Entry {
-    Effect effect;
+    DeclaredEffect effect;
     /// The one operand it applies to, or the one result for `alloc`.
     std::optional<unsigned> position;
   };
   llvm::SmallVector<Entry> entries;
 
   /// Whether `effect` is declared for the whole op, or else for `position`.
-  bool has(Effect effect, std::optional<unsigned> position = {}) const;
+  bool has(DeclaredEffect effect, std::optional<unsigned> position = {}) const;
 };
 
 class Declarations {
@@ -51,10 +54,6 @@ public:
 private:
   llvm::StringMap<Declaration> byName;
 };
-
-/// Lists `ops`, whose effects are unknown, in one diagnostic with the YAML that
-/// would declare them.
-void reportUndeclared(llvm::ArrayRef<mlir::Operation *> ops, bool asError);
 
 } // namespace pipeline_run::deallocate
 

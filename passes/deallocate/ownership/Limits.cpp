@@ -1,4 +1,7 @@
-#include "passes/deallocate/effects/Declarations.h"
+// The programs that upstream's pipeline refuses, crashes on or compiles
+// wrongly. The analysis of the `liveness` strategy recognizes them beforehand.
+
+#include "passes/analysis/Effects.h"
 #include "passes/deallocate/ownership/Ownership.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -14,56 +17,56 @@ bool needsStandIn(Operation *op, const Declarations &declarations) {
     return true;
   if (isa<CallOpInterface, FunctionOpInterface>(op))
     return false;
-  bool knownEffects = isa<MemoryEffectOpInterface>(op) ||
-                      op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+
   bool knownRegions = isa<RegionBranchOpInterface>(op) ||
                       op->getNumRegions() == 0 ||
                       (op->getNumRegions() == 1 && op->getNumResults() == 0);
-  return !knownEffects || !knownRegions;
+  return !declaresEffects(op) || !knownRegions;
 }
 
 namespace {
-class FitnessCheck {
+class LimitCheck {
 public:
-  FitnessCheck(const Program &program, const Declarations &declarations)
-      : program(program), declarations(declarations) {}
+  LimitCheck(const ModulePlacement &module, const Declarations &declarations)
+      : module(module), declarations(declarations) {}
 
   LogicalResult run() {
-    for (const Function &function : program.functions)
-      check(*function.plan);
+    for (const FunctionInfo &function : module.functions)
+      check(*function.analysis, *function.placement);
     return success(refused.empty());
   }
 
 private:
-  void check(const Plan &plan) {
-    for (const auto &[escape, when] : plan.decisions.leaks)
+  void check(const BufferAnalysis &analysis, const Placement &placement) {
+    for (const auto &[escape, when] : placement.leaks)
       if (mayHold(when->truth))
         refuse(escape.op, "would free a buffer that escapes here");
-    for (const Root &root : plan.roots.all) {
+    for (const Root &root : analysis.roots.all) {
       auto type = dyn_cast<MemRefType>(root.value.getType());
-      if (root.traits & Managed && type && !type.isStrided())
+      if (root.provenance & Managed && type && !type.isStrided())
         refuse(root.block()->getParentOp(), root.value.getLoc(),
                "cannot free a buffer whose layout is not strided");
-      if (root.traits & Managed && root.traits & Shifted)
+      if (root.provenance & Managed && root.provenance & Shifted)
         refuse(root.block()->getParentOp(), root.value.getLoc(),
                "loses track of a buffer when a view that moves its pointer is "
                "merged with another buffer");
     }
-    for (const Node &node : plan.graph.nodes) {
+    for (const Node &node : analysis.graph.nodes) {
       for (Edge *edge : node.successors)
         if (edge->branch && edge->branch->getNumSuccessors() != 0)
           check(*edge);
-      if (isa_and_present<affine::AffineForOp>(node.resumes) &&
+      if (isa_and_present<affine::AffineForOp>(node.continuesAfter) &&
           !node.inputs.empty())
-        refuse(node.resumes,
+        refuse(node.continuesAfter,
                "makes invalid IR of an 'affine.for' that carries a buffer");
-      if (node.resumes && llvm::any_of(node.inputs, isUsedInAnotherBlock))
+      if (node.continuesAfter &&
+          llvm::any_of(node.inputs, isUsedInAnotherBlock))
         refuse(
-            node.resumes,
+            node.continuesAfter,
             "crashes on a buffer from this op that is used in another block");
-      for (Step *step : node.steps)
-        if (step->op)
-          check(plan, *step);
+      for (const Statement *statement : node.statements)
+        if (statement->op)
+          check(analysis, *statement);
     }
   }
 
@@ -82,52 +85,56 @@ private:
     });
   }
 
-  void check(const Plan &plan, const Step &step) {
-    Operation *op = step.op;
-    forEachOperand(step, [&](OpOperand &, const OperandEffect &effect) {
+  void check(const BufferAnalysis &analysis, const Statement &statement) {
+    Operation *op = statement.op;
+    statement.forEachOperand([&](OpOperand &, const OperandEffect &effect) {
       if (mayHold(effect.freed) && !effect.manual &&
           !isa<memref::ReallocOp>(op))
         refuse(op, "cannot handle a free that is already in the input");
     });
     if (isa<memref::ReallocOp>(op) &&
-        plan.roots.traitsOf(op->getResult(0)) & Manual)
+        analysis.roots.provenanceOf(op->getResult(0)) & Manual)
       refuse(op, "cannot resize a buffer under manual deallocation");
-    for (const Loan &loan : plan.uses[step.index].loans)
-      if (loan.root->traits & Managed && !staysInItsBlock(*loan.root, step))
+    for (const Borrow &borrow : analysis.uses[statement.index].borrows)
+      if (borrow.root->provenance & Managed &&
+          !staysInItsBlock(*borrow.root, statement))
         refuse(op, "may free a buffer while a reference made here is in use");
-    if (program.calleeOf(op))
-      forEachResult(step, [&](Value, const ResultEffect &effect) {
-        if (wouldNoticeCopy(plan, step, effect))
+    if (module.calleeOf(op))
+      statement.forEachResult([&](Value, const ResultEffect &effect) {
+        if (wouldNoticeCopy(analysis, statement, effect))
           refuse(op, "would return a copy from this call, in place of a buffer "
                      "that is also known by another name");
       });
-    if (step.node->resumes == op && needsStandIn(op, declarations) &&
-        !hasPlainRegions(op))
+    if (statement.node->continuesAfter == op &&
+        needsStandIn(op, declarations) && !hasPlainRegions(op))
       refuse(op, "cannot follow buffers through the regions of this op");
   }
 
-  /// Upstream frees at the end of a block, or where a block has the last use.
-  static bool staysInItsBlock(const Root &root, const Step &step) {
+  /// Upstream doesn't see borrowers. It frees a buffer at the end of the block
+  /// with its last direct use, which is late enough if no block follows.
+  static bool staysInItsBlock(const Root &root, const Statement &statement) {
     Block *block = root.block()->getParent()->findAncestorBlockInRegion(
-        *step.op->getBlock());
+        *statement.op->getBlock());
     return block->hasNoSuccessors();
   }
 
-  /// Whether the caller can tell a result from a copy of it.
-  static bool wouldNoticeCopy(const Plan &plan, const Step &step,
+  /// Upstream makes every function return copies of what it doesn't own. Tells
+  /// whether the caller could notice that, by a write through either name.
+  static bool wouldNoticeCopy(const BufferAnalysis &analysis,
+                              const Statement &statement,
                               const ResultEffect &effect) {
-    if (effect.traits & Foreign || !effect.siblings.empty() ||
-        (effect.traits & Manual))
+    if (effect.provenance & Foreign || !effect.siblings.empty() ||
+        (effect.provenance & Manual))
       return true;
     return llvm::any_of(effect.operands, [&](unsigned index) {
-      Root *root = plan.roots.of(step.op->getOperand(index));
-      if (root->traits == Constant)
+      Root *root = analysis.roots.of(statement.op->getOperand(index));
+      if (root->provenance == ConstantGlobal)
         return false;
       // The buffer must be the function's own, and have no other later use.
-      return (root->traits & AnyOrigin) != Managed ||
-             llvm::any_of(root->web->roots, [&](Root *other) {
-               return other->step->index < step.index &&
-                      isUsedAfter(other->value, step.op);
+      return (root->provenance & AnyOrigin) != Managed ||
+             llvm::any_of(root->aliasClass->roots, [&](Root *other) {
+               return other->statement->index < statement.index &&
+                      isUsedAfter(other->value, statement.op);
              });
     });
   }
@@ -141,8 +148,9 @@ private:
       if (!peer)
         return buffer.getParentBlock() != call->getBlock();
       return call->isBeforeInBlock(peer) ||
-             (isa<ViewLikeOpInterface>(user) && isBuffer(user->getResult(0)) &&
-              isUsedAfter(user->getResult(0), call));
+             llvm::any_of(user->getResults(), [&](Value view) {
+               return getViewedOperand(view) && isUsedAfter(view, call);
+             });
     });
   }
 
@@ -165,15 +173,15 @@ private:
           << "use 'strategy: liveness'";
   }
 
-  const Program &program;
+  const ModulePlacement &module;
   const Declarations &declarations;
   DenseSet<Operation *> refused;
 };
 } // namespace
 
-LogicalResult checkFitForOwnership(const Program &program,
+LogicalResult checkOwnershipLimits(const ModulePlacement &module,
                                    const Declarations &declarations) {
-  return FitnessCheck(program, declarations).run();
+  return LimitCheck(module, declarations).run();
 }
 
 } // namespace pipeline_run::deallocate

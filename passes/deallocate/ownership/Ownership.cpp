@@ -1,6 +1,5 @@
 #include "passes/deallocate/ownership/Ownership.h"
 
-#include "passes/deallocate/effects/Declarations.h"
 #include "passes/deallocate/rewrite/Copy.h"
 
 #include "mlir/Dialect/Bufferization/IR/BufferDeallocationOpInterface.h"
@@ -17,12 +16,16 @@ using namespace mlir;
 namespace pipeline_run::deallocate {
 
 namespace {
-/// Takes the ops that upstream can't handle out of a function for a while.
+/// Takes the ops that upstream can't handle out of a function for a while, and
+/// puts in ops that upstream treats as the originals should be treated.
 ///
-/// A `func.call` takes the place of each, since a call borrows its operands and
-/// allocates its results. Any other buffer result comes from a cast, which
-/// upstream never frees. Regions that hold buffers become `scf.execute_region`.
-/// The function does not verify until `restore`.
+///   %new, %view = "dev.op"(%a) {      scf.execute_region { use(%b) }
+///     use(%b)                    =>   %new, %none = func.call @stand_in(%a)
+///   }                                 %view = unrealized_conversion_cast %a
+///
+/// A call uses its operands and allocates its results. A buffer result that is
+/// not fresh comes from a cast, which upstream never frees. The function does
+/// not verify until `restore`.
 class StandIns {
 public:
   explicit StandIns(const Declarations &declarations)
@@ -83,7 +86,7 @@ private:
       if (region.hasOneBlock() && holdsBuffers(region))
         hideBlock(region.front(), builder, loc);
 
-    Effects effects = effectsOf(op, declarations);
+    BufferEffects effects = getBufferEffects(op, declarations);
     Hidden entry{op};
     auto call = func::CallOp::create(builder, loc, mark, op->getResultTypes(),
                                      op->getOperands());
@@ -145,15 +148,15 @@ private:
 };
 } // namespace
 
-void copyRepeatedResults(Program &program) {
-  for (Function &function : program.functions) {
-    if (function.boundary == Boundary::Internal)
+void copyRepeatedResults(ModulePlacement &module) {
+  for (FunctionInfo &function : module.functions) {
+    if (function.linkage == Linkage::Internal)
       continue;
-    const Plan::Decisions &decisions = function.plan->decisions;
-    for (auto [index, result] : llvm::enumerate(decisions.summary.results)) {
+    const Placement &placement = *function.placement;
+    for (auto [index, result] : llvm::enumerate(placement.summary.results)) {
       if (result.siblings.empty())
         continue;
-      for (const Plan::Exit &exit : decisions.exits) {
+      for (const Placement::Exit &exit : placement.exits) {
         OpBuilder builder(exit.op);
         exit.op->setOperand(index, copyBuffer(builder, exit.op->getLoc(),
                                               exit.op->getOperand(index)));

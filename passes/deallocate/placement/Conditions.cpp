@@ -13,9 +13,10 @@ Condition *Condition::simplest() {
   return last;
 }
 
+// The constants come first, in the order of `Truth`.
 Conditions::Conditions() {
   for (Truth truth : {Truth::Unreached, Truth::False, Truth::True})
-    all.push_back({.kind = Condition::Fixed, .truth = truth});
+    all.push_back({.kind = Condition::Constant, .truth = truth});
 }
 
 Condition *Conditions::dynamic(Condition condition) {
@@ -30,14 +31,15 @@ Condition *Conditions::make(Condition::Kind kind,
   return &all.back();
 }
 
-Condition *Conditions::merge(const Node &node) {
-  all.push_back(
-      {.kind = Condition::Merge, .point = node.start(), .node = &node});
-  all.back().operands.assign(node.predecessors.size(), fixed(Truth::Unreached));
+Condition *Conditions::phi(const Node &node) {
+  all.push_back({.kind = Condition::Phi, .point = node.start(), .node = &node});
+  all.back().operands.assign(node.predecessors.size(),
+                             constant(Truth::Unreached));
   return &all.back();
 }
 
-/// The truth of an `and`, whose `decisive` operand is false, or of an `or`.
+/// The truth of an `and` or an `or`. One operand that is `decisive` settles it:
+/// false for an `and`, and true for an `or`.
 static Truth combine(Truth a, Truth b, Truth decisive) {
   if (a == decisive || b == decisive)
     return decisive;
@@ -46,6 +48,7 @@ static Truth combine(Truth a, Truth b, Truth decisive) {
   return join(a, b);
 }
 
+/// The truth of `condition`, from what is known so far about its operands.
 static Truth evaluate(const Condition &condition) {
   auto operand = [&](unsigned index) {
     return condition.operands[index]->truth;
@@ -67,11 +70,11 @@ static Truth evaluate(const Condition &condition) {
     return combine(operand(0), operand(1), Truth::True);
   case Condition::Select:
     return joinFrom(1);
-  case Condition::Merge:
+  case Condition::Phi:
     return joinFrom(0);
-  case Condition::Provided:
+  case Condition::StaticAnd:
     return mayHold(operand(0)) ? operand(1) : operand(0);
-  case Condition::Presumed:
+  case Condition::StaticOr:
     return joinFrom(1) == Truth::True || joinFrom(1) == Truth::Unreached
                ? Truth::True
                : operand(0);
@@ -101,49 +104,50 @@ static Condition *equalOperand(Condition &condition) {
       return operands[0];
     return operands[1]->simplest() == operands[2]->simplest() ? operands[1]
                                                               : nullptr;
-  case Condition::Provided:
+  case Condition::StaticAnd:
     return operands[1];
-  case Condition::Presumed:
+  case Condition::StaticOr:
     return operands[0];
   default:
     return nullptr;
   }
 }
 
-/// Replaces each merge that only ever gets one condition. `merges` are in the
-/// order of their nodes. Each round assumes that loops change nothing but the
-/// merges known to vary, and then checks that.
-static void removeRedundantMerges(ArrayRef<Condition *> merges) {
+/// Replaces each phi that only ever gets one condition, as where a loop hands a
+/// flag on unchanged. Such phis may feed each other in a cycle, so each round
+/// assumes that a back edge brings nothing new, except to the phis known to
+/// vary, and then checks that. `phis` are in the order of their nodes.
+static void removeRedundantPhis(ArrayRef<Condition *> phis) {
   DenseMap<Condition *, Condition *> equal;
-  auto soleIncoming = [&](Condition *merge) -> Condition * {
+  // The one condition that reaches `phi` and is in scope there, or else `phi`.
+  auto soleIncoming = [&](Condition *phi) -> Condition * {
     Condition *sole = nullptr;
-    for (Condition *operand : merge->operands) {
+    for (Condition *operand : phi->operands) {
       Condition *incoming = operand->simplest();
-      if (incoming->kind == Condition::Merge)
+      if (incoming->kind == Condition::Phi)
         incoming = equal.lookup(incoming);
       if (sole && incoming && sole != incoming)
-        return merge;
+        return phi;
       sole = sole ? sole : incoming;
     }
     bool visible = sole && sole->point.block &&
                    sole->point.block->getParent()->isAncestor(
-                       merge->point.block->getParent());
-    return visible ? sole : merge;
+                       phi->point.block->getParent());
+    return visible ? sole : phi;
   };
 
   DenseSet<Condition *> varying;
   for (bool wrong = true; std::exchange(wrong, false);) {
     equal.clear();
-    for (Condition *merge : merges)
-      equal.insert(
-          {merge, varying.contains(merge) ? merge : soleIncoming(merge)});
-    for (Condition *merge : merges)
-      if (equal[merge] != merge && equal[merge] != soleIncoming(merge))
-        wrong |= varying.insert(merge).second;
+    for (Condition *phi : phis)
+      equal.insert({phi, varying.contains(phi) ? phi : soleIncoming(phi)});
+    for (Condition *phi : phis)
+      if (equal[phi] != phi && equal[phi] != soleIncoming(phi))
+        wrong |= varying.insert(phi).second;
   }
-  for (Condition *merge : merges)
-    if (equal[merge] != merge)
-      merge->replacement = equal[merge];
+  for (Condition *phi : phis)
+    if (equal[phi] != phi)
+      phi->replacement = equal[phi];
 }
 
 void Conditions::solve() {
@@ -161,15 +165,16 @@ void Conditions::solve() {
       llvm::append_range(worklist, condition.users);
   }
 
-  SmallVector<Condition *> merges;
+  SmallVector<Condition *> phis;
   for (Condition &condition : all)
-    if (condition.truth != Truth::Dynamic && condition.kind != Condition::Fixed)
-      condition.replacement = fixed(condition.truth == Truth::True);
-    else if (condition.kind == Condition::Merge)
-      merges.push_back(&condition);
+    if (condition.truth != Truth::Dynamic &&
+        condition.kind != Condition::Constant)
+      condition.replacement = constant(condition.truth == Truth::True);
+    else if (condition.kind == Condition::Phi)
+      phis.push_back(&condition);
     else
       condition.replacement = equalOperand(condition);
-  removeRedundantMerges(merges);
+  removeRedundantPhis(phis);
 }
 
 } // namespace pipeline_run::deallocate

@@ -1,6 +1,6 @@
 #include "passes/deallocate/placement/ModulePlacement.h"
 
-#include "passes/deallocate/effects/Declarations.h"
+#include "passes/analysis/Effects.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -15,56 +15,37 @@ static bool hasBufferInSignature(FunctionOpInterface function) {
                       llvm::IsaPred<BaseMemRefType>);
 }
 
-/// Appends `function` to `order` after the functions that it calls.
-static void orderCalleesFirst(Function *function, DenseSet<Function *> &seen,
-                              SmallVectorImpl<Function *> &order) {
-  SmallVector<std::pair<Function *, unsigned>> path;
-  if (seen.insert(function).second)
-    path.emplace_back(function, 0);
-  while (!path.empty()) {
-    auto &[caller, next] = path.back();
-    if (next == caller->callees.size())
-      order.push_back(path.pop_back_val().first);
-    else if (Function *callee = caller->callees[next++];
-             seen.insert(callee).second)
-      path.emplace_back(callee, 0);
-  }
-}
-
-Program::Program(Operation *root, const Declarations &declarations)
+ModulePlacement::ModulePlacement(Operation *root,
+                                 const Declarations &declarations)
     : declarations(declarations) {
   root->walk([&](FunctionOpInterface op) {
     if (op.isExternal() ||
         !(hasBufferInSignature(op) || holdsBuffers(op.getFunctionBody())))
       return;
-    Function &function = functions.emplace_back();
-    function.op = op;
-    function.scaffolding.emplace(op);
-    if (!isa<func::FuncOp>(op) || !op.isPrivate() ||
-        op->hasAttr("llvm.emit_c_interface"))
-      function.boundary = Boundary::Exported;
-    byOp[op] = &function;
+    byOp[op] = &functions.emplace_back(op);
+    functions.back().splitting.emplace(op);
   });
-  // Otherwise no call passes a buffer, and the walk would be wasted.
-  if (llvm::any_of(functions, [](Function &function) {
-        return hasBufferInSignature(function.op);
-      }))
-    findCalls(root);
+  // Only now, because splitting erases unreachable calls.
+  calls.emplace(root);
 
-  SmallVector<Function *> order;
-  DenseSet<Function *> seen;
-  for (Function &function : functions) {
+  for (FunctionInfo &function : functions) {
+    function.linkage = findLinkage(function.op);
     function.summary = conventionalCall(function.op.getNumArguments(),
                                         function.op.getNumResults());
-    if (function.boundary == Boundary::Internal)
+    if (function.linkage == Linkage::Internal)
       llvm::fill(function.summary.results, ResultEffect());
-    orderCalleesFirst(&function, seen, order);
+    if (function.linkage == Linkage::AddressTaken)
+      addressTaken.push_back(&function);
   }
+  SmallVector<FunctionInfo *> order;
+  for (FunctionOpInterface op : calls->getCalleesFirst())
+    if (FunctionInfo *function = byOp.lookup(op))
+      order.push_back(function);
   solve(order);
 
   // A function that never returns still has callers, whose code must be valid.
-  SetVector<Function *> stale;
-  for (Function &function : functions)
+  SetVector<FunctionInfo *> stale;
+  for (FunctionInfo &function : functions)
     for (ResultEffect &result : function.summary.results)
       if (result.fresh == Truth::Unreached) {
         result.fresh = Truth::False;
@@ -73,66 +54,45 @@ Program::Program(Operation *root, const Declarations &declarations)
   solve(stale.getArrayRef());
 }
 
-void Program::findCalls(Operation *root) {
-  root->walk([&](Operation *op) {
-    // MLIR does not look for a symbol table beyond an unregistered op.
-    auto parent = op->getParentOfType<FunctionOpInterface>();
-    auto lookUp = [&](SymbolRefAttr name) {
-      return byOp.lookup(symbols.lookupNearestSymbolFrom(
-          parent ? parent.getOperation() : op, name));
-    };
-
-    auto call = dyn_cast<CallOpInterface>(op);
-    if (!call) {
-      op->getAttrDictionary().walk([&](SymbolRefAttr name) {
-        if (Function *function = lookUp(name))
-          function->boundary = Boundary::Indirect;
-      });
-      return;
-    }
-    auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
-    Function *callee = name ? lookUp(name) : nullptr;
-    if (!callee)
-      return;
-    callee->calls.push_back(op);
-    if (!isa<func::CallOp>(op)) {
-      callee->boundary = Boundary::Indirect;
-      return;
-    }
-    callees[op] = callee;
-    if (Function *caller = byOp.lookup(parent))
-      caller->callees.insert(callee);
-  });
-  for (Function &function : functions)
-    if (function.boundary == Boundary::Indirect)
-      addressTaken.push_back(&function);
+Linkage ModulePlacement::findLinkage(FunctionOpInterface function) const {
+  if (calls->isAddressTaken(function) ||
+      !llvm::all_of(calls->getCallSites(function), llvm::IsaPred<func::CallOp>))
+    return Linkage::AddressTaken;
+  bool isInternal = isa<func::FuncOp>(function) && function.isPrivate() &&
+                    !function->hasAttr("llvm.emit_c_interface");
+  return isInternal ? Linkage::Internal : Linkage::Exported;
 }
 
-Effects Program::describe(Operation *op, Function &within) {
+FunctionInfo *ModulePlacement::calleeOf(Operation *call) const {
+  return isa<func::CallOp>(call) ? byOp.lookup(calls->getCallee(call))
+                                 : nullptr;
+}
+
+BufferEffects ModulePlacement::describe(Operation *op, FunctionInfo &within) {
   if (isa<CallOpInterface>(op) && !declarations.find(op))
     return describeCall(op, within);
-  Effects effects = effectsOf(op, declarations);
-  if (auto get = dyn_cast<memref::GetGlobalOp>(op)) {
-    auto global = symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
-        within.op, get.getNameAttr());
-    if (global && global.getConstant())
-      effects.results[0].traits = Constant;
-  }
+  BufferEffects effects = getBufferEffects(op, declarations);
+  if (isa<memref::GetGlobalOp>(op) &&
+      !EffectAnalysis(symbols).isMutableGlobal(op))
+    effects.results[0].provenance = ConstantGlobal;
   return effects;
 }
 
-Effects Program::describeCall(Operation *op, Function &within) {
-  if (Function *callee = calleeOf(op)) {
+BufferEffects ModulePlacement::describeCall(Operation *op,
+                                            FunctionInfo &within) {
+  if (FunctionInfo *callee = calleeOf(op)) {
     callee->dependents.insert(&within);
     return callee->summary;
   }
 
-  Effects effects = conventionalCall(op->getNumOperands(), op->getNumResults());
+  BufferEffects effects =
+      conventionalCall(op->getNumOperands(), op->getNumResults());
   OperandRange arguments = cast<CallOpInterface>(op).getArgOperands();
   if (isa<func::CallOp>(op) || arguments.empty())
     return effects;
-  // It may reach any function of its type whose address is taken.
-  for (Function *callee : addressTaken) {
+  // It may reach any function of its type whose address is taken. If one of
+  // those frees or keeps an argument, the caller must never free it.
+  for (FunctionInfo *callee : addressTaken) {
     if (!llvm::equal(callee->op.getArgumentTypes(), arguments.getTypes()))
       continue;
     callee->dependents.insert(&within);
@@ -147,51 +107,50 @@ Effects Program::describeCall(Operation *op, Function &within) {
   return effects;
 }
 
-/// Plans `function` anew, and returns whether its summary has changed.
-bool Program::plan(Function &function) {
-  bool first = !function.plan;
-  function.plan = std::make_unique<Plan>(
-      function.op, function.boundary, declarations,
-      [&](Operation *op) { return describe(op, function); });
-
-  const Effects &found = function.plan->decisions.summary;
-  Effects summary = first ? found : function.summary;
-  summary.join(found);
-  if (function.boundary != Boundary::Internal) {
-    // It can tell its callers nothing at run time.
-    for (OperandEffect &argument : summary.operands)
-      if (argument.freed == Truth::Dynamic) {
-        argument.captured = true;
-        argument.freed = Truth::False;
-      }
-    for (ResultEffect &result : summary.results) {
-      bool manual = function.boundary == Boundary::Exported &&
-                    (result.traits & AnyOrigin) == Manual &&
-                    result.operands.empty() && result.siblings.empty();
-      result = {.traits = manual ? Manual : Managed,
-                .fresh = manual ? Truth::False : Truth::True};
+/// Restricts `summary` to what a function with a fixed signature can promise.
+/// It has no way to tell its callers anything at run time.
+static void fitToSignature(BufferEffects &summary, Linkage linkage) {
+  for (OperandEffect &argument : summary.operands)
+    if (argument.freed == Truth::Dynamic) {
+      argument.captured = true;
+      argument.freed = Truth::False;
     }
+  for (ResultEffect &result : summary.results) {
+    bool manual = linkage == Linkage::Exported &&
+                  (result.provenance & AnyOrigin) == Manual &&
+                  result.operands.empty() && result.siblings.empty();
+    result = {.provenance = manual ? Manual : Managed,
+              .fresh = manual ? Truth::False : Truth::True};
   }
+}
+
+/// Places the frees of `function` anew. Returns whether its summary has
+/// changed.
+bool ModulePlacement::place(FunctionInfo &function) {
+  bool isFirst = !function.placement;
+  bool isInternal = function.linkage == Linkage::Internal;
+  function.analysis = std::make_unique<BufferAnalysis>(
+      function.op, /*copiesResults=*/!isInternal, declarations,
+      [&](Operation *op) { return describe(op, function); });
+  function.placement = placeFrees(*function.analysis);
+
+  // A summary only ever grows, so that recursion reaches a fixed point.
+  const BufferEffects &found = function.placement->summary;
+  BufferEffects summary = isFirst ? found : function.summary;
+  summary.join(found);
+  if (!isInternal)
+    fitToSignature(summary, function.linkage);
   return std::exchange(function.summary, summary) != summary;
 }
 
-void Program::solve(ArrayRef<Function *> initial) {
-  SetVector<Function *> worklist(initial.rbegin(), initial.rend());
+/// Places the `initial` functions in order, and then all that they make stale.
+void ModulePlacement::solve(ArrayRef<FunctionInfo *> initial) {
+  SetVector<FunctionInfo *> worklist(initial.rbegin(), initial.rend());
   while (!worklist.empty()) {
-    Function *function = worklist.pop_back_val();
-    if (plan(*function))
+    FunctionInfo *function = worklist.pop_back_val();
+    if (place(*function))
       worklist.insert_range(function->dependents);
   }
-}
-
-SmallVector<Operation *> Program::undeclaredOps() const {
-  SmallVector<Operation *> ops;
-  for (const Function &function : functions)
-    for (const Node &node : function.plan->graph.nodes)
-      for (Step *step : node.steps)
-        if (step->effects.assumed)
-          ops.push_back(step->op);
-  return ops;
 }
 
 } // namespace pipeline_run::deallocate

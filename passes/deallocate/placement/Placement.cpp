@@ -1,6 +1,31 @@
+// Decides where one function frees its buffers. There is one rule: when a root
+// dies, its buffer is freed if the function owns it and no live root is the
+// same buffer. So each death is a possible free, under a condition:
+//
+//   %a = memref.alloc()
+//   %r = scf.if %c {
+//     scf.yield %a               %a lives on as %r
+//   } else {                     %a dies: free it if true
+//     scf.yield %arg
+//   }                            owned(%r) = phi(true, false)
+//   use(%r)                      %r dies: free it if owned(%r)
+//
+// 1. Give each node a phi for each ownership flag that may differ between the
+//    edges into it.
+// 2. Visit the nodes once, in order, and run their statements symbolically on
+// an
+//    `OwnershipState`. Record a free at each death, and fill in the phis of the
+//    successors. A loop needs no second visit, as its phis already exist.
+// 3. Solve the conditions. Most turn out to be constant.
+// 4. A phi that stays dynamic will become an i1 that travels along the edges.
+//    If the edges can't take one, as around an unknown op's region, give up on
+//    the buffers of that alias class and start over.
+// 5. Summarize, for the callers, what became of the arguments and the results.
+
 #include "passes/deallocate/placement/Placement.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "passes/deallocate/placement/OwnershipState.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -8,228 +33,195 @@ using namespace mlir;
 namespace pipeline_run::deallocate {
 namespace {
 
-/// Runs through the graph once, with a condition in place of each flag.
-class Planner {
+class Placer {
 public:
-  explicit Planner(Plan &plan)
-      : plan(plan), roots(plan.roots), conditions(plan.conditions.emplace()),
-        decisions(plan.decisions = {}),
-        flags(roots.all.size(), conditions.fixed(Truth::Unreached)),
-        merges(plan.graph.nodes.size()),
-        arguments(plan.graph.function.getNumArguments()) {}
+  Placer(BufferAnalysis &analysis, Placement &placement)
+      : analysis(analysis), graph(analysis.graph), roots(analysis.roots),
+        placement(placement), conditions(placement.conditions),
+        state(roots, conditions), phis(graph.nodes.size()),
+        argumentEffects(analysis.graph.function.getNumArguments()) {}
 
-  /// Returns false if it has had to give up a web, and must be run again.
+  /// Returns false if it has given up an alias class, and must start over.
   bool run() {
-    findChangingFlags();
-    for (const Node &node : plan.graph.nodes)
-      addMerges(node);
-    for (const Node &node : plan.graph.nodes)
+    addPhis();
+    for (const Node &node : graph.nodes)
       visit(node);
     conditions.solve();
-    if (giveUpUntrackableWebs())
+    if (giveUpUntrackableClasses())
       return false;
     summarize();
     return true;
   }
 
 private:
-  /// A flag changes only where a buffer is released while a root for it lives
-  /// on.
-  void findChangingFlags() {
-    for (const Node &node : plan.graph.nodes)
-      for (Step *step : node.steps)
-        for (Root *root : plan.uses[step->index].released)
-          if (root->web->roots.size() > 1 ||
-              !llvm::is_contained(plan.lifetimes.dyingAt(*step), root))
-            changing.insert(root->web);
-  }
+  /// Each input of a node needs a phi. A root that merely stays live across the
+  /// edges needs one only if its flag can change after its definition, which
+  /// takes a free or an escape that the root outlives. That is rare, and to
+  /// leave out the other phis keeps the conditions few.
+  void addPhis() {
+    for (const Statement &statement : graph.statements)
+      for (Root *root : analysis.uses[statement.index].released)
+        if (root->aliasClass->roots.size() > 1 ||
+            !llvm::is_contained(analysis.lifetimes.dyingAt(statement), root))
+          hasChangingFlags.insert(root->aliasClass);
 
-  void addMerges(const Node &node) {
-    auto add = [&](Root *root) {
-      merges[node.index].emplace_back(root, conditions.merge(node));
-    };
-    for (Value input : node.inputs)
-      if (roots.isRoot(input))
-        add(roots.of(input));
-    for (Root *root : plan.lifetimes.liveInto(node))
-      if (changing.contains(root->web))
-        add(root);
+    for (const Node &node : graph.nodes) {
+      for (Value input : node.inputs)
+        if (roots.isRoot(input))
+          phis[node.index].emplace_back(roots.of(input), conditions.phi(node));
+      for (Root *root : analysis.lifetimes.liveInto(node))
+        if (hasChangingFlags.contains(root->aliasClass))
+          phis[node.index].emplace_back(root, conditions.phi(node));
+    }
   }
 
   void visit(const Node &node) {
-    aliases = plan.lifetimes.aliasesInto(node);
-    for (Value value : node.unexplained)
-      flagOf(roots.of(value)) = conditions.fixed(node.index == 0);
-    for (auto [root, merge] : merges[node.index])
-      flagOf(root) = merge;
-    for (Step *step : node.steps)
-      visit(*step);
+    state.aliases = analysis.lifetimes.aliasesInto(node);
+    // The function's arguments are not freed yet; a region's are not owned.
+    for (Value argument : node.opaqueArguments)
+      state.flagOf(roots.of(argument)) = conditions.constant(node.isEntry());
+    for (auto [root, phi] : phis[node.index])
+      state.flagOf(root) = phi;
+
+    for (const Statement *statement : node.statements)
+      visit(*statement);
     if (node.exit)
-      leave(node.exit);
+      visitReturn(node.exit);
 
     for (Edge *edge : node.successors) {
       const Node &to = *edge->to;
       size_t position =
           llvm::find(to.predecessors, edge) - to.predecessors.begin();
-      for (auto [root, merge] : merges[to.index])
-        merge->operands[position] =
-            root->step->node == &to
-                ? owned(roots.of(edge->operands[*root->input]))
-                : flagOf(root);
+      for (auto [root, phi] : phis[to.index]) {
+        bool isInput = root->statement->node == &to;
+        phi->operands[position] =
+            isInput ? state.isOwned(roots.of(edge->operands[*root->input]))
+                    : state.flagOf(root);
+      }
     }
   }
 
-  void visit(const Step &step) {
-    // Other paths go on with the flag that a root had before it died here.
-    SmallVector<std::pair<Root *, Condition *>> unchanged;
-    for (Root *root : plan.uses[step.index].released)
-      if (!changing.contains(root->web))
-        unchanged.emplace_back(root, flagOf(root));
-    conditions.point = step.next;
-    apply(step);
-    for (Root *root : plan.lifetimes.dyingAt(step))
-      bury(root, step.next);
-    for (auto [root, flag] : unchanged)
-      flagOf(root) = flag;
+  void visit(const Statement &statement) {
+    // A root without phis has one flag for the whole function. If it is
+    // released here it also dies here, but other branches still need the old
+    // flag.
+    SmallVector<std::pair<Root *, Condition *>> saved;
+    for (Root *root : analysis.uses[statement.index].released)
+      if (!hasChangingFlags.contains(root->aliasClass))
+        saved.emplace_back(root, state.flagOf(root));
+
+    conditions.point = statement.next;
+    applyEffects(statement);
+    for (Root *root : analysis.lifetimes.dyingAt(statement))
+      freeIfLastReference(root, statement.next);
+
+    for (auto [root, flag] : saved)
+      state.flagOf(root) = flag;
   }
 
-  void apply(const Step &step) {
-    // A manual buffer stays manual when it is resized.
-    Condition *resized = nullptr;
-    if (auto realloc = dyn_cast_if_present<memref::ReallocOp>(step.op))
-      if (roots.traitsOf(realloc.getSource()) & Manual)
-        resized = owned(roots.of(realloc.getSource()));
+  void applyEffects(const Statement &statement) {
+    // A manual buffer stays manual when it is resized, so the result takes over
+    // the flag that the source has before the op frees it.
+    Condition *inherited = nullptr;
+    auto realloc = dyn_cast_if_present<memref::ReallocOp>(statement.op);
+    if (realloc && !isMarkedManual(realloc) &&
+        roots.provenanceOf(realloc.getSource()) & Manual)
+      inherited = state.isOwned(roots.of(realloc.getSource()));
 
-    forEachOperand(step, [&](OpOperand &operand, const OperandEffect &effect) {
+    statement.forEachOperand([&](OpOperand &use, const OperandEffect &effect) {
       if (mayHold(effect.freed))
-        visitFree(step, operand, effect);
+        visitExistingFree(statement, use, effect);
     });
-    for (const Escape &escape : plan.uses[step.index].escapes) {
-      forEachArgument(escape.root, [](OperandEffect &argument) {
-        argument.captured = true;
-      });
+    for (const Escape &escape : analysis.uses[statement.index].escapes) {
+      for (Root *argument : argumentsAliasing(escape.root))
+        argumentEffects[*argument->argument].captured = true;
       leak(escape);
     }
-    for (const Loan &loan : plan.uses[step.index].loans)
-      visitLoan(step, loan);
+    for (const Borrow &borrow : analysis.uses[statement.index].borrows)
+      visitBorrow(statement, borrow);
 
-    forEachResult(step, [&](Value result, const ResultEffect &effect) {
-      if (!roots.isRoot(result))
-        return;
-      Root *root = roots.of(result);
-      flagOf(root) = resized && !isMarkedManual(step.op)
-                         ? resized
-                         : ownershipOf(*root, effect);
-      aliases.define(root);
+    statement.forEachResult([&](Value result, const ResultEffect &) {
+      if (roots.isRoot(result))
+        state.define(roots.of(result));
     });
+    if (inherited)
+      state.flagOf(roots.of(realloc)) = inherited;
   }
 
-  Condition *ownershipOf(Root &root, const ResultEffect &effect) {
-    Operation *op = root.step->op;
-    if (auto select = dyn_cast<arith::SelectOp>(op)) {
-      Condition *first = conditions.dynamic(
-          {.kind = Condition::Given, .value = select.getCondition()});
-      Root *a = root.sources[0], *b = root.sources[1];
-      if (!aliases.mayAlias(a, b)) {
-        selections[{&root, a}] = first;
-        selections[{&root, b}] = conditions.negate(first);
-      }
-      return conditions.make(Condition::Select, {first, owned(a), owned(b)});
+  /// Handles an op of the program that frees `use`: a `memref.dealloc`, or a
+  /// call that may free its argument.
+  void visitExistingFree(const Statement &statement, OpOperand &use,
+                         const OperandEffect &effect) {
+    Root *root = roots.of(use.get());
+    bool isCertain = effect.freed == Truth::True;
+    Condition *happens =
+        isCertain
+            ? conditions.constant(true)
+            : conditions.dynamic({.kind = Condition::Freed, .argument = &use});
+
+    // If the buffer is an argument, the caller has to learn of the free.
+    for (Root *argument : argumentsAliasing(root)) {
+      OperandEffect &summary = argumentEffects[*argument->argument];
+      summary.manual =
+          effect.manual && (summary.manual || !mayHold(summary.freed));
+      summary.freed = Truth::Dynamic;
+      state.clearFlag(argument, conditions.both(happens, state.isSameBuffer(
+                                                             root, argument)));
     }
 
-    Condition *result = effect.fresh == Truth::Dynamic
-                            ? conditions.dynamic({.kind = Condition::Fresh,
-                                                  .value = root.value})
-                            : conditions.fixed(effect.fresh);
-    SmallVector<Condition *> premises;
-    for (unsigned index : effect.operands) {
-      Root *source = roots.of(op->getOperand(index));
-      premises.push_back(owned(source));
-      result = conditions.either(
-          result, conditions.both(owned(source), sameBuffer(&root, source)));
-    }
-    // What is always a fresh buffer or an owned operand is always owned.
-    if (premises.empty() ||
-        effect.traits & (Manual | Foreign | Constant | Released))
-      return result;
-    premises.insert(premises.begin(), result);
-    return conditions.make(Condition::Presumed, premises);
-  }
-
-  void visitFree(const Step &step, OpOperand &operand,
-                 const OperandEffect &effect) {
-    Root *root = roots.of(operand.get());
-    bool certain = effect.freed == Truth::True;
-    Condition *happens = certain ? conditions.fixed(true)
-                                 : conditions.dynamic({.kind = Condition::Freed,
-                                                       .argument = &operand});
-    for (Root *other : withAliases(root)) {
-      if (!other->argument)
-        continue;
-      OperandEffect &argument = arguments[*other->argument];
-      argument.manual =
-          effect.manual && (argument.manual || !mayHold(argument.freed));
-      argument.freed = Truth::Dynamic;
-      clearFlag(other, conditions.both(happens, sameBuffer(root, other)));
-    }
+    Condition *owned = state.isOwned(root);
     if (!effect.manual)
-      return disown(root, happens);
-    decisions.manualFrees.push_back(
-        {root, step.op, certain ? Point::before(step.op) : step.next,
-         certain ? owned(root) : conditions.both(happens, owned(root))});
+      state.release(root, happens);
+    else if (isCertain)
+      placement.manualFrees.push_back(
+          {root, statement.op, InsertionPoint::before(statement.op), owned});
+    else
+      placement.manualFrees.push_back({root, statement.op, statement.next,
+                                       conditions.both(happens, owned)});
   }
 
-  void visitLoan(const Step &step, const Loan &loan) {
-    forEachArgument(loan.root, [&](OperandEffect &argument) {
-      argument.pinned |= loan.pinned;
-      llvm::append_range(argument.borrowers, loan.returnedAs);
-    });
-    if (!loan.returnedAs.empty())
-      leak({loan.root, step.op, "makes a reference to it that is returned"});
+  /// A borrow of an argument is the caller's to honour. If a borrower of any
+  /// other buffer is returned, that buffer outlives the function unseen.
+  void visitBorrow(const Statement &statement, const Borrow &borrow) {
+    for (Root *argument : argumentsAliasing(borrow.root)) {
+      OperandEffect &summary = argumentEffects[*argument->argument];
+      summary.pinned |= borrow.pinned;
+      llvm::append_range(summary.borrowers, borrow.returnedAs);
+    }
+    if (!borrow.returnedAs.empty())
+      leak({borrow.root, statement.op,
+            "makes a reference to it that is returned"});
   }
 
   void leak(const Escape &escape) {
-    decisions.leaks.push_back({escape, owned(escape.root)});
-    disown(escape.root, conditions.fixed(true));
+    placement.leaks.push_back({escape, state.isOwned(escape.root)});
+    state.release(escape.root, conditions.constant(true));
   }
 
-  /// Ends the ownership of the buffer of `root`, under all its names.
-  void disown(Root *root, Condition *when) {
-    Condition *wasOwned = owned(root);
-    for (Root *other : aliases.of(root))
-      if (!other->argument)
-        clearFlag(other, conditions.make(
-                             Condition::Provided,
-                             {wasOwned,
-                              conditions.both(when, sameBuffer(root, other))}));
-    if (!root->argument)
-      clearFlag(root, when);
-  }
-
-  void bury(Root *root, Point point) {
+  /// The rule itself, for a root that dies at `point`.
+  void freeIfLastReference(Root *root, InsertionPoint point) {
     if (!isOutlived(root)) {
-      Condition *last = owned(root);
-      for (Root *other : aliases.of(root))
-        last = conditions.both(last, conditions.negate(holds(other, root)));
-      decisions.frees.push_back({root, point, last});
+      Condition *when = state.isOwned(root);
+      for (Root *other : state.aliases.of(root))
+        when =
+            conditions.both(when, conditions.negate(state.holds(other, root)));
+      placement.frees.push_back({root, point, when});
     }
-    aliases.remove(root);
+    state.aliases.remove(root);
   }
 
-  /// Whether `holder` refers to the buffer of `root`, given that it is owned.
-  Condition *holds(Root *holder, Root *root) {
-    Condition *same = sameBuffer(holder, root);
-    // The address of a freed buffer may have been given to a new one.
-    bool mayBeStale = same->kind == Condition::SameBuffer;
-    return conditions.make(mayBeStale ? Condition::And : Condition::Provided,
-                           {owned(holder), same});
-  }
-
-  /// Whether every buffer that `root` may be is held by a root that lives on,
-  /// or is not the function's to free.
+  /// Whether each managed buffer that `root` may be is sure to be held by a
+  /// root that lives on. Then no free is needed, and no address has to be
+  /// compared:
+  ///
+  ///   %r = scf.if %c { scf.yield %a } else { scf.yield %b }
+  ///   use(%r)          %r dies, but it is %a or %b, and both are live
+  ///   use(%a, %b)
+  ///
+  /// Searches back through the sources of `root`, as far as the live ones.
   bool isOutlived(Root *root) {
     constexpr unsigned searchLimit = 32;
-    if (aliases.of(root).empty())
+    if (state.aliases.of(root).empty())
       return false;
     llvm::SmallSetVector<Root *, 8> between, holders;
     between.insert(root);
@@ -237,161 +229,132 @@ private:
       if (between[next]->introducesBuffer || next == searchLimit)
         return false;
       for (Root *source : between[next]->sources) {
-        if (!(source->traits & Managed))
-          continue;
-        bool lives = source != root && aliases.mayAlias(root, source) &&
-                     source->index < root->index;
-        (lives ? holders : between).insert(source);
+        bool isLive =
+            source->index < root->index && state.aliases.mayAlias(root, source);
+        if (source->provenance & Managed)
+          (isLive ? holders : between).insert(source);
       }
     }
+    // A holder that a loop defines anew may by now be another buffer than the
+    // one which it passed on. It is not if it dominates all roots in between.
     return llvm::all_of(holders, [&](Root *holder) {
       return llvm::all_of(between, [&](Root *later) {
-        return isDefinedBefore(*holder, *later->step, plan.dominance);
+        return holder->statement->index < later->statement->index &&
+               analysis.dominance.dominates(holder->block(), later->block());
       });
     });
   }
 
-  void leave(Operation *op) {
-    Plan::Exit exit{op};
-    exit.owned.resize(op->getNumOperands());
-    exit.unique.resize(op->getNumOperands());
-    exit.freed.resize(arguments.size());
-    Effects &effects = exitEffects.emplace_back();
-    effects.results.resize(op->getNumOperands());
-
+  /// Records the state at a return, and which buffers its operands may be.
+  void visitReturn(Operation *op) {
+    SmallVector<Condition *> byResult(op->getNumOperands());
+    Placement::Exit exit{op, byResult, byResult};
+    exit.freed.resize(argumentEffects.size());
     for (Root *argument : roots.arguments)
-      exit.freed[*argument->argument] = conditions.negate(flagOf(argument));
-    for (auto [index, value] : llvm::enumerate(op->getOperands())) {
+      exit.freed[*argument->argument] =
+          conditions.negate(state.flagOf(argument));
+
+    auto &results = resultEffects.emplace_back(op->getNumOperands());
+    for (auto [index, value, result] :
+         llvm::enumerate(op->getOperands(), results)) {
       if (!isBuffer(value))
         continue;
       Root *root = roots.of(value);
-      ResultEffect &result = effects.results[index];
-      result.traits = roots.traitsOf(value) & ~Argument;
+      result.provenance = roots.provenanceOf(value) & ~Argument;
       result.isView = root->argument.has_value();
-      if (changing.contains(root->web) || root->web->lostAt)
-        result.traits |= Released;
-      for (Root *other : withAliases(root))
-        if (other->argument)
-          result.operands.push_back(*other->argument);
+      if (hasChangingFlags.contains(root->aliasClass) ||
+          root->aliasClass->untrackedAt)
+        result.provenance |= Released;
+      for (Root *argument : argumentsAliasing(root))
+        result.operands.push_back(*argument->argument);
 
-      exit.unique[index] = exit.owned[index] = owned(root);
+      exit.unique[index] = exit.owned[index] = state.isOwned(root);
       for (unsigned earlier : llvm::seq<unsigned>(index)) {
         Root *other = roots.of(op->getOperand(earlier));
-        if (!other || !aliases.mayAlias(root, other))
+        if (!other || !state.aliases.mayAlias(root, other))
           continue;
         result.siblings.push_back(earlier);
         exit.unique[index] = conditions.both(
-            exit.unique[index], conditions.negate(holds(other, root)));
+            exit.unique[index], conditions.negate(state.holds(other, root)));
       }
     }
-    decisions.exits.push_back(std::move(exit));
+    placement.exits.push_back(std::move(exit));
   }
 
-  /// Gives up each web that needs a flag or an address where none can be
-  /// passed, and returns whether there was one.
-  bool giveUpUntrackableWebs() {
+  /// Gives up each alias class that needs a flag or an address passed into a
+  /// node that can't take one. Returns whether there was such a class.
+  bool giveUpUntrackableClasses() {
     bool found = false;
-    for (const Node &node : plan.graph.nodes) {
-      if (node.extensible)
-        continue;
-      for (auto [root, merge] : merges[node.index]) {
-        bool needsAddress = root->step->node == &node && root->traits & Shifted;
-        if (root->web->lostAt || (merge->replacement && !needsAddress))
+    for (const Node &node : graph.nodes)
+      for (auto [root, phi] : phis[node.index]) {
+        bool needsFlag = !phi->replacement;
+        bool needsAddress =
+            root->statement->node == &node && root->provenance & Shifted;
+        if (node.canGainInputs || root->aliasClass->untrackedAt ||
+            !(needsFlag || needsAddress))
           continue;
-        root->web->lostAt = node.resumes ? node.resumes : node.start().next;
+        root->aliasClass->untrackedAt =
+            node.continuesAfter ? node.continuesAfter : node.start().next;
         found = true;
       }
-    }
     return found;
   }
 
+  /// Joins the states at all returns, whose conditions are solved by now.
   void summarize() {
     for (Root *root : roots.arguments) {
-      OperandEffect &argument = arguments[*root->argument];
-      if (root->web->lostAt) {
+      OperandEffect &argument = argumentEffects[*root->argument];
+      if (root->aliasClass->untrackedAt) {
         argument.captured = true;
         argument.freed = Truth::False;
       } else if (mayHold(argument.freed)) {
         Truth freed = Truth::Unreached;
-        for (Plan::Exit &exit : decisions.exits)
+        for (Placement::Exit &exit : placement.exits)
           freed = join(freed, exit.freed[*root->argument]->truth);
         argument.freed = std::max(freed, Truth::False);
       }
     }
 
-    Effects &summary = decisions.summary;
-    summary.operands = arguments;
-    summary.results.resize(plan.graph.function.getNumResults());
-    for (auto [exit, effects] : llvm::zip_equal(decisions.exits, exitEffects)) {
-      effects.operands = arguments;
-      for (auto [result, fresh] : llvm::zip_equal(effects.results, exit.owned))
-        result.fresh = fresh ? fresh->truth : Truth::False;
-      summary.join(effects);
+    placement.summary.operands = argumentEffects;
+    placement.summary.results.resize(analysis.graph.function.getNumResults());
+    for (auto [exit, results] :
+         llvm::zip_equal(placement.exits, resultEffects)) {
+      for (auto [result, owned] : llvm::zip_equal(results, exit.owned))
+        result.fresh = owned ? owned->truth : Truth::False;
+      placement.summary.join({argumentEffects, results});
     }
   }
 
-  Condition *&flagOf(Root *root) { return flags[root->index]; }
-
-  void clearFlag(Root *root, Condition *when) {
-    flagOf(root) = conditions.both(flagOf(root), conditions.negate(when));
+  /// The function's arguments that may be the same buffer as `root`.
+  SmallVector<Root *> argumentsAliasing(Root *root) const {
+    return llvm::filter_to_vector(state.withAliases(root), [](Root *alias) {
+      return alias->argument.has_value();
+    });
   }
 
-  Condition *owned(Root *root) {
-    return root->argument || root->web->lostAt ? conditions.fixed(false)
-                                               : flagOf(root);
-  }
-
-  Condition *sameBuffer(Root *a, Root *b) {
-    if (a == b)
-      return conditions.fixed(true);
-    if (a->index < b->index)
-      std::swap(a, b);
-    if (Condition *selected = selections.lookup({a, b}))
-      return selected;
-    return conditions.dynamic(
-        {.kind = Condition::SameBuffer, .value = a->value, .other = b->value});
-  }
-
-  SmallVector<Root *> withAliases(Root *root) const {
-    SmallVector<Root *> all = {root};
-    llvm::append_range(all, aliases.of(root));
-    return all;
-  }
-
-  /// Calls `update` for each argument that `root` may be.
-  void forEachArgument(Root *root, function_ref<void(OperandEffect &)> update) {
-    for (Root *other : withAliases(root))
-      if (other->argument)
-        update(arguments[*other->argument]);
-  }
-
-  Plan &plan;
+  BufferAnalysis &analysis;
+  const FlowGraph &graph;
   const Roots &roots;
+  Placement &placement;
   Conditions &conditions;
-  Plan::Decisions &decisions;
+  OwnershipState state;
 
-  /// By root: whether its buffer is owned. For an argument, which never is,
-  /// whether it has not been freed.
-  std::vector<Condition *> flags;
-  Aliases aliases;
-  /// The webs whose flags may differ from one point to another.
-  DenseSet<Web *> changing;
-  /// By node: the flags that its edges define.
-  std::vector<SmallVector<std::pair<Root *, Condition *>, 1>> merges;
-  /// Whether a select has chosen an operand, where the other can't alias it.
-  DenseMap<std::pair<Root *, Root *>, Condition *> selections;
-  SmallVector<OperandEffect, 0> arguments;
-  std::vector<Effects> exitEffects;
+  /// The classes in which a root's flag may change after its definition.
+  DenseSet<AliasClass *> hasChangingFlags;
+  /// By node: the roots whose flags its edges define, and those flags.
+  std::vector<SmallVector<std::pair<Root *, Condition *>, 1>> phis;
+  /// What the function does to each argument, as far as it has been visited.
+  SmallVector<OperandEffect, 0> argumentEffects;
+  /// By exit: which buffer each result is.
+  std::vector<SmallVector<ResultEffect, 0>> resultEffects;
 };
 } // namespace
 
-Plan::Plan(FunctionOpInterface function, Boundary boundary,
-           const Declarations &declarations, FlowGraph::Describe describe)
-    : graph(function, declarations, describe), roots(graph),
-      uses(findUses(graph, roots, dominance, boundary != Boundary::Internal)),
-      lifetimes(graph, roots, uses) {
-  while (!Planner(*this).run())
-    ;
+std::unique_ptr<Placement> placeFrees(BufferAnalysis &analysis) {
+  auto placement = std::make_unique<Placement>();
+  while (!Placer(analysis, *placement).run())
+    placement = std::make_unique<Placement>();
+  return placement;
 }
 
 } // namespace pipeline_run::deallocate

@@ -1,73 +1,56 @@
 #ifndef PIPELINE_RUN_PASSES_DEALLOCATE_PLACEMENT_PLACEMENT_H
 #define PIPELINE_RUN_PASSES_DEALLOCATE_PLACEMENT_PLACEMENT_H
 
-#include "passes/deallocate/analysis/Lifetimes.h"
+#include "passes/deallocate/analysis/BufferAnalysis.h"
 #include "passes/deallocate/placement/Conditions.h"
-
-// Decides what to free in one function, without changing it.
-//
-// The last root to refer to a buffer frees it. When a root dies, its buffer is
-// freed if the function owns it and no live root is the same buffer. Ownership
-// is a fact about the buffer: it travels with every memref, begins at the
-// allocation, and ends when the input frees the buffer or lets it escape.
 
 namespace pipeline_run::deallocate {
 
-/// Who may call a function, and so what may change about it.
-enum class Boundary {
-  /// Only `func.call` ops in the module: it may gain results.
-  Internal,
-  /// Anyone, by name: its results are fresh, or all under manual deallocation.
-  Exported,
-  /// Anyone, through its address: its results are fresh.
-  Indirect,
-};
-
-struct Plan {
-  Plan(mlir::FunctionOpInterface function, Boundary boundary,
-       const Declarations &declarations, FlowGraph::Describe describe);
-
-  mlir::DominanceInfo dominance;
-  FlowGraph graph;
-  Roots roots;
-  std::vector<StepUses> uses;
-  Lifetimes lifetimes;
-  std::optional<Conditions> conditions;
-
+/// Where one function is to free its buffers, and under which conditions.
+struct Placement {
+  /// A `memref.dealloc` to insert. Most have a condition that is constant, and
+  /// those for which it is false are to be skipped.
   struct Free {
     Root *root;
-    Point point;
+    InsertionPoint point;
     Condition *when;
   };
-  /// A free under manual deallocation, which must not get an owned buffer.
+  /// A free under manual deallocation that is already in the program. It is
+  /// wrong if it gets a buffer that this pass frees too.
   struct ManualFree {
     Root *root;
     mlir::Operation *op;
-    Point point;
-    Condition *wrong;
+    InsertionPoint point;
+    Condition *isWrong;
   };
+  /// An escape, which is a leak if the function owns the buffer.
   struct Leak {
     Escape escape;
     Condition *when;
   };
-  /// The state at one return, with null for what is not a buffer.
+  /// The state at one return. Entries for what is not a buffer are null.
   struct Exit {
     mlir::Operation *op;
-    /// By result: whether the function owns it, and whether it is also the
-    /// first result to be that buffer.
-    llvm::SmallVector<Condition *> owned, unique;
+    /// By result: whether the function owns it.
+    llvm::SmallVector<Condition *> owned;
+    /// By result: whether it is owned, and no earlier result is that buffer.
+    llvm::SmallVector<Condition *> unique;
     /// By argument: whether it has been freed.
     llvm::SmallVector<Condition *> freed;
   };
-  struct Decisions {
-    std::vector<Free> frees;
-    std::vector<ManualFree> manualFrees;
-    std::vector<Leak> leaks;
-    std::vector<Exit> exits;
-    /// The effects of calling the function, were it returned from as written.
-    Effects summary;
-  } decisions;
+
+  Conditions conditions;
+  std::vector<Free> frees;
+  std::vector<ManualFree> manualFrees;
+  std::vector<Leak> leaks;
+  std::vector<Exit> exits;
+  /// The effects of calling the function, if no result is copied.
+  BufferEffects summary;
 };
+
+/// Decides on the frees of a function, without changing it. Where ownership
+/// can't be tracked, it sets `untrackedAt` in the alias class.
+std::unique_ptr<Placement> placeFrees(BufferAnalysis &analysis);
 
 } // namespace pipeline_run::deallocate
 

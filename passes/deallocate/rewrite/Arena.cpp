@@ -1,3 +1,14 @@
+// Packs the static buffers of a function into one allocation. Buffers that are
+// never live together share their bytes.
+//
+//   %a = memref.alloc()          %arena = memref.alloc() : memref<128xi8>
+//   %b = memref.alloc()          %a = memref.view %arena[0]
+//   memref.dealloc %a       =>   %b = memref.view %arena[64]
+//   %c = memref.alloc()          %c = memref.view %arena[0]
+//
+// This is linear-scan allocation: a buffer's life is an interval of statements,
+// and each buffer in turn takes the lowest offset that is vacant.
+
 #include "passes/deallocate/rewrite/Rewrites.h"
 #include "passes/support/Remarks.h"
 
@@ -12,17 +23,17 @@ using namespace mlir;
 
 namespace pipeline_run::deallocate {
 namespace {
-/// A buffer that can live in the arena.
-struct Tenant {
+/// A buffer's place in the arena.
+struct Slot {
   memref::AllocOp allocation;
   uint64_t size, alignment;
-  /// The first and last step at which it is live.
+  /// The first and last statement at which it is live.
   unsigned first, last;
   uint64_t offset = 0;
 };
 } // namespace
 
-/// A cache line, so that no tenant is less aligned than `malloc` would have it.
+/// A cache line, so that no slot is less aligned than `malloc` would have it.
 static constexpr uint64_t leastAlignment = 64;
 
 /// Why the buffer of `root`, a `memref.alloc`, needs its own allocation.
@@ -34,40 +45,40 @@ static StringRef reasonToStayApart(const Root &root, Operation *function) {
     return "its size is not static";
   if (!type.getLayout().isIdentity() || type.getMemorySpace())
     return "it has a layout or a memory space";
-  if (!isPlainData(element))
+  if (!isNumeric(element))
     return "its elements are not numbers";
-  if (root.traits != Managed)
+  if (root.provenance != Managed)
     return "it is under manual deallocation";
-  if (root.web->roots.size() > 1 || root.web->settled || root.web->lostAt)
+  if (root.aliasClass->roots.size() > 1 || root.aliasClass->settled ||
+      root.aliasClass->untrackedAt)
     return "control flow or a call merges it with another buffer";
-  for (Operation *op = root.step->op->getParentOp(); op != function;
+  for (Operation *op = root.statement->op->getParentOp(); op != function;
        op = op->getParentOp())
-    if (!isChoice(op) && !isSequentialLoop(op))
+    if (!runsOneRegionOnce(op) && !isSequentialLoop(op))
       return "its region may run in parallel";
   return {};
 }
 
 /// The roots whose buffer leaves the function, or is freed by anything but a
 /// `memref.dealloc`.
-static DenseSet<const Root *> findEscaping(const Plan &plan) {
+static DenseSet<const Root *> findEscaping(const FunctionInfo &function) {
+  const Roots &roots = function.analysis->roots;
   DenseSet<const Root *> escaping;
-  for (const Plan::Leak &leak : plan.decisions.leaks)
+  for (const Placement::Leak &leak : function.placement->leaks)
     escaping.insert(leak.escape.root);
-  for (const Node &node : plan.graph.nodes) {
-    if (node.exit)
-      for (Value result : node.exit->getOperands())
-        escaping.insert(plan.roots.of(result));
-    for (Step *step : node.steps)
-      forEachOperand(*step, [&](OpOperand &use, const OperandEffect &effect) {
-        if (mayHold(effect.freed) && !isa<memref::DeallocOp>(step->op))
-          escaping.insert(plan.roots.of(use.get()));
-      });
-  }
+  for (const Placement::Exit &exit : function.placement->exits)
+    for (Value result : exit.op->getOperands())
+      escaping.insert(roots.of(result));
+  for (const Statement &statement : function.analysis->graph.statements)
+    statement.forEachOperand([&](OpOperand &use, const OperandEffect &effect) {
+      if (mayHold(effect.freed) && !isa<memref::DeallocOp>(statement.op))
+        escaping.insert(roots.of(use.get()));
+    });
   return escaping;
 }
 
-static Tenant measure(memref::AllocOp allocation, unsigned step,
-                      const DataLayout &layout) {
+static Slot measure(memref::AllocOp allocation, unsigned statement,
+                    const DataLayout &layout) {
   MemRefType type = allocation.getType();
   // No target pads an element beyond the next power of two.
   uint64_t element =
@@ -75,67 +86,72 @@ static Tenant measure(memref::AllocOp allocation, unsigned step,
   uint64_t alignment = std::max(
       {leastAlignment, element, allocation.getAlignment().value_or(0)});
   uint64_t size = std::max<uint64_t>(element * type.getNumElements(), 1);
-  return {allocation, size, alignment, step, step};
+  return {allocation, size, alignment, statement, statement};
 }
 
-/// The tenants of a function, in the order of their allocation.
-static llvm::MapVector<const Root *, Tenant> findTenants(const Plan &plan) {
-  DenseSet<const Root *> escaping = findEscaping(plan);
-  DataLayout layout = DataLayout::closest(plan.graph.function);
-  llvm::MapVector<const Root *, Tenant> tenants;
-  for (const Root &root : plan.roots.all) {
+/// The slots of a function, in the order of their allocation.
+static llvm::MapVector<const Root *, Slot>
+findSlots(const FunctionInfo &function) {
+  const BufferAnalysis &analysis = *function.analysis;
+  DenseSet<const Root *> escaping = findEscaping(function);
+  DataLayout layout = DataLayout::closest(function.op);
+  llvm::MapVector<const Root *, Slot> slots;
+  for (const Root &root : analysis.roots.all) {
     auto allocation = root.value.getDefiningOp<memref::AllocOp>();
     if (!allocation)
       continue;
     StringRef reason = escaping.contains(&root)
                            ? "it escapes"
-                           : reasonToStayApart(root, plan.graph.function);
+                           : reasonToStayApart(root, function.op);
     if (reason.empty())
-      tenants.insert({&root, measure(allocation, root.step->index, layout)});
+      slots.insert({&root, measure(allocation, root.statement->index, layout)});
     else
       remarkDeclined(allocation.getLoc(), "deallocate",
                      "not in the arena: " + reason);
   }
 
-  auto extend = [&](const Root *root, const Step *step) {
-    if (auto *found = tenants.find(root); found != tenants.end())
-      found->second.last = std::max(found->second.last, step->index);
+  // An interval reaches every death, and the end of each node that the buffer
+  // is
+  // live out of. The latter makes it cover a whole loop.
+  auto extend = [&](const Root *root, const Statement *statement) {
+    if (auto *found = slots.find(root); found != slots.end())
+      found->second.last = std::max(found->second.last, statement->index);
   };
-  for (const Node &node : plan.graph.nodes) {
-    for (Step *step : node.steps)
-      for (Root *root : plan.lifetimes.dyingAt(*step))
-        extend(root, step);
+  for (const Node &node : analysis.graph.nodes) {
+    for (const Statement *statement : node.statements)
+      for (Root *root : analysis.lifetimes.dyingAt(*statement))
+        extend(root, statement);
     for (Edge *edge : node.successors)
-      for (Root *root : plan.lifetimes.liveInto(*edge->to))
-        extend(root, node.steps.back());
+      for (Root *root : analysis.lifetimes.liveInto(*edge->to))
+        extend(root, node.statements.back());
   }
-  return tenants;
+  return slots;
 }
 
-/// Gives each tenant the lowest offset that is vacant for all of its life, and
+/// Gives each slot the lowest offset that is vacant for all of its life, and
 /// returns the size of the arena.
-static uint64_t assignOffsets(MutableArrayRef<Tenant> tenants) {
-  std::map<uint64_t, const Tenant *> occupied;
+static uint64_t assignOffsets(MutableArrayRef<Slot> slots) {
+  std::map<uint64_t, const Slot *> occupied;
   uint64_t size = 0;
-  for (Tenant &tenant : tenants) {
+  for (Slot &slot : slots) {
     for (auto next = occupied.begin(); next != occupied.end();) {
-      const Tenant &other = *next->second;
-      if (other.last < tenant.first) {
+      const Slot &other = *next->second;
+      if (other.last < slot.first) {
         next = occupied.erase(next);
         continue;
       }
-      if (tenant.offset + tenant.size <= other.offset)
+      if (slot.offset + slot.size <= other.offset)
         break;
-      tenant.offset =
-          llvm::alignTo(other.offset + other.size, tenant.alignment);
+      slot.offset = llvm::alignTo(other.offset + other.size, slot.alignment);
       ++next;
     }
-    occupied[tenant.offset] = &tenant;
-    size = std::max(size, tenant.offset + tenant.size);
+    occupied[slot.offset] = &slot;
+    size = std::max(size, slot.offset + slot.size);
   }
   return size;
 }
 
+/// Whether some back edge spans `node`.
 static bool isInLoop(const Node &node, const FlowGraph &graph) {
   return llvm::any_of(graph.nodes, [&](const Node &latch) {
     return latch.index >= node.index &&
@@ -145,52 +161,53 @@ static bool isInLoop(const Node &node, const FlowGraph &graph) {
   });
 }
 
-static bool pack(Plan &plan) {
-  llvm::MapVector<const Root *, Tenant> found = findTenants(plan);
+static bool pack(FunctionInfo &function) {
+  const BufferAnalysis &analysis = *function.analysis;
+  llvm::MapVector<const Root *, Slot> found = findSlots(function);
+  // A lone buffer gains from an arena only if that takes it out of a loop.
   if (found.empty() ||
       (found.size() == 1 &&
-       !isInLoop(*found.front().first->step->node, plan.graph)))
+       !isInLoop(*found.front().first->statement->node, analysis.graph)))
     return false;
-  SmallVector<Tenant> tenants = llvm::to_vector(llvm::make_second_range(found));
-  int64_t size = assignOffsets(tenants);
+  SmallVector<Slot> slots = llvm::to_vector(llvm::make_second_range(found));
+  int64_t size = assignOffsets(slots);
   uint64_t alignment = 0;
-  for (const Tenant &tenant : tenants)
-    alignment = std::max(alignment, tenant.alignment);
+  for (const Slot &slot : slots)
+    alignment = std::max(alignment, slot.alignment);
 
-  Block &entry = plan.graph.function.front();
-  Operation *first = entry.findAncestorOpInBlock(*tenants.front().allocation);
+  Block &entry = function.op.front();
+  Operation *first = entry.findAncestorOpInBlock(*slots.front().allocation);
   IRRewriter rewriter(first ? first : entry.getTerminator());
-  Location loc = plan.graph.function.getLoc();
+  Location loc = function.op.getLoc();
   Value arena = memref::AllocOp::create(
       rewriter, loc, MemRefType::get(size, rewriter.getI8Type()),
       rewriter.getI64IntegerAttr(alignment));
   remarkApplied(loc, "deallocate",
-                Twine(tenants.size()) + " buffers share an arena of " +
+                Twine(slots.size()) + " buffers share an arena of " +
                     Twine(size) + " bytes");
 
   SmallVector<Operation *> frees;
-  for (const Node &node : plan.graph.nodes)
-    for (Step *step : node.steps)
-      if (auto free = dyn_cast_if_present<memref::DeallocOp>(step->op))
-        if (found.contains(plan.roots.of(free.getMemref())))
-          frees.push_back(free);
+  for (const Statement &statement : analysis.graph.statements)
+    if (auto free = dyn_cast_if_present<memref::DeallocOp>(statement.op))
+      if (found.contains(analysis.roots.of(free.getMemref())))
+        frees.push_back(free);
   for (Operation *free : frees)
     rewriter.eraseOp(free);
-  for (Tenant &tenant : tenants) {
-    rewriter.setInsertionPoint(tenant.allocation);
+  for (Slot &slot : slots) {
+    rewriter.setInsertionPoint(slot.allocation);
     Value offset = arith::ConstantIndexOp::create(
-        rewriter, tenant.allocation.getLoc(), tenant.offset);
-    rewriter.replaceOpWithNewOp<memref::ViewOp>(tenant.allocation,
-                                                tenant.allocation.getType(),
+        rewriter, slot.allocation.getLoc(), slot.offset);
+    rewriter.replaceOpWithNewOp<memref::ViewOp>(slot.allocation,
+                                                slot.allocation.getType(),
                                                 arena, offset, ValueRange());
   }
   return true;
 }
 
-bool packIntoArenas(Program &program) {
+bool packIntoArenas(ModulePlacement &module) {
   bool packed = false;
-  for (Function &function : program.functions)
-    packed |= pack(*function.plan);
+  for (FunctionInfo &function : module.functions)
+    packed |= pack(function);
   return packed;
 }
 

@@ -21,6 +21,7 @@ Value copyBuffer(OpBuilder &builder, Location loc, Value source, bool settled) {
     return clone;
   }
 
+  // A dense buffer will do if it can be cast to the type of the source.
   auto type = cast<MemRefType>(source.getType());
   MemRefType plain = type;
   if (type.isStrided())

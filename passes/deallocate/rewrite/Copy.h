@@ -5,9 +5,9 @@
 
 namespace pipeline_run::deallocate {
 
-/// Makes a fresh copy of `source`, of the same type, with `settledMark` if
-/// `settled`. It avoids `bufferization.clone` where it can, because
-/// canonicalization removes clones.
+/// Makes a fresh copy of `source`, of the same type. If `settled`, the op that
+/// copies gets `settledMark`. It avoids `bufferization.clone` where it can,
+/// because canonicalization removes clones.
 mlir::Value copyBuffer(mlir::OpBuilder &builder, mlir::Location loc,
                        mlir::Value source, bool settled = false);
 

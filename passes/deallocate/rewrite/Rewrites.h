@@ -5,16 +5,18 @@
 
 namespace pipeline_run::deallocate {
 
-/// Carries out the plans of `program`, which are of no use afterwards.
-void insertFrees(Program &program);
+// Each of these outdates `module`.
 
-/// Carries out only the assertions that no manual free gets a managed buffer.
-void insertAssertions(Program &program);
+/// Inserts the frees, the assertions, and the copies of results.
+void insertFrees(ModulePlacement &module);
+
+/// Inserts only the assertions that no manual free gets a managed buffer.
+void insertAssertions(ModulePlacement &module);
 
 /// Replaces the static buffers of each function, whose frees are all in place,
 /// with views of one allocation, which is not yet freed. Returns whether it has
 /// made any.
-bool packIntoArenas(Program &program);
+bool packIntoArenas(ModulePlacement &module);
 
 } // namespace pipeline_run::deallocate
 

@@ -8,8 +8,8 @@ using namespace mlir;
 
 namespace pipeline_run::deallocate {
 
-void Channels::addOperand(Operation *op, unsigned index, Type type,
-                          const Sender &send) {
+void ValueThreader::addOperand(Operation *op, unsigned index, Type type,
+                               const Sender &send) {
   unsigned operand = op->getNumOperands();
   Value placeholder = placeholders.addArgument(type, op->getLoc());
   if (auto loop = dyn_cast<affine::AffineForOp>(op))
@@ -19,19 +19,20 @@ void Channels::addOperand(Operation *op, unsigned index, Type type,
   pending.push_back({op, operand, index, send});
 }
 
-Value Channels::addResult(Operation *op, Type type) {
+Value ValueThreader::addResult(Operation *op, Type type) {
   return newResults[op].emplace_back(
       placeholders.addArgument(type, op->getLoc()));
 }
 
-Value Channels::into(const Node &node, Type type, const Key &key,
-                     const Sender &send) {
+Value ValueThreader::addInput(const Node &node, Type type, const Key &key,
+                              const Sender &send) {
   if (auto found = received.find({&node, key}); found != received.end())
     return found->second;
   for (auto [index, edge] : llvm::enumerate(node.predecessors))
     addOperand(edge->branch, index, type, send);
 
-  // A loop gives the same operands to its body and to its results.
+  // A loop gives the same operands to its body and to its results, so both of
+  // those nodes gain the input.
   SmallVector<const Node *> receivers = {&node};
   if (!node.predecessors.empty())
     for (Edge *edge : node.predecessors.front()->from->successors)
@@ -40,23 +41,25 @@ Value Channels::into(const Node &node, Type type, const Key &key,
   for (const Node *receiver : receivers) {
     Block *block = receiver->start().block;
     received[{receiver, key}] =
-        receiver->resumes
-            ? addResult(receiver->resumes, type)
+        receiver->continuesAfter
+            ? addResult(receiver->continuesAfter, type)
             : block->addArgument(type, block->getParent()->getLoc());
   }
   return received[{&node, key}];
 }
 
-Value Channels::outOf(Operation *call, Function &callee, Type type,
-                      const Key &key, const Sender &send) {
+Value ValueThreader::addCallResult(const ModulePlacement &module,
+                                   Operation *call, Type type, const Key &key,
+                                   const Sender &send) {
   if (auto found = received.find({call, key}); found != received.end())
     return found->second;
-  for (auto [index, exit] : llvm::enumerate(callee.plan->decisions.exits))
+  FunctionInfo &callee = *module.calleeOf(call);
+  for (auto [index, exit] : llvm::enumerate(callee.placement->exits))
     addOperand(exit.op, index, type, send);
   [[maybe_unused]] LogicalResult extended =
       callee.op.insertResult(callee.op.getNumResults(), type, nullptr);
   assert(succeeded(extended) && "a func.func takes any result");
-  for (Operation *site : callee.calls)
+  for (Operation *site : module.calls->getCallSites(callee.op))
     received[{site, key}] = addResult(site, type);
   return received[{call, key}];
 }
@@ -72,7 +75,7 @@ static void rebuild(Operation *op, ArrayRef<Value> placeholders) {
   op->erase();
 }
 
-void Channels::finish() {
+void ValueThreader::finish() {
   for (; !pending.empty(); pending.pop_front()) {
     Pending &next = pending.front();
     OpBuilder builder(next.op);

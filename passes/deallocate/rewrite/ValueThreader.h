@@ -1,3 +1,16 @@
+// Threads new values, such as ownership flags, along branches, through
+// structured control flow and out of functions.
+//
+//   %r = scf.if %c {               %r, %owned = scf.if %c {
+//     scf.yield %a                   scf.yield %a, %true
+//   } else {                  =>   } else {
+//     scf.yield %arg                 scf.yield %arg, %false
+//   }                              }
+//
+// An op cannot gain a result without being replaced, which would invalidate the
+// placement's pointers to it. So placeholders stand for new results and
+// operands until `finish`. That also lets a loop's value depend on itself.
+
 #ifndef PIPELINE_RUN_PASSES_DEALLOCATE_REWRITE_VALUETHREADER_H
 #define PIPELINE_RUN_PASSES_DEALLOCATE_REWRITE_VALUETHREADER_H
 
@@ -7,28 +20,26 @@
 
 #include <map>
 
-// Passes extra values along branches, through structured control flow and out
-// of functions. An op cannot gain a result, so placeholders stand in for new
-// results until `finish`; until then, every op and value of the plans is valid.
-
 namespace pipeline_run::deallocate {
 
-class Channels {
+class ValueThreader {
 public:
   /// Makes the value to send from the `index`th edge or exit.
   using Sender = std::function<mlir::Value(unsigned index, mlir::OpBuilder &)>;
-  /// Channels with equal keys carry the same values, and are made only once.
+  /// Identifies what is sent. A request with a known key adds no second value.
   using Key = std::vector<const void *>;
 
-  /// A value at the start of `node` that each of its edges sends.
-  mlir::Value into(const Node &node, mlir::Type type, const Key &key,
-                   const Sender &send);
+  /// A new input of `node`, which each edge into it sends.
+  mlir::Value addInput(const Node &node, mlir::Type type, const Key &key,
+                       const Sender &send);
 
-  /// A new result of `call` that each exit of `callee` sends.
-  mlir::Value outOf(mlir::Operation *call, Function &callee, mlir::Type type,
-                    const Key &key, const Sender &send);
+  /// A new result of `call`, which each exit of its callee sends. All other
+  /// calls of that function gain the result too.
+  mlir::Value addCallResult(const ModulePlacement &module,
+                            mlir::Operation *call, mlir::Type type,
+                            const Key &key, const Sender &send);
 
-  /// Runs the senders, which may open more channels, and rebuilds the ops that
+  /// Runs the senders, which may thread more values, and rebuilds the ops that
   /// have gained results.
   void finish();
 
@@ -37,6 +48,7 @@ private:
                   const Sender &send);
   mlir::Value addResult(mlir::Operation *op, mlir::Type type);
 
+  /// An operand that is still a placeholder, and the sender that replaces it.
   struct Pending {
     mlir::Operation *op;
     unsigned operand, index;
