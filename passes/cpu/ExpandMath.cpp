@@ -1,3 +1,10 @@
+// Expands exp, expm1, log, log1p and tanh into arithmetic without branches or
+// calls, which therefore vectorizes. In outline:
+//
+//   math.exp %x   =>   n = round(%x / ln 2)
+//                      r = %x - n ln 2
+//                      (1 + r + r^2/2 + ...) * 2^n
+//
 // Upstream's polynomial approximations are for f32 alone, and flush subnormal
 // results. These are Taylor series and a Pade approximant after the usual range
 // reductions, carried as far as the type needs.
@@ -36,7 +43,8 @@ struct Format {
 constexpr Format binary32 = {23, 127, 7, 4, 3};
 constexpr Format binary64 = {52, 1023, 13, 10, 6};
 
-/// An integer `n`, also with an offset in the low bits of `exponent`.
+/// A whole number in two forms: `n` is a float, and `exponent` is an integer
+/// whose low bits hold `n` plus an offset.
 struct Rounded {
   Value n, exponent;
 };
@@ -131,6 +139,7 @@ private:
 
 } // namespace
 
+/// Horner's rule.
 Value MathEmitter::polynomial(Value x, int terms,
                               function_ref<double(int)> coefficient) {
   Value sum = real(coefficient(terms - 1));
@@ -141,7 +150,8 @@ Value MathEmitter::polynomial(Value x, int terms,
 
 static double factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
 
-/// The product must be no larger than an exponent.
+/// Rounds `x * factor` to a whole number, which must be within the range of the
+/// type's exponents.
 Rounded MathEmitter::roundProduct(Value x, double factor, int offset) {
   // Adding this rounds to an integer, which ends up in the low bits.
   Value shifter = real(std::ldexp(1.5, format.fractionBits) + offset);
@@ -149,7 +159,8 @@ Rounded MathEmitter::roundProduct(Value x, double factor, int offset) {
   return {sub(shifted, shifter), toBits(shifted)};
 }
 
-/// With `x = n ln 2 + r`. `x` must be within the limit of `exp`.
+/// Splits `x` into `n ln 2 + r`, and sums the series of `(e^r - 1) / r`. `x`
+/// must be within `getExpLimit`.
 Exponential MathEmitter::expand(Value x) {
   auto [n, exponent] =
       roundProduct(x, std::numbers::log2e, 2 * format.exponentBias);
@@ -182,9 +193,14 @@ Value MathEmitter::expm1(Value x) {
   return emit<math::CopySignOp>(result, x);
 }
 
-/// With `x = n ln 2 / 2 + r`, adds the angles whose tanh are `below / above`,
-/// which is `(2^n - 1) / (2^n + 1)`, and the Pade approximant `odd / even`. For
-/// `-x` both sums below only scale by a power of two, so the result is odd.
+/// Splits `x` into `a + r`, where `a = n ln 2 / 2`, and uses
+///
+///   tanh(a + r) = (tanh a + tanh r) / (1 + tanh a tanh r).
+///
+/// `tanh a` is `below / above`, which is `(2^n - 1) / (2^n + 1)`. `tanh r` is
+/// the Pade approximant `odd / even`. Negating `x` scales the final numerator
+/// and denominator by the same power of two, so `tanh(-x)` is exactly
+/// `-tanh(x)`.
 Value MathEmitter::tanh(Value x) {
   double limit = getAbsorptionLimit() / 2;
   x = atMost(atLeast(x, -limit), limit);

@@ -1,3 +1,15 @@
+// Allocates a loop's temporary buffers once for all its trips. Buffers of one
+// type whose lives don't overlap become one.
+//
+//   scf.for {                      %a = memref.alloc()
+//     %a = memref.alloc()          scf.for {
+//     use(%a)                        use(%a)
+//     memref.dealloc %a       =>     use(%a)
+//     %b = memref.alloc()          }
+//     use(%b)                      memref.dealloc %a
+//     memref.dealloc %b
+//   }
+
 #include "passes/cpu/Transforms.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -7,8 +19,8 @@ using namespace mlir;
 
 namespace pipeline_run::cpu {
 
-/// Whether `alloc` makes a like buffer on each trip of `loop`, which the same
-/// trip frees for certain.
+/// Whether `alloc` makes a buffer of one size on each trip of `loop`, which the
+/// same trip frees for certain.
 static bool isTemporary(memref::AllocOp alloc, LoopLikeOpInterface loop) {
   return llvm::all_of(
              alloc->getOperands(),
@@ -33,14 +45,14 @@ static void hoistTemporaries(LoopLikeOpInterface loop, Block &body) {
     auto alloc = dyn_cast<memref::AllocOp>(op);
     if (!alloc || !isTemporary(alloc, loop))
       continue;
-    auto *like = llvm::find_if(idle, [&](memref::AllocOp other) {
+    auto *match = llvm::find_if(idle, [&](memref::AllocOp other) {
       return OperationEquivalence::isEquivalentTo(
           alloc, other, OperationEquivalence::IgnoreLocations);
     });
-    if (like != idle.end()) {
-      alloc.replaceAllUsesWith(like->getResult());
+    if (match != idle.end()) {
+      alloc.replaceAllUsesWith(match->getResult());
       alloc.erase();
-      idle.erase(like);
+      idle.erase(match);
       continue;
     }
     alloc->moveBefore(loop);

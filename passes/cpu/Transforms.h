@@ -1,10 +1,19 @@
+// The `cpu-*` passes, in the order in which the `cpu` recipe runs them:
+//
+//   fuse/            on tensors: fewer passes over memory, and fewer copies
+//   ReuseBuffers     after deallocation: takes allocations out of loops
+//   contractions/    matrix products and convolutions to a tiled kernel
+//   vectorize/       all other linalg ops to vector loops
+//   ExpandMath       exp, log and tanh to arithmetic that vectorizes
+//
+// The two code generators share loops/, which reduces a linalg op on buffers to
+// loops that step through flat memory.
+
 #ifndef PIPELINE_RUN_PASSES_CPU_TRANSFORMS_H
 #define PIPELINE_RUN_PASSES_CPU_TRANSFORMS_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
-
-// The work of the `cpu-*` passes, which Passes.td describes.
 
 namespace pipeline_run::cpu {
 

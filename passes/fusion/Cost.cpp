@@ -9,10 +9,9 @@
 using namespace mlir;
 using linalg::LinalgOp;
 
-namespace pipeline_run::rematerialize {
+namespace pipeline_run::fusion {
 
-/// Stands for a size or trip count that is known only at run time.
-constexpr double assumedExtent = 256;
+/// Of an op that has no vector form, and so runs once for each element.
 constexpr double costOfCall = 100;
 constexpr double costPerByteRead = 1;
 /// A store to memory that is not in the cache reads it first.
@@ -25,6 +24,7 @@ static double getByteWidth(Type type) {
                              : 8;
 }
 
+/// The cost of `op` if its result were 32 bits wide.
 static double getRelativeCost(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>())
     return 0;
@@ -101,4 +101,4 @@ double estimateRepeats(Operation *op, Operation *outer) {
   return repeats;
 }
 
-} // namespace pipeline_run::rematerialize
+} // namespace pipeline_run::fusion

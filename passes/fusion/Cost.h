@@ -1,12 +1,15 @@
+// Estimates of run time, as vectorized code. The unit is one addition of one
+// 32-bit element.
+
 #ifndef PIPELINE_RUN_PASSES_FUSION_COST_H
 #define PIPELINE_RUN_PASSES_FUSION_COST_H
 
 #include "passes/fusion/FusedOp.h"
 
-// Estimates of run time, as vectorized code. The unit is one addition of one
-// 32-bit element.
+namespace pipeline_run::fusion {
 
-namespace pipeline_run::rematerialize {
+/// Stands for a size or trip count that is known only at run time.
+constexpr int64_t assumedExtent = 256;
 
 /// The cost of one run of a structured op's body.
 double estimateBodyCost(mlir::Block &body);
@@ -20,6 +23,6 @@ double estimateCost(const FusedOp &fused, mlir::linalg::LinalgOp consumer);
 /// How many times `op` runs for each run of `outer`, which dominates it.
 double estimateRepeats(mlir::Operation *op, mlir::Operation *outer);
 
-} // namespace pipeline_run::rematerialize
+} // namespace pipeline_run::fusion
 
 #endif // PIPELINE_RUN_PASSES_FUSION_COST_H

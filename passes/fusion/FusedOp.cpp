@@ -10,7 +10,7 @@
 using namespace mlir;
 using linalg::LinalgOp;
 
-namespace pipeline_run::rematerialize {
+namespace pipeline_run::fusion {
 
 bool overwrites(LinalgOp op, OpOperand &init) {
   return op.getNumReductionLoops() == 0 &&
@@ -42,12 +42,15 @@ FusedOp FusedOp::recompute(LinalgOp producer, LinalgOp consumer) {
         (consumer.isDpsInit(&operand) && !overwrites(consumer, operand)))
       return nullptr;
     auto result = cast<OpResult>(operand.get());
+    // From the consumer's iteration to the one that produces this element.
     AffineMap loops =
         inversePermutation(producer.getIndexingMapMatchingResult(result))
             .compose(map);
     return fused.evaluate(producer, loops,
                           readOperand)[result.getResultNumber()];
   });
+  // A destination that is overwritten only lends its shape, which the
+  // producer's own destination has too.
   for (auto [output, init] :
        llvm::zip_equal(fused.outputs, consumer.getDpsInitsMutable()))
     if (isProduced(init.get()) && overwrites(consumer, init))
@@ -72,6 +75,7 @@ FusedOp FusedOp::merge(LinalgOp first, LinalgOp second) {
   return fused;
 }
 
+/// The element of `access`, which becomes an input unless it already is one.
 Value FusedOp::read(Access access) {
   for (const Input &input : inputs)
     if (input.access == access)
@@ -83,8 +87,8 @@ Value FusedOp::read(Access access) {
   return inputs.back().element;
 }
 
-/// Adds the detached `op` to the body, unless the body has its like. Returns
-/// the op that stays.
+/// Adds the detached `op` to the body, unless an equivalent op is there
+/// already. Returns the op that stays.
 Operation *FusedOp::append(Operation *op) {
   llvm::hash_code hash = OperationEquivalence::computeHash(
       op, OperationEquivalence::directHashValue,
@@ -100,8 +104,8 @@ Operation *FusedOp::append(Operation *op) {
   return earlier = op;
 }
 
-/// Appends the body of `op`, whose loop indices are `loops` of the draft's.
-/// Returns what it yields.
+/// Appends a copy of the body of `op`, and returns what it yields. `loops` maps
+/// an iteration of the draft to the iteration of `op` that is to be computed.
 SmallVector<Value> FusedOp::evaluate(LinalgOp op, AffineMap loops,
                                      ElementFn getElement) {
   IRMapping mapping;
@@ -168,7 +172,8 @@ SmallVector<Value> FusedOp::takeOver(LinalgOp op, ElementFn getElement) {
   return yielded;
 }
 
-/// Drops the results, scalar ops and inputs that nothing needs.
+/// Drops the results, scalar ops and inputs that nothing needs. An output is
+/// needed if its result is used, or if the body reads its running value.
 void FusedOp::prune() {
   DenseSet<Value> needed;
   SmallVector<Value> pending;
@@ -279,4 +284,4 @@ linalg::GenericOp FusedOp::commit(RewriterBase &rewriter) && {
   return generic;
 }
 
-} // namespace pipeline_run::rematerialize
+} // namespace pipeline_run::fusion

@@ -1,3 +1,10 @@
+// Builds one `linalg.generic` from two structured ops on tensors. Reading the
+// first op's result becomes running its body, on operands whose indexing maps
+// are composed with that of the read:
+//
+//   %t[i, j] = exp(%x[j, i])
+//   %s[k]   += %t[k, l]           =>   %s[k] += exp(%x[l, k])
+
 #ifndef PIPELINE_RUN_PASSES_FUSION_FUSEDOP_H
 #define PIPELINE_RUN_PASSES_FUSION_FUSEDOP_H
 
@@ -6,7 +13,7 @@
 
 #include <memory>
 
-namespace pipeline_run::rematerialize {
+namespace pipeline_run::fusion {
 
 /// A tensor or scalar, and the element of it that each iteration touches.
 struct Access {
@@ -16,7 +23,8 @@ struct Access {
   bool operator==(const Access &) const = default;
 };
 
-/// Whether `op` writes each element of `init` exactly once.
+/// Whether `op` writes each element of `init` exactly once, so that none of its
+/// old values shows through.
 bool overwrites(mlir::linalg::LinalgOp op, mlir::OpOperand &init);
 
 /// A draft of the `linalg.generic` that does the work of two structured ops on
@@ -49,6 +57,7 @@ public:
   mlir::linalg::GenericOp commit(mlir::RewriterBase &rewriter) &&;
 
 private:
+  /// An operand, and the argument of the body that stands for its element.
   struct Input {
     Access access;
     mlir::BlockArgument element;
@@ -57,6 +66,7 @@ private:
     Access access;
     mlir::BlockArgument element;
     mlir::Value yielded;
+    /// The result of an original op that this one takes the place of.
     mlir::Value replaces;
   };
   /// Gives the scalar that stands for an operand, read through a map.
@@ -82,11 +92,12 @@ private:
   std::unique_ptr<mlir::Block> body;
   llvm::SmallVector<Input> inputs;
   llvm::SmallVector<Output> outputs;
+  /// The ops that `commit` erases.
   llvm::SmallVector<mlir::Operation *, 2> replaced;
   /// The body's ops by hash, so that shared work is done once.
   llvm::DenseMap<llvm::hash_code, mlir::Operation *> known;
 };
 
-} // namespace pipeline_run::rematerialize
+} // namespace pipeline_run::fusion
 
 #endif // PIPELINE_RUN_PASSES_FUSION_FUSEDOP_H

@@ -1,5 +1,6 @@
 #include "passes/fusion/Legality.h"
 
+#include "passes/analysis/Effects.h"
 #include "passes/fusion/FusedOp.h"
 #include "passes/support/Ops.h"
 
@@ -11,7 +12,7 @@
 using namespace mlir;
 using linalg::LinalgOp;
 
-namespace pipeline_run::rematerialize {
+namespace pipeline_run::fusion {
 
 static bool holdsOneElement(Type type) {
   auto tensor = dyn_cast<TensorType>(type);
@@ -51,7 +52,8 @@ Obstacle findProducerObstacle(LinalgOp producer) {
   return std::nullopt;
 }
 
-/// Whether `value` is read straight from a buffer of the program's own.
+/// Whether the tensor `value` is a buffer under another type, or a slice or
+/// another shape of one. Its elements change when that buffer is written.
 static bool viewsBuffer(Value value) {
   Operation *op = value.getDefiningOp();
   if (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
@@ -61,20 +63,15 @@ static bool viewsBuffer(Value value) {
   return isa_and_present<bufferization::ToTensorOp>(op);
 }
 
-static bool mayWriteOrFree(Operation &op) {
-  auto effects = getEffectsRecursively(&op);
-  return !effects || llvm::any_of(*effects, [](auto &effect) {
-    return isa<MemoryEffects::Write, MemoryEffects::Free>(effect.getEffect());
-  });
-}
-
 bool canPostpone(Operation *op, Operation *later) {
   if (llvm::none_of(getInputs(op), viewsBuffer))
     return true;
   Operation *last = op->getBlock()->findAncestorOpInBlock(*later);
   return last && op->isBeforeInBlock(last) &&
          std::none_of(op->getIterator(), std::next(last->getIterator()),
-                      mayWriteOrFree);
+                      [](Operation &between) {
+                        return getNestedEffects(&between).clobbers();
+                      });
 }
 
 Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
@@ -130,9 +127,10 @@ bool isContraction(LinalgOp op) {
   // The second input of a pooling op only gives the shape of its window.
   if (!isa<linalg::GenericOp>(op))
     return op.payloadUsesValueFromOperand(op.getDpsInputOperand(1));
+  // A factor that lacks a loop is read again on each of that loop's iterations.
   return llvm::any_of(getFactors(op), [&](OpOperand *factor) {
     return !op.getMatchingIndexingMap(factor).isPermutation();
   });
 }
 
-} // namespace pipeline_run::rematerialize
+} // namespace pipeline_run::fusion

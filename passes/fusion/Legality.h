@@ -1,3 +1,5 @@
+// Which structured ops may be fused, and how to recognize a contraction.
+
 #ifndef PIPELINE_RUN_PASSES_FUSION_LEGALITY_H
 #define PIPELINE_RUN_PASSES_FUSION_LEGALITY_H
 
@@ -5,7 +7,7 @@
 
 #include <optional>
 
-namespace pipeline_run::rematerialize {
+namespace pipeline_run::fusion {
 
 /// What stands in the way of a fusion, if anything, worded to follow the op as
 /// its subject: "has side effects".
@@ -17,8 +19,8 @@ Obstacle findObstacle(mlir::linalg::LinalgOp op);
 /// Why the elements of `producer`'s results can't be computed one at a time.
 Obstacle findProducerObstacle(mlir::linalg::LinalgOp producer);
 
-/// Whether `op` would read the same where `later` stands. It may not if it
-/// reads a buffer through `bufferization.to_tensor`.
+/// Whether `op` would read the same values if it ran in the place of `later`.
+/// It may not if it reads a buffer through `bufferization.to_tensor`.
 bool canPostpone(mlir::Operation *op, mlir::Operation *later);
 
 /// Why `user` can't, or shouldn't, compute what it reads of `producer`.
@@ -33,6 +35,6 @@ llvm::SmallVector<mlir::OpOperand *, 2> getFactors(mlir::linalg::LinalgOp op);
 /// matrix products, convolutions and their adjoints do.
 bool isContraction(mlir::linalg::LinalgOp op);
 
-} // namespace pipeline_run::rematerialize
+} // namespace pipeline_run::fusion
 
 #endif // PIPELINE_RUN_PASSES_FUSION_LEGALITY_H

@@ -1,3 +1,16 @@
+// Computes an elementwise result again in each op that reads it, so that it is
+// never stored. In a softmax:
+//
+//   %e[i] = exp(%x[i])
+//   %s   += %e[i]          =>   %s   += exp(%x[i])
+//   %y[i] = %e[i] / %s          %y[i] = exp(%x[i]) / %s
+//
+// For each producer in turn, it
+// 1. drafts the fused op for each user that can take it, and measures the
+// draft;
+// 2. lets the policy choose among those users;
+// 3. fuses the producer into each chosen one, and erases what has become dead.
+
 #include "passes/Registration.h"
 #include "passes/fusion/Cost.h"
 #include "passes/fusion/FusedOp.h"
@@ -12,6 +25,7 @@
 #include <limits>
 
 using namespace mlir;
+using namespace pipeline_run::fusion;
 using linalg::LinalgOp;
 
 namespace pipeline_run::rematerialize {
@@ -50,12 +64,12 @@ private:
   void applyPolicy(LinalgOp producer, bool staysAlive,
                    std::vector<Candidate> &candidates);
   void fuse(LinalgOp producer, LinalgOp consumer);
-  void suspectSources(Operation *op);
-  void eraseOrphans();
+  void noteSourcesMayDie(Operation *op);
+  void eraseDeadSources();
   void decline(LinalgOp producer, const Twine &why) const;
 
   void notifyOperationErased(Operation *op) override {
-    orphans.remove(op);
+    maybeDead.remove(op);
     if (auto found = positions.find(op); found != positions.end()) {
       worklist[found->second] = nullptr;
       positions.erase(found);
@@ -64,9 +78,12 @@ private:
 
   Settings settings;
   IRRewriter rewriter;
+  /// The producers, in order. A fused op takes its consumer's place, and an
+  /// erased
+  /// op leaves a null.
   SmallVector<LinalgOp> worklist;
   DenseMap<Operation *, size_t> positions;
-  SetVector<Operation *> orphans;
+  SetVector<Operation *> maybeDead;
 };
 
 } // namespace
@@ -89,8 +106,8 @@ void Rematerializer::run(Operation *root) {
   });
   // A dead consumer would keep its producers alive.
   for (LinalgOp op : worklist)
-    orphans.insert(op);
-  eraseOrphans();
+    maybeDead.insert(op);
+  eraseDeadSources();
   for (LinalgOp op : worklist)
     if (op)
       visit(op);
@@ -106,6 +123,7 @@ void Rematerializer::visit(LinalgOp producer) {
     return decline(producer, "it " + *obstacle);
 
   SetVector<Operation *> users(llvm::from_range, producer->getUsers());
+  // Such a user can ask the producer's destination instead.
   auto asksOnlySize = [&](Operation *user) {
     return isa<tensor::DimOp>(user) && getScope(user) == getScope(producer);
   };
@@ -128,8 +146,8 @@ void Rematerializer::visit(LinalgOp producer) {
   rewriter.replaceUsesWithIf(
       producer->getResults(), producer.getDpsInits(),
       [&](OpOperand &use) { return asksOnlySize(use.getOwner()); });
-  orphans.insert(producer);
-  eraseOrphans();
+  maybeDead.insert(producer);
+  eraseDeadSources();
 }
 
 std::optional<Candidate> Rematerializer::assess(LinalgOp producer,
@@ -155,7 +173,8 @@ std::optional<Candidate> Rematerializer::assess(LinalgOp producer,
                     (estimateCost(fused, consumer) - estimateCost(consumer))};
 }
 
-/// Drops the candidates that aren't worth it.
+/// Drops the candidates that aren't worth it. `staysAlive` says that some other
+/// user needs the stored result in any case.
 void Rematerializer::applyPolicy(LinalgOp producer, bool staysAlive,
                                  std::vector<Candidate> &candidates) {
   if (settings.policy == Policy::Memory && staysAlive)
@@ -163,6 +182,7 @@ void Rematerializer::applyPolicy(LinalgOp producer, bool staysAlive,
   if (settings.policy != Policy::Speed || candidates.empty())
     return;
 
+  // Fusing into all of them saves the whole producer.
   if (!staysAlive) {
     double extraCost = 0;
     for (const Candidate &candidate : candidates)
@@ -170,7 +190,8 @@ void Rematerializer::applyPolicy(LinalgOp producer, bool staysAlive,
     if (extraCost <= estimateCost(producer))
       return;
   }
-  // Even a stored broadcast is slower to read than its source.
+  // The producer stays. Fusing still pays where it makes the consumer itself
+  // faster, as when that reads a broadcast's source in place of its result.
   if (std::erase_if(candidates, [&](const Candidate &candidate) {
         return candidate.extraCost >= 0;
       }))
@@ -184,7 +205,7 @@ void Rematerializer::fuse(LinalgOp producer, LinalgOp consumer) {
                 "fused " + producer->getName().getStringRef() + " into " +
                     consumer->getName().getStringRef());
   size_t position = positions.at(consumer);
-  suspectSources(consumer);
+  noteSourcesMayDie(consumer);
   rewriter.setInsertionPoint(consumer);
   LinalgOp fused = FusedOp::recompute(producer, consumer).commit(rewriter);
   worklist[position] = fused;
@@ -192,19 +213,19 @@ void Rematerializer::fuse(LinalgOp producer, LinalgOp consumer) {
 }
 
 /// Notes that the ops which feed `op` are about to lose a user.
-void Rematerializer::suspectSources(Operation *op) {
+void Rematerializer::noteSourcesMayDie(Operation *op) {
   for (Value operand : op->getOperands())
     if (Operation *source = operand.getDefiningOp())
-      orphans.insert(source);
+      maybeDead.insert(source);
 }
 
 /// Erases the ops that have lost a user and have no other, and so on upwards.
-void Rematerializer::eraseOrphans() {
-  while (!orphans.empty()) {
-    Operation *op = orphans.pop_back_val();
+void Rematerializer::eraseDeadSources() {
+  while (!maybeDead.empty()) {
+    Operation *op = maybeDead.pop_back_val();
     if (!isOpTriviallyDead(op) || (!settings.within.empty() && !getScope(op)))
       continue;
-    suspectSources(op);
+    noteSourcesMayDie(op);
     rewriter.eraseOp(op);
   }
 }

@@ -5,6 +5,16 @@
 // A block of the right operand is packed into panels as wide as the register
 // tile, and stays in the L2 cache. The left operand is mostly read in place, a
 // few rows at a time, which stay in the L1 cache while they meet every panel.
+//
+//   for each block of columns
+//     for each block of depth
+//       pack that block of the right operand into panels
+//       for each block of rows
+//         for each strip of a few tiles' rows (packed, if its stride is bad)
+//           for each tile's rows in the strip
+//             for each panel
+//               sum the tile over the depth, in registers
+//               add it to the result
 
 #include "passes/cpu/contractions/ContractionKernel.h"
 
@@ -30,13 +40,14 @@ RegisterTile::RegisterTile(const Machine &machine, Type element)
     : rows(machine.vectorRegisters > 16 ? 8 : 6),
       lanes(machine.getLanes(element)), columns(vectorsPerTileRow * lanes) {}
 
-/// Calls `visit` on each index that the kernel takes, in order. Every group of
-/// loops is first brought to the full number.
+/// Calls `visit` on each index that the kernel takes, in order, so that the
+/// kernel and its calls agree. Each group is first padded with loops of one
+/// trip.
 static void forEachIndex(MatrixProduct &product,
                          function_ref<void(Index &)> visit) {
   auto visitGroup = [&](Loops &loops, Side first, Side second) {
     loops.insert(loops.begin(), maxLoopsPerGroup - loops.size(),
-                 Loop{1, SmallVector<Step>(3)});
+                 Loop{1, SmallVector<StreamStep>(3)});
     for (Loop &loop : loops) {
       visit(loop.extent);
       visit(loop.steps[first].stride);
@@ -109,6 +120,7 @@ private:
   Value packedStrip, packedStripOffsets;
   /// For each panel, whether its columns are neighbours in the result.
   Value isDensePanel;
+  /// Holds a tile that has to be stored element by element.
   Value spilledTile;
 };
 
@@ -178,7 +190,9 @@ void KernelEmitter::forEachBlock(Axis &axis, const Loops &loops, Span span,
   });
 }
 
-/// Fills the tables of `axis`, dividing once for each run of the last loop.
+/// Fills the tables of `axis` with the offset of each position in `block`. To
+/// find a position's trip in each of `loops` takes divisions, so that is done
+/// only once for each run of the innermost loop.
 void KernelEmitter::tabulate(Axis &axis, const Loops &loops, Span block,
                              const Positions &start) {
   const Loop &last = loops.back();
@@ -223,7 +237,9 @@ Value KernelEmitter::isContiguous(const Axis &axis, Side side, Index first,
   return arith::SelectOp::create(emitter, fits, allMatch, fits);
 }
 
-/// A panel that overhangs the block repeats the last column.
+/// Copies a tile's worth of the right operand's columns, so that they lie side
+/// by side at each depth. A panel that overhangs the block repeats the last
+/// column.
 void KernelEmitter::packPanel(Index column) {
   Value right = product.buffers[Right];
   Index panel = column * depth.size;
@@ -253,8 +269,8 @@ void KernelEmitter::packPanel(Index column) {
       });
     });
   };
-  emitter.when(isContiguous(columns, Right, column, tile.columns), copyRows,
-               gatherRows);
+  createIf(emitter, isContiguous(columns, Right, column, tile.columns),
+           copyRows, gatherRows);
 }
 
 /// Packs the strip if the left operand is transposed, with a stride that would
@@ -265,7 +281,7 @@ Strip KernelEmitter::prepareStrip(Index row) {
   Value isPacked = emitter.isLess(stride % (conflictBytes / elementBytes), 1);
   isPacked = arith::AndIOp::create(emitter, isPacked,
                                    isContiguous(rows, Left, row, stripRows));
-  emitter.when(isPacked, [&] {
+  createIf(emitter, isPacked, [&] {
     Index first = getOffset(rows, Left, row);
     emitter.loop({0, depth.size}, [&](Index k) {
       Index to = k * stripRows;
@@ -326,8 +342,9 @@ Values KernelEmitter::multiplyTile(const Strip &strip, ValueRange leftRows,
   });
 }
 
-/// Updates one element after another, so rows and columns may overlap in the
-/// result, as they do in the adjoint of a convolution.
+/// Adds a tile to the result. It finishes one update before it begins the next,
+/// so different rows and columns may be the same element of the result, as they
+/// are in the adjoint of a convolution.
 void KernelEmitter::storeTile(ValueRange sums, Index row, Index column,
                               Value overwrite) {
   Value result = product.buffers[Result];
@@ -335,7 +352,7 @@ void KernelEmitter::storeTile(ValueRange sums, Index row, Index column,
   auto storeVectors = [&] {
     Index first = getOffset(columns, Result, column);
     for (int64_t next : llvm::seq(tile.rows))
-      emitter.when(emitter.isLess(next, height), [&] {
+      createIf(emitter, emitter.isLess(next, height), [&] {
         Index at = first + getOffset(rows, Result, row + next);
         for (int64_t part : llvm::seq(vectorsPerTileRow))
           emitter.accumulate(sums[next * vectorsPerTileRow + part], result,
@@ -356,8 +373,8 @@ void KernelEmitter::storeTile(ValueRange sums, Index row, Index column,
       });
     });
   };
-  emitter.when(emitter.load(isDensePanel, column / tile.columns), storeVectors,
-               storeScalars);
+  createIf(emitter, emitter.load(isDensePanel, column / tile.columns),
+           storeVectors, storeScalars);
 }
 
 func::FuncOp buildContractionKernel(Location loc, const Machine &machine,

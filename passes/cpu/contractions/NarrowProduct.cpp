@@ -1,3 +1,9 @@
+// A product with a small right operand needs neither packing nor tiles:
+//
+//   %r0, %r1, ... = the right operand's rows, as vectors
+//   for each row i:
+//     %result[i, :] += %left[i, 0] * %r0 + %left[i, 1] * %r1 + ...
+
 #include "passes/cpu/contractions/NarrowProduct.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -21,7 +27,8 @@ bool isNarrow(const MatrixProduct &product, const Machine &machine) {
       machine.getLanes(getElementTypeOrSelf(product.buffers[Result]));
   int64_t vectors = depth * llvm::divideCeil(width, lanes);
   const Loop &rows = product.rows.front();
-  // Threads can then share the rows, and never share the columns.
+  // With that many rows, and disjoint ones, threads divide the rows among them.
+  // So each product spans all columns, as `emitNarrowProduct` requires.
   return rows.steps[Result].isDisjoint && columns.steps[Result].stride.is(1) &&
          vectors > 0 && vectors <= mostRightVectors && width <= 4 * lanes &&
          rows.estimateExtent() >= depth * width;

@@ -1,3 +1,19 @@
+// Lowers each `out += a * b` on buffers to a batch of matrix products. A loop's
+// role follows from the operands that it moves through:
+//
+//   depth     not the result
+//   rows      the result and the left operand
+//   columns   the result and the right operand
+//   batch     the result, and both operands or neither
+//
+// So the convolution
+//
+//   %out[n, y, x, f] += %in[n, y + i, x + j, c] * %w[i, j, c, f]
+//
+// has the rows n, y, x, the columns f and the depth i, j, c. Each product
+// becomes a call of the kernel in ContractionKernel.cpp, or the loop in
+// NarrowProduct.cpp.
+
 #include "passes/cpu/contractions/ContractionKernel.h"
 #include "passes/cpu/contractions/NarrowProduct.h"
 #include "passes/fusion/Legality.h"
@@ -26,8 +42,7 @@ struct Contraction {
 
 /// Whether the body is `out + a * b` in a type that the kernel handles.
 static bool sumsProducts(LinalgOp op) {
-  if (rematerialize::getFactors(op).empty() ||
-      !llvm::hasNItems(*op.getBlock(), 3))
+  if (fusion::getFactors(op).empty() || !llvm::hasNItems(*op.getBlock(), 3))
     return false;
   Type element = getElementTypeOrSelf(op.getDpsInits()[0]);
   return element.isF32() || element.isF64() || element.isInteger(32) ||
@@ -118,6 +133,7 @@ static linalg::FillOp findNeedlessFill(LinalgOp op,
   return isZero ? fill : nullptr;
 }
 
+/// Whether the trips of `loop` write different elements of the result.
 static bool isDisjoint(const Loop &loop) {
   return loop.steps[Result].isDisjoint;
 }
@@ -129,6 +145,7 @@ static Index getGrain(const Loops &loops, int64_t tileSide) {
   return overlapping.empty() ? tileSide : max(countTrips(overlapping), 1);
 }
 
+/// One of `parts` about equal spans of `size`, each made of whole grains.
 static Span getShare(Index size, Index grain, Index part, int64_t parts) {
   Index pieces = ceilDiv(size, grain);
   auto getStart = [&](Index which) {

@@ -47,14 +47,22 @@ static bool updatesCarriedValue(Value result, OpOperand &input) {
   return yielded && yielded->get() == result;
 }
 
-/// Whether `result` leaves its block or becomes part of another tensor. Its
-/// buffer then has a part to play, which an input's could spoil.
+/// Whether `result` is yielded or inserted into another tensor. Bufferization
+/// can then compute it right where it goes, unless it is tied to an input's
+/// buffer.
 static bool isHandedOn(Value result) {
   return llvm::any_of(result.getUsers(),
                       llvm::IsaPred<scf::YieldOp, tensor::InsertSliceOp>);
 }
 
-/// Makes `init` an input that dies here, if one has the same elements.
+/// Has `op` work in place on an input that dies here, if that is read at the
+/// very element that is written:
+///
+///   generic ins(%a, %b) outs(%empty)   =>   generic ins(%a, %b) outs(%a)
+///
+/// The input stays an operand, but the body reads it through the output. It
+/// must be a temporary, a slice that the result updates, or the value that a
+/// loop carries.
 static void overwriteDyingInput(linalg::GenericOp op, OpOperand &init) {
   AffineMap map = op.getMatchingIndexingMap(&init);
   if (!map.isPermutation() || op.payloadUsesValueFromOperand(&init) ||
@@ -76,8 +84,9 @@ static void overwriteDyingInput(linalg::GenericOp op, OpOperand &init) {
   }
 }
 
-/// Rebuilds right before its op a destination that is only filled or empty. One
-/// that is shared would be copied, and one made early would go cold.
+/// Gives an op its own copy, right before it, of a destination that is only
+/// filled or empty. A shared one would have to be copied, and one that is
+/// filled early would have left the cache.
 static void privatize(OpOperand &init) {
   auto fill = init.get().getDefiningOp<linalg::FillOp>();
   Value blank = fill ? fill.getOutputs()[0] : init.get();

@@ -1,3 +1,10 @@
+// Arranges linalg ops on tensors so that they pass over memory fewer times.
+//
+// 1. A contraction reads through the transposes and broadcasts that feed it.
+// 2. It writes through a transpose that follows it.
+// 3. Ops that run over the same elements merge into one with several results.
+// 4. Each op gets a destination that needs no copy; see Destinations.cpp.
+
 #include "passes/cpu/Transforms.h"
 #include "passes/cpu/vectorize/VectorBody.h"
 #include "passes/fusion/FusedOp.h"
@@ -9,7 +16,7 @@
 
 using namespace mlir;
 using linalg::LinalgOp;
-using pipeline_run::rematerialize::FusedOp;
+using pipeline_run::fusion::FusedOp;
 
 namespace pipeline_run::cpu {
 
@@ -22,23 +29,25 @@ constexpr unsigned mostMergedOperands = 16;
 
 /// Whether `op` only moves the elements of one tensor.
 static bool isRearrangement(LinalgOp op) {
-  return !rematerialize::findProducerObstacle(op) &&
-         op.getNumDpsInputs() == 1 && op.getNumDpsInits() == 1 &&
-         !op.isScalar(op.getDpsInputOperand(0)) &&
+  return !fusion::findProducerObstacle(op) && op.getNumDpsInputs() == 1 &&
+         op.getNumDpsInits() == 1 && !op.isScalar(op.getDpsInputOperand(0)) &&
          op.getBlock()->front().getOperands() ==
              ValueRange(op.getBlock()->getArgument(0)) &&
          llvm::hasSingleElement(*op.getBlock());
 }
 
-/// The contraction kernel takes any layout, so it needs no rearranged copy.
+/// The contraction kernel takes any layout, so it needs no rearranged copy:
+///
+///   %t[i, k]  = %a[k, i]
+///   %c[i, j] += %t[i, k] * %b[k, j]   =>   %c[i, j] += %a[k, i] * %b[k, j]
 static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
-  if (!rematerialize::isContraction(op) || rematerialize::findObstacle(op))
+  if (!fusion::isContraction(op) || fusion::findObstacle(op))
     return;
   for (Value input : op.getDpsInputs()) {
     auto producer = input.getDefiningOp<LinalgOp>();
     if (!producer || !isRearrangement(producer) ||
         llvm::is_contained(op.getDpsInits(), input) ||
-        !rematerialize::canPostpone(producer, op))
+        !fusion::canPostpone(producer, op))
       continue;
     remarkApplied(producer.getLoc(), passName,
                   "folded " + producer->getName().getStringRef() + " into " +
@@ -52,7 +61,11 @@ static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
 }
 
 /// If `op` transposes what only it uses of a contraction, has the contraction
-/// write its result that way.
+/// write its result that way. The contraction must start from a fill, which
+/// looks the same in either layout.
+///
+///   %c[i, j] += %a[i, k] * %b[k, j]
+///   %t[j, i]  = %c[i, j]              =>   %t[j, i] += %a[i, k] * %b[k, j]
 static void absorbTranspose(RewriterBase &rewriter, LinalgOp op) {
   if (!isRearrangement(op))
     return;
@@ -61,9 +74,8 @@ static void absorbTranspose(RewriterBase &rewriter, LinalgOp op) {
   auto producer = input->get().getDefiningOp<LinalgOp>();
   if (!read.isPermutation() || !producer || !producer->hasOneUse() ||
       producer->getBlock() != op->getBlock() ||
-      !rematerialize::isContraction(producer) ||
-      rematerialize::findObstacle(producer) ||
-      !rematerialize::canPostpone(producer, op))
+      !fusion::isContraction(producer) || fusion::findObstacle(producer) ||
+      !fusion::canPostpone(producer, op))
     return;
   auto fill = producer.getDpsInits()[0].getDefiningOp<linalg::FillOp>();
   if (!fill)
@@ -92,7 +104,7 @@ static void absorbTranspose(RewriterBase &rewriter, LinalgOp op) {
 
 /// Whether `op` vectorizes along any loop, and so can share another op's.
 static bool isMergeable(LinalgOp op) {
-  if (rematerialize::findObstacle(op) || rematerialize::isContraction(op))
+  if (fusion::findObstacle(op) || fusion::isContraction(op))
     return false;
   return llvm::all_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
     return op.getMatchingIndexingMap(&init).isPermutation() ||
@@ -152,7 +164,7 @@ static std::optional<SmallVector<Operation *>> findDependents(LinalgOp first,
           (op == first && user == second))
         continue;
       if (ancestor == second || !isMemoryEffectFree(ancestor) ||
-          !rematerialize::canPostpone(ancestor, second))
+          !fusion::canPostpone(ancestor, second))
         return false;
       dependents.insert(ancestor);
     }
@@ -175,7 +187,7 @@ static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
                          LinalgOp second) {
   if (!runOverSameData(first, second) || !isMergeable(first) ||
       !agreeOnOutermostLoop(first, second) ||
-      !rematerialize::canPostpone(first, second))
+      !fusion::canPostpone(first, second))
     return nullptr;
   std::optional<SmallVector<Operation *>> dependents =
       findDependents(first, second);
@@ -196,6 +208,12 @@ static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
   return std::move(merged).commit(rewriter);
 }
 
+/// Merges each op with earlier ones, nearest first, for as long as it can.
+/// Unlike `rematerialize`, this keeps the results of both, and repeats no work:
+///
+///   %e[i, j] = exp(%x[i, j])        for i, j:
+///   %s[i]   += %e[i, j]        =>     %e[i, j] = exp(%x[i, j])
+///                                     %s[i]   += that value
 static void mergeSiblings(RewriterBase &rewriter, Block &block) {
   auto mergeWithEarlier = [&](LinalgOp second) -> LinalgOp {
     Operation *earlier = second->getPrevNode();

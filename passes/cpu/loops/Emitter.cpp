@@ -17,53 +17,6 @@ constexpr int64_t leastParallelWork = 300'000;
 /// LLVM may unroll a loop with no more trips than this.
 constexpr int64_t mostUnrolledTrips = 4;
 
-Index::Index(Emitter &emitter, OpFoldResult value) : emitter(&emitter) {
-  if (std::optional<int64_t> known = getConstantIntValue(value))
-    constant = *known;
-  else
-    this->value = cast<Value>(value);
-}
-
-template <typename Op, typename Fold>
-Index Index::apply(Index a, Index b, Fold fold) {
-  if (!a.value && !b.value)
-    return fold(a.constant, b.constant);
-  Emitter &emitter = *(a.value ? a : b).emitter;
-  Value left = emitter.materialize(a);
-  Value right = emitter.materialize(b);
-  return emitter.wrap(emitter.createOrFold<Op>(left, right));
-}
-
-Index operator+(Index a, Index b) {
-  return Index::apply<arith::AddIOp>(a, b, std::plus());
-}
-Index operator-(Index a, Index b) {
-  return Index::apply<arith::SubIOp>(a, b, std::minus());
-}
-Index operator*(Index a, Index b) {
-  if (a.is(0) || b.is(0))
-    return 0;
-  return Index::apply<arith::MulIOp>(a, b, std::multiplies());
-}
-Index operator/(Index a, Index b) {
-  return Index::apply<arith::DivUIOp>(a, b, std::divides());
-}
-Index operator%(Index a, Index b) {
-  return Index::apply<arith::RemUIOp>(a, b, std::modulus());
-}
-Index min(Index a, Index b) {
-  return Index::apply<arith::MinSIOp>(a, b, std::ranges::min);
-}
-Index max(Index a, Index b) {
-  return Index::apply<arith::MaxSIOp>(a, b, std::ranges::max);
-}
-
-Value Emitter::materialize(Index index) {
-  if (index.value)
-    return index.value;
-  return arith::ConstantIndexOp::create(*this, index.constant);
-}
-
 Value Emitter::isLess(Index a, Index b) {
   Value left = materialize(a);
   Value right = materialize(b);
@@ -77,6 +30,7 @@ static std::optional<int64_t> countTrips(Span span) {
   return ceilDiv(max(span.end - span.begin, 0), span.step).getConstant();
 }
 
+/// Tells LLVM not to unroll, vectorize or otherwise transform a loop.
 static Attribute getLeaveAloneAnnotation(Builder &builder) {
   MLIRContext *context = builder.getContext();
   BoolAttr yes = builder.getBoolAttr(true);
@@ -97,15 +51,12 @@ Values Emitter::loop(Span span, ValueRange initial,
 
   Values bounds = {materialize(span.begin), materialize(span.end),
                    materialize(span.step)};
-  auto loop =
-      scf::ForOp::create(*this, bounds[0], bounds[1], bounds[2], initial,
-                         [](OpBuilder &, Location, Value, ValueRange) {});
+  scf::ForOp loop = createFor(*this, bounds[0], bounds[1], bounds[2], initial,
+                              [&](Value index, ValueRange carried) {
+                                return body(wrap(index), carried);
+                              });
   if (!trips || *trips > mostUnrolledTrips)
     loop->setAttr("loop_annotation", getLeaveAloneAnnotation(*this));
-  InsertionGuard guard(*this);
-  setInsertionPointToStart(loop.getBody());
-  scf::YieldOp::create(
-      *this, body(wrap(loop.getInductionVar()), loop.getRegionIterArgs()));
   return loop.getResults();
 }
 
@@ -149,23 +100,6 @@ void Emitter::parallelLoop(Span span, int64_t threads, Index work,
   omp::YieldOp::create(*this);
 }
 
-void Emitter::when(Value condition, function_ref<void()> then,
-                   function_ref<void()> otherwise) {
-  if (std::optional<int64_t> known = getConstantIntValue(condition)) {
-    if (function_ref<void()> taken = *known ? then : otherwise)
-      taken();
-    return;
-  }
-  auto branch = scf::IfOp::create(*this, condition, bool(otherwise));
-  InsertionGuard guard(*this);
-  setInsertionPointToStart(branch.thenBlock());
-  then();
-  if (otherwise) {
-    setInsertionPointToStart(branch.elseBlock());
-    otherwise();
-  }
-}
-
 /// Whether a vector of `type` is laid out as an array of it. One of `i1` is
 /// not: it packs its bits.
 static bool isLaidOutAsArray(Type type) {
@@ -201,28 +135,22 @@ void Emitter::store(Value value, Value buffer, Index at, Index stride) {
 }
 
 void Emitter::accumulate(Value value, Value buffer, Index at, Value overwrite) {
-  when(
-      overwrite, [&] { store(value, buffer, at); },
+  createIf(
+      *this, overwrite, [&] { store(value, buffer, at); },
       [&] {
         auto type = dyn_cast<VectorType>(value.getType());
         Value old = type ? loadVector(buffer, at, type.getNumElements())
                          : load(buffer, at);
-        store(add(old, value), buffer, at);
+        store(createAdd(*this, old, value), buffer, at);
       });
-}
-
-Value Emitter::add(Value a, Value b) {
-  if (isa<FloatType>(getElementTypeOrSelf(a)))
-    return arith::AddFOp::create(*this, a, b);
-  return arith::AddIOp::create(*this, a, b);
 }
 
 Value Emitter::multiplyAdd(Value a, Value b, Value sum, bool fuses) {
   if (!isa<FloatType>(getElementTypeOrSelf(a)))
-    return add(sum, arith::MulIOp::create(*this, a, b));
+    return createAdd(*this, sum, arith::MulIOp::create(*this, a, b));
   if (fuses)
     return math::FmaOp::create(*this, a, b, sum);
-  return add(sum, arith::MulFOp::create(*this, a, b));
+  return createAdd(*this, sum, arith::MulFOp::create(*this, a, b));
 }
 
 Value Emitter::splat(Value scalar, int64_t lanes) {

@@ -1,5 +1,6 @@
 #include "passes/cpu/loops/LoopNest.h"
 
+#include "passes/analysis/Views.h"
 #include "passes/support/LoopBounds.h"
 #include "passes/support/Remarks.h"
 
@@ -44,12 +45,9 @@ struct LinearForm {
 /// The buffer that `buffer` is a part or another shape of. The views into an
 /// arena count as buffers of their own.
 static Value getWhole(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>()) {
-    if (isa<memref::ViewOp>(view))
-      break;
-    buffer = view.getViewSource();
-  }
-  return buffer;
+  return getUnderlyingBuffer(buffer, [](Value view) {
+    return isa<memref::ViewOp>(view.getDefiningOp());
+  });
 }
 
 /// Whether one trip may touch, under another name, what another trip writes.
@@ -105,6 +103,7 @@ static void addStream(Emitter &emitter, LinalgOp op, OpOperand &operand,
   for (Loop &loop : nest.loops)
     loop.steps.emplace_back();
 
+  // A dynamic stride is guessed as that of a dense, row-major layout.
   double guessedStride = 1;
   for (unsigned axis : llvm::reverse(llvm::seq(map.getNumResults()))) {
     Index size = emitter.wrap(sizes[axis]);
@@ -112,17 +111,18 @@ static void addStream(Emitter &emitter, LinalgOp op, OpOperand &operand,
     if (std::optional<int64_t> known = stride.getConstant())
       guessedStride = std::abs(*known);
     LinearForm form = *LinearForm::get(map.getResult(axis), op.getNumLoops());
+    // A subscript that depends on one loop alone tells that loop's trips apart.
     bool hasOneLoop =
         llvm::count_if(form.factors, [](int64_t f) { return f != 0; }) == 1;
     for (auto [loop, factor] : llvm::zip_equal(nest.loops, form.factors)) {
-      Step &step = loop.steps.back();
+      StreamStep &step = loop.steps.back();
       step.stride = step.stride + stride * factor;
       step.distance += guessedStride * std::abs(factor);
       step.isDisjoint |= hasOneLoop && factor != 0 && !stride.is(0);
     }
     start = start + stride * form.constant;
     end = end + max(stride * (size - 1), 0);
-    guessedStride *= size.getConstant().value_or(assumedExtent);
+    guessedStride *= size.getConstant().value_or(fusion::assumedExtent);
   }
 
   auto flat = MemRefType::get(ShapedType::kDynamic,
@@ -131,8 +131,7 @@ static void addStream(Emitter &emitter, LinalgOp op, OpOperand &operand,
   stream.buffer = memref::ReinterpretCastOp::create(
       emitter, flat, layout.getBaseBuffer(), emitter.getIndexAttr(0),
       {OpFoldResult(emitter.materialize(end))}, {emitter.getIndexAttr(1)});
-  if (operand.getOperandNumber() < op.getBlock()->getNumArguments())
-    stream.element = op.getMatchingBlockArgument(&operand);
+  stream.element = op.getMatchingBlockArgument(&operand);
   if (op.isDpsInit(&operand)) {
     stream.yielded = op.getMatchingYieldValue(&operand)->get();
     nest.outputs.push_back(nest.streams.size());
@@ -173,6 +172,7 @@ void lowerAsLoopNest(LinalgOp op, StringRef pass,
   if (std::optional<StringRef> obstacle = findObstacle(op))
     return decline(*obstacle);
 
+  // `lower` may decline after it has emitted something.
   Block draft;
   Emitter emitter(op.getLoc(), op.getContext());
   emitter.setInsertionPointToStart(&draft);
@@ -193,7 +193,7 @@ Positions Loop::advance(const Positions &from, Index trips) const {
   return to;
 }
 
-bool continues(const Step &far, const Step &near, int64_t extent) {
+bool continues(const StreamStep &far, const StreamStep &near, int64_t extent) {
   std::optional<int64_t> stride = near.stride.getConstant();
   return stride && far.stride.is(*stride * extent) &&
          far.isDisjoint == near.isDisjoint;
@@ -201,10 +201,10 @@ bool continues(const Step &far, const Step &near, int64_t extent) {
 
 static bool continues(const Loop &outer, const Loop &inner) {
   std::optional<int64_t> extent = inner.extent.getConstant();
-  return extent &&
-         llvm::all_of_zip(outer.steps, inner.steps, [&](Step far, Step near) {
-           return continues(far, near, *extent);
-         });
+  return extent && llvm::all_of_zip(outer.steps, inner.steps,
+                                    [&](StreamStep far, StreamStep near) {
+                                      return continues(far, near, *extent);
+                                    });
 }
 
 void coalesce(Loops &loops) {

@@ -1,19 +1,23 @@
+// A linalg op on buffers, reduced to loops that step through flat memory. Its
+// shapes, layouts and indexing maps all become strides, so the code generators
+// need no case for transposes, broadcasts, windows or views.
+//
+//   %out[i] += %in[2 * i + j]            loop   extent   %in   %out
+//   with %in of stride 3,           =>   i      8        6     1
+//   i < 8 and j < 4                      j      4        3     0
+
 #ifndef PIPELINE_RUN_PASSES_CPU_LOOPS_LOOPNEST_H
 #define PIPELINE_RUN_PASSES_CPU_LOOPS_LOOPNEST_H
 
 #include "passes/cpu/loops/Emitter.h"
-
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "passes/fusion/Cost.h"
 
 namespace pipeline_run::cpu {
-
-/// Stands for a size that is known only at run time, when choosing a schedule.
-constexpr int64_t assumedExtent = 256;
 
 /// A sequence of scalars that a structured op's body sees: the elements of an
 /// operand, or the values of a `linalg.index`.
 struct Stream {
-  /// What the body calls the current one. Null for a `linalg.map`'s output.
+  /// The value in the body that stands for the current scalar.
   mlir::Value element;
   /// The whole allocation as a `memref<?xT>`. Null for a `linalg.index`, whose
   /// value is the position itself.
@@ -26,9 +30,9 @@ struct Stream {
 using Positions = llvm::SmallVector<Index>;
 
 /// How one trip of a loop moves through one stream.
-struct Step {
+struct StreamStep {
   Index stride;
-  /// The stride's magnitude, guessed if need be.
+  /// The stride's magnitude, guessed if it is dynamic. Only heuristics use it.
   double distance = 0;
   /// Whether different trips never touch the same element, whatever the other
   /// loops do.
@@ -42,19 +46,16 @@ struct Loop {
   /// `from`, moved on by `trips` trips.
   Positions advance(const Positions &from, Index trips) const;
   int64_t estimateExtent() const {
-    return extent.getConstant().value_or(assumedExtent);
+    return extent.getConstant().value_or(fusion::assumedExtent);
   }
 
   Index extent;
   /// One for each stream.
-  llvm::SmallVector<Step> steps;
+  llvm::SmallVector<StreamStep> steps;
 };
 
 using Loops = llvm::SmallVector<Loop, 4>;
 
-/// A structured op on buffers, reduced to what matters for speed: loops that
-/// step through flat memory. Shapes, layouts and indexing maps are all in the
-/// strides.
 struct LoopNest {
   /// Emits the ops that find the buffers, strides and extents. They are pure.
   LoopNest(Emitter &emitter, mlir::linalg::LinalgOp op);
@@ -83,8 +84,9 @@ struct Outcome {
 void lowerAsLoopNest(mlir::linalg::LinalgOp op, llvm::StringRef pass,
                      llvm::function_ref<Outcome(Emitter &, LoopNest &)> lower);
 
-/// Whether `far` takes up where `extent` trips of `near` end.
-bool continues(const Step &far, const Step &near, int64_t extent);
+/// Whether one step of `far` equals `extent` steps of `near`, as a step from
+/// row to row of a dense matrix does.
+bool continues(const StreamStep &far, const StreamStep &near, int64_t extent);
 
 /// Joins neighbours that step through every stream as a single loop would.
 void coalesce(Loops &loops);

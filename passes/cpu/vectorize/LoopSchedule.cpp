@@ -19,10 +19,10 @@ class Scheduler {
 public:
   Scheduler(LinalgOp op, const LoopNest &nest, const Machine &machine)
       : body(*op.getBlock()), nest(nest), machine(machine),
-        bodyCost(rematerialize::estimateBodyCost(body)),
+        bodyCost(fusion::estimateBodyCost(body)),
         registerLanes(countRegisterLanes()) {}
 
-  std::optional<Schedule> choose() const;
+  std::optional<LoopSchedule> choose() const;
 
 private:
   /// Whether the trips of `loop` write different elements of every output.
@@ -47,9 +47,9 @@ private:
   double estimateCostPerElement(const Loop &vectorized) const;
   bool goesLaneByLane(const Loop &vectorized) const;
   int64_t chooseLanes(const Loop &vectorized) const;
-  void joinShortRows(Schedule &schedule) const;
-  void keepOutputsInRegisters(Schedule &schedule) const;
-  void exposeParallelLoop(Schedule &schedule) const;
+  void joinShortRows(LoopSchedule &schedule) const;
+  void keepOutputsInRegisters(LoopSchedule &schedule) const;
+  void exposeParallelLoop(LoopSchedule &schedule) const;
 
   Block &body;
   const LoopNest &nest;
@@ -69,7 +69,8 @@ int64_t Scheduler::countRegisterLanes() const {
   return lanes;
 }
 
-/// Whether the trips may run in any order.
+/// Whether the trips may run in any order: each output is either accumulated,
+/// or has an element of its own for each trip.
 bool Scheduler::mayReorder() const {
   return llvm::all_of(nest.outputs, [&](unsigned output) {
     return Accumulation::match(nest.streams[output]) ||
@@ -83,13 +84,15 @@ bool Scheduler::mayReorder() const {
 void Scheduler::sortInMemoryOrder(Loops &loops) const {
   auto getReach = [](const Loop &loop) {
     double reach = 0;
-    for (const Step &step : loop.steps)
+    for (const StreamStep &step : loop.steps)
       reach += step.distance;
     return reach;
   };
   std::ranges::sort(loops, std::greater(), getReach);
 }
 
+/// A stream of stride 1 costs one access for each vector, one of stride 0 one
+/// for the whole loop, and any other one for each element.
 double Scheduler::estimateCostPerElement(const Loop &vectorized) const {
   constexpr double costOfReducingLanes = 8;
   double perVector = bodyCost + 1;
@@ -109,11 +112,12 @@ double Scheduler::estimateCostPerElement(const Loop &vectorized) const {
              extent;
 }
 
+/// Whether any op or access has to be repeated for each lane.
 bool Scheduler::goesLaneByLane(const Loop &vectorized) const {
   auto isRepeated = [](Operation &op) {
     return !hasVectorForm(&op) && op.getNumOperands() != 0;
   };
-  auto isGathered = [](const Step &step) {
+  auto isGathered = [](const StreamStep &step) {
     return !step.stride.is(0) && !step.stride.is(1);
   };
   return llvm::any_of(body.without_terminator(), isRepeated) ||
@@ -138,7 +142,7 @@ int64_t Scheduler::chooseLanes(const Loop &vectorized) const {
 
 /// Short rows would leave lanes idle, as in `tanh(x[i, j] + bias[j])` for a few
 /// `j`. Lets a vector span several rows, and repeats inputs such as `bias`.
-void Scheduler::joinShortRows(Schedule &schedule) const {
+void Scheduler::joinShortRows(LoopSchedule &schedule) const {
   constexpr double leastCostWorthJoining = 16;
   constexpr int64_t mostRegisters = 11;
   Loop row = schedule.vectorized;
@@ -164,7 +168,9 @@ void Scheduler::joinShortRows(Schedule &schedule) const {
   schedule.leastLanes = width;
 }
 
-void Scheduler::keepOutputsInRegisters(Schedule &schedule) const {
+/// Moves loops from `outer` to `around` or `inside`, so that a reduction loads
+/// and stores its output once instead of on every trip.
+void Scheduler::keepOutputsInRegisters(LoopSchedule &schedule) const {
   Loops &outer = schedule.outer;
   SmallVector<unsigned> reduced = getReduced(schedule.vectorized);
   if (!reduced.empty()) {
@@ -191,7 +197,8 @@ void Scheduler::keepOutputsInRegisters(Schedule &schedule) const {
   }
 }
 
-void Scheduler::exposeParallelLoop(Schedule &schedule) const {
+/// Makes outermost a loop that has enough independent trips for the threads.
+void Scheduler::exposeParallelLoop(LoopSchedule &schedule) const {
   Loops &outer = schedule.outer;
   if (outer.empty()) {
     schedule.isParallel = isParallel(schedule.vectorized);
@@ -205,18 +212,21 @@ void Scheduler::exposeParallelLoop(Schedule &schedule) const {
     std::rotate(outer.begin(), found, found + 1);
 }
 
-std::optional<Schedule> Scheduler::choose() const {
+std::optional<LoopSchedule> Scheduler::choose() const {
   Loops loops = nest.loops;
   bool reorders = mayReorder();
   if (reorders)
     sortInMemoryOrder(loops);
   coalesce(loops);
 
-  std::optional<Schedule> best;
+  // Tries each loop as the vectorized one. If the order matters, only a
+  // parallel
+  // loop may move innermost. The inner loop wins a tie.
+  std::optional<LoopSchedule> best;
   for (auto [position, loop] : llvm::enumerate(loops)) {
     if (!reorders && !isParallel(loop))
       continue;
-    Schedule candidate{.outer = loops, .vectorized = loop};
+    LoopSchedule candidate{.outer = loops, .vectorized = loop};
     candidate.outer.erase(candidate.outer.begin() + position);
     candidate.lanes = chooseLanes(loop);
     if (reorders)
@@ -234,8 +244,9 @@ std::optional<Schedule> Scheduler::choose() const {
   return best;
 }
 
-std::optional<Schedule> Schedule::choose(LinalgOp op, const LoopNest &nest,
-                                         const Machine &machine) {
+std::optional<LoopSchedule> LoopSchedule::choose(LinalgOp op,
+                                                 const LoopNest &nest,
+                                                 const Machine &machine) {
   return Scheduler(op, nest, machine).choose();
 }
 

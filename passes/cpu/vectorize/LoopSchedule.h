@@ -6,13 +6,17 @@
 
 namespace pipeline_run::cpu {
 
-/// The order in which to run a nest's loops, from the outside in. At most one
-/// of `around` and `inside` has loops.
-struct Schedule {
+/// The order in which to run a nest's loops:
+///
+///   for outer...
+///     for around...          at most one of `around` and `inside` has loops
+///       for vectorized
+///         for inside...
+struct LoopSchedule {
   /// Fails if no loop can be vectorized without changing the results.
-  static std::optional<Schedule> choose(mlir::linalg::LinalgOp op,
-                                        const LoopNest &nest,
-                                        const Machine &machine);
+  static std::optional<LoopSchedule> choose(mlir::linalg::LinalgOp op,
+                                            const LoopNest &nest,
+                                            const Machine &machine);
 
   Loops outer;
   /// Loops across which the outputs that `vectorized` reduces stay in

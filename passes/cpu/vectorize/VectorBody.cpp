@@ -1,9 +1,10 @@
 #include "passes/cpu/vectorize/VectorBody.h"
 
+#include "passes/support/Ops.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 
@@ -13,6 +14,8 @@ static int64_t countLanes(Value vector) {
   return cast<VectorType>(vector.getType()).getNumElements();
 }
 
+/// The value that `combiner` leaves any other unchanged by, or null. That of a
+/// minimum or a bitwise op on `index` would depend on the target's width.
 static TypedAttr getIdentity(Operation *combiner) {
   Type type = combiner->getResultTypes()[0];
   // Only -0 leaves the sign of a zero sum alone.
@@ -25,8 +28,8 @@ static TypedAttr getIdentity(Operation *combiner) {
 
 std::optional<Accumulation> Accumulation::match(const Stream &output) {
   Operation *combiner = output.yielded.getDefiningOp();
-  if (!output.element || !output.element.hasOneUse() ||
-      *output.element.user_begin() != combiner || !combiner->hasOneUse() ||
+  if (!output.element.hasOneUse() || *output.element.user_begin() != combiner ||
+      !combiner->hasOneUse() ||
       !isa<arith::AddFOp, arith::MulFOp, arith::MaximumFOp, arith::MinimumFOp,
            arith::MaxNumFOp, arith::MinNumFOp, arith::AddIOp, arith::MulIOp,
            arith::MaxSIOp, arith::MinSIOp, arith::MaxUIOp, arith::MinUIOp,
@@ -52,6 +55,7 @@ Value Accumulation::accumulate(Emitter &emitter, Value sums,
                                Value terms) const {
   int64_t lanes = countLanes(sums);
   int64_t filled = countLanes(terms);
+  // Lanes without a term get the identity.
   if (filled < lanes) {
     SmallVector<int64_t> picks = llvm::to_vector(llvm::seq(filled));
     picks.resize(lanes, filled);
@@ -79,13 +83,6 @@ bool hasVectorForm(Operation *op) {
          OpTrait::hasElementwiseMappableTraits(op);
 }
 
-/// The operands of `op`, and the outside values that its regions use.
-static SetVector<Value> getUsedValues(Operation &op) {
-  SetVector<Value> used(llvm::from_range, op.getOperands());
-  getUsedValuesDefinedAbove(op.getRegions(), used);
-  return used;
-}
-
 VectorBody::VectorBody(Emitter &emitter, linalg::LinalgOp op,
                        const LoopNest &nest, const Loop &loop,
                        const Positions &at)
@@ -95,8 +92,7 @@ VectorBody::VectorBody(Emitter &emitter, linalg::LinalgOp op,
       uniform.map(op.getMatchingBlockArgument(input), input->get());
   for (auto [stream, step, position] :
        llvm::zip_equal(nest.streams, loop.steps, at)) {
-    if (!stream.element)
-      continue;
+
     if (step.period)
       periods[stream.element] =
           emitter.loadVector(stream.buffer, position, step.period, step.stride);
@@ -110,7 +106,7 @@ VectorBody::VectorBody(Emitter &emitter, linalg::LinalgOp op,
   for (Operation &scalar : body.without_terminator()) {
     if (isa<linalg::IndexOp>(scalar))
       continue;
-    if (llvm::any_of(getUsedValues(scalar),
+    if (llvm::any_of(getInputs(&scalar),
                      [&](Value value) { return varying.contains(value); }))
       varying.insert_range(scalar.getResults());
     else
@@ -120,6 +116,7 @@ VectorBody::VectorBody(Emitter &emitter, linalg::LinalgOp op,
 
 Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
                         IRMapping given) const {
+  // Finds the varying ops that `wanted` depends on, from last to first.
   DenseSet<Value> needed(wanted.begin(), wanted.end());
   SmallVector<Operation *> ops;
   for (Operation &op : llvm::reverse(body.without_terminator()))
@@ -128,7 +125,7 @@ Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
           return needed.contains(result) && varying.contains(result);
         })) {
       ops.push_back(&op);
-      needed.insert_range(getUsedValues(op));
+      needed.insert_range(getInputs(&op));
     }
 
   IRMapping &vectors = given;
@@ -147,7 +144,7 @@ Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
       wanted, [&](Value value) { return getVector(value, lanes, vectors); });
 }
 
-Value VectorBody::read(const Stream &stream, const Step &step, Index at,
+Value VectorBody::read(const Stream &stream, const StreamStep &step, Index at,
                        int64_t lanes) const {
   if (!stream.buffer)
     return emitter.ramp(at, step.stride, lanes);
@@ -175,9 +172,11 @@ void VectorBody::emitVectorForm(Operation &op, int64_t lanes,
     result.setType(VectorType::get(lanes, result.getType()));
 }
 
+/// Repeats `op` on the scalars of each lane, and gathers its results in
+/// vectors.
 void VectorBody::emitPerLane(Operation &op, int64_t lanes,
                              IRMapping &vectors) const {
-  SetVector<Value> used = getUsedValues(op);
+  SetVector<Value> used = getInputs(&op);
   SmallVector<Values> results(op.getNumResults());
   for (int64_t lane : llvm::seq(lanes)) {
     IRMapping scalars;

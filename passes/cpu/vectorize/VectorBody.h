@@ -29,7 +29,9 @@ struct Accumulation {
 /// each lane.
 bool hasVectorForm(mlir::Operation *op);
 
-/// Emits a structured op's body for several trips of one loop at once.
+/// Emits a structured op's body for several trips of one loop at once. A value
+/// is uniform if it is the same on all those trips, and stays a scalar. Any
+/// other is varying, and becomes a vector with a lane for each trip.
 class VectorBody {
 public:
   /// Emits, on scalars, all that is the same for every trip of `loop`.
@@ -42,7 +44,7 @@ public:
               mlir::IRMapping given = {}) const;
 
 private:
-  mlir::Value read(const Stream &stream, const Step &step, Index at,
+  mlir::Value read(const Stream &stream, const StreamStep &step, Index at,
                    int64_t lanes) const;
   mlir::Value getVector(mlir::Value scalar, int64_t lanes,
                         mlir::IRMapping &vectors) const;

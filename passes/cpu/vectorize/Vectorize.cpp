@@ -1,3 +1,16 @@
+// Lowers linalg ops on buffers to loops, one of which works on vectors.
+//
+//   %s[i] += %x[i, j]     =>   for i:
+//                                %sums = splat(0)
+//                                for j in steps of 32:
+//                                  %sums += vector.load %x[i, j]
+//                                %s[i] += the sum of the lanes of %sums
+//
+// 1. LoopNest reduces the op to loops and strides.
+// 2. LoopSchedule orders the loops, and chooses the one to vectorize.
+// 3. This file emits the loops, and VectorBody what one trip of them does.
+
+#include "passes/analysis/Effects.h"
 #include "passes/cpu/vectorize/LoopSchedule.h"
 #include "passes/cpu/vectorize/VectorBody.h"
 
@@ -16,7 +29,7 @@ namespace {
 class NestEmitter {
 public:
   NestEmitter(Emitter &emitter, LinalgOp op, const LoopNest &nest,
-              const Schedule &schedule, int64_t threads)
+              const LoopSchedule &schedule, int64_t threads)
       : emitter(emitter), op(op), nest(nest), schedule(schedule),
         vectorized(schedule.vectorized), threads(threads) {}
 
@@ -40,15 +53,17 @@ private:
   Emitter &emitter;
   LinalgOp op;
   const LoopNest &nest;
-  const Schedule &schedule;
+  const LoopSchedule &schedule;
   const Loop &vectorized;
   int64_t threads;
 };
 } // namespace
 
 void NestEmitter::emit() {
-  // What is the same for all lanes runs ahead of them, so there must be some.
-  emitter.when(emitter.isLess(0, vectorized.extent), [&] {
+  // What is the same for all lanes is computed before the vectorized loop. It
+  // may
+  // load or divide, so it must not run if that loop has no trips.
+  createIf(emitter, emitter.isLess(0, vectorized.extent), [&] {
     emitLoops(
         schedule.outer, nest.start, {}, [&](const Positions &at, ValueRange) {
           if (schedule.inside.empty()) {
@@ -64,6 +79,7 @@ void NestEmitter::emit() {
   });
 }
 
+/// Only the outermost loop is shared among threads. It then carries no values.
 Values NestEmitter::emitLoop(Span span, bool isOutermost, ValueRange carried,
                              function_ref<Values(Index, ValueRange)> body) {
   if (!isOutermost || !schedule.isParallel)
@@ -87,6 +103,7 @@ Values NestEmitter::emitLoops(ArrayRef<Loop> loops, const Positions &at,
                   });
 }
 
+/// Emits the vectorized loop: first its whole vectors, then the remainder.
 Values NestEmitter::emitChunks(const Positions &at, ValueRange carried,
                                ChunkFn chunk) {
   auto emitSpan = [&](Index begin, Index end, int64_t lanes, bool isOutermost,
@@ -189,13 +206,6 @@ static bool fitsInVectors(Type type) {
          (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
 }
 
-static bool onlyReads(Operation &scalar) {
-  auto effects = getEffectsRecursively(&scalar);
-  return effects && llvm::all_of(*effects, [](auto &effect) {
-           return isa<MemoryEffects::Read>(effect.getEffect());
-         });
-}
-
 static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,
                              const LoopNest &nest, const Machine &machine) {
   Block &body = *op.getBlock();
@@ -204,7 +214,7 @@ static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,
     return fitsInVectors(buffer ? buffer.getElementType() : operand.getType());
   });
   for (Operation &scalar : body.without_terminator()) {
-    if (!onlyReads(scalar))
+    if (!getNestedEffects(&scalar).onlyReads())
       return Outcome::declined("its body has side effects");
     typesFit &= llvm::all_of(scalar.getResultTypes(), fitsInVectors);
   }
@@ -212,7 +222,8 @@ static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,
     return Outcome::declined("vectors can't hold its types");
   if (nest.loops.empty())
     return Outcome::declined("it works on single elements");
-  std::optional<Schedule> schedule = Schedule::choose(op, nest, machine);
+  std::optional<LoopSchedule> schedule =
+      LoopSchedule::choose(op, nest, machine);
   if (!schedule)
     return Outcome::declined("each trip depends on the one before");
 
@@ -230,6 +241,7 @@ static bool isContiguous(memref::CopyOp copy) {
 }
 
 void vectorize(func::FuncOp function, const Machine &machine) {
+  // Upstream lowers a strided copy to a slow library call.
   function.walk([](memref::CopyOp copy) {
     if (isContiguous(copy) ||
         !llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>))
