@@ -17,6 +17,14 @@ bool overwrites(LinalgOp op, OpOperand &init) {
          op.getMatchingIndexingMap(&init).isPermutation();
 }
 
+AffineMap getProducerLoops(OpOperand &read) {
+  auto result = cast<OpResult>(read.get());
+  AffineMap written =
+      cast<LinalgOp>(result.getOwner()).getIndexingMapMatchingResult(result);
+  return inversePermutation(written).compose(
+      cast<LinalgOp>(read.getOwner()).getMatchingIndexingMap(&read));
+}
+
 /// The destination of a structured op's result, which has the same shape.
 static Value getDestination(Value result) {
   auto op = result.getDefiningOp<LinalgOp>();
@@ -37,17 +45,13 @@ FusedOp FusedOp::recompute(LinalgOp producer, LinalgOp consumer) {
   auto isProduced = [&](Value value) {
     return value.getDefiningOp() == producer.getOperation();
   };
-  fused.takeOver(consumer, [&](OpOperand &operand, AffineMap map) -> Value {
+  fused.takeOver(consumer, [&](OpOperand &operand, AffineMap) -> Value {
     if (!isProduced(operand.get()) ||
         (consumer.isDpsInit(&operand) && !overwrites(consumer, operand)))
       return nullptr;
-    auto result = cast<OpResult>(operand.get());
-    // From the consumer's iteration to the one that produces this element.
-    AffineMap loops =
-        inversePermutation(producer.getIndexingMapMatchingResult(result))
-            .compose(map);
-    return fused.evaluate(producer, loops,
-                          readOperand)[result.getResultNumber()];
+    SmallVector<Value> elements =
+        fused.evaluate(producer, getProducerLoops(operand), readOperand);
+    return elements[cast<OpResult>(operand.get()).getResultNumber()];
   });
   // A destination that is overwritten only lends its shape, which the
   // producer's own destination has too.
@@ -228,7 +232,7 @@ unsigned FusedOp::size() const {
 
 /// A structured op takes its loop bounds from its operands. Gives each loop
 /// that has lost its last such operand an empty one, which is never read.
-void FusedOp::keepLoopBounds(OpBuilder &builder) {
+void FusedOp::addMissingLoopBounds(OpBuilder &builder) {
   unsigned numLoops = model.getNumLoops();
   for (unsigned loop : llvm::seq(numLoops)) {
     AffineExpr index = builder.getAffineDimExpr(loop);
@@ -246,7 +250,7 @@ void FusedOp::keepLoopBounds(OpBuilder &builder) {
 }
 
 linalg::GenericOp FusedOp::commit(RewriterBase &rewriter) && {
-  keepLoopBounds(rewriter);
+  addMissingLoopBounds(rewriter);
   SmallVector<Value> ins, outs, elements, yielded;
   SmallVector<AffineMap> maps;
   for (const Input &input : inputs) {

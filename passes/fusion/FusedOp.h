@@ -27,6 +27,11 @@ struct Access {
 /// old values shows through.
 bool overwrites(mlir::linalg::LinalgOp op, mlir::OpOperand &init);
 
+/// `read` is an operand of a structured op, and a result that another one
+/// overwrites. Maps each iteration of the reader to the iteration of that other
+/// op which produces the element.
+mlir::AffineMap getProducerLoops(mlir::OpOperand &read);
+
 /// A draft of the `linalg.generic` that does the work of two structured ops on
 /// tensors. It can be measured and then dropped: only `commit` changes the IR.
 ///
@@ -83,7 +88,7 @@ private:
   llvm::SmallVector<mlir::Value> takeOver(mlir::linalg::LinalgOp op,
                                           ElementFn getElement);
   void prune();
-  void keepLoopBounds(mlir::OpBuilder &builder);
+  void addMissingLoopBounds(mlir::OpBuilder &builder);
 
   /// The op whose loops and attributes the draft has.
   mlir::linalg::LinalgOp model;

@@ -31,6 +31,9 @@ Obstacle findObstacle(LinalgOp op) {
     return "works on tensors with an encoding";
   if (llvm::all_of(op->getOperandTypes(), holdsOneElement))
     return "works on single elements";
+  // The verifier would check composed subscripts at the index -1.
+  if (llvm::is_contained(op.getStaticLoopRanges(), 0))
+    return "works on no elements";
   if (!llvm::all_of(*op.getBlock(), [](Operation &scalar) {
         return isMemoryEffectFree(&scalar);
       }))
@@ -74,6 +77,20 @@ bool canPostpone(Operation *op, Operation *later) {
                       });
 }
 
+bool keepsLoopBounds(LinalgOp producer, LinalgOp consumer) {
+  for (OpOperand &read : consumer->getOpOperands()) {
+    if (read.get().getDefiningOp() != producer.getOperation())
+      continue;
+    AffineMap loops = getProducerLoops(read);
+    for (AffineMap map : producer.getIndexingMapsArray())
+      for (AffineExpr subscript : map.getResults())
+        if (!isa<AffineDimExpr>(subscript) &&
+            isa<AffineDimExpr>(subscript.compose(loops)))
+          return false;
+  }
+  return true;
+}
+
 Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
   auto consumer = dyn_cast<LinalgOp>(user);
   if (!consumer)
@@ -86,6 +103,8 @@ Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
       return "accumulates into it";
   if (isContraction(consumer))
     return "is a contraction, where recomputing would multiply the work";
+  if (!keepsLoopBounds(producer, consumer))
+    return "reads only a part of it";
   if (!canPostpone(producer, consumer))
     return "may run after a buffer that it reads has changed";
   return std::nullopt;

@@ -23,6 +23,15 @@ Obstacle findProducerObstacle(mlir::linalg::LinalgOp producer);
 /// It may not if it reads a buffer through `bufferization.to_tensor`.
 bool canPostpone(mlir::Operation *op, mlir::Operation *later);
 
+/// Whether `consumer` would still have the same loop bounds with `producer`
+/// fused into it. A subscript that is a bare loop index makes the loop as long
+/// as the operand, and composing two maps can give one by accident:
+///
+///   %w[i, j] = %x[i + j]      %x is longer than either loop
+///   %y[i]    = %w[i, 0]       would become %y[i] = %x[i]
+bool keepsLoopBounds(mlir::linalg::LinalgOp producer,
+                     mlir::linalg::LinalgOp consumer);
+
 /// Why `user` can't, or shouldn't, compute what it reads of `producer`.
 Obstacle findConsumerObstacle(mlir::Operation *user,
                               mlir::linalg::LinalgOp producer);

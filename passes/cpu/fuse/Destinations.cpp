@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -93,7 +94,9 @@ static void privatize(OpOperand &init) {
   auto empty = blank.getDefiningOp<tensor::EmptyOp>();
   if (!empty)
     return;
-  OpBuilder builder(init.getOwner());
+  // The region of a `vector.mask` holds nothing but the masked op.
+  Operation *user = init.getOwner(), *parent = user->getParentOp();
+  OpBuilder builder(isa<vector::MaskingOpInterface>(parent) ? parent : user);
   IRMapping copies;
   builder.clone(*empty, copies);
   if (fill)

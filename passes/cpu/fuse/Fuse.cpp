@@ -21,8 +21,10 @@ using pipeline_run::fusion::FusedOp;
 namespace pipeline_run::cpu {
 
 constexpr StringLiteral passName = "cpu-fuse";
-/// How many ops back to look for one to merge with.
+/// How many ops back to look for one to merge with, and how many candidates to
+/// try. A trial follows dependences and drafts the merged op, which is costly.
 constexpr unsigned searchDistance = 256;
+constexpr unsigned mostTrials = 8;
 /// Beyond these, a merged loop would run out of registers.
 constexpr unsigned mostMergedOps = 96;
 constexpr unsigned mostMergedOperands = 16;
@@ -47,6 +49,7 @@ static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
     auto producer = input.getDefiningOp<LinalgOp>();
     if (!producer || !isRearrangement(producer) ||
         llvm::is_contained(op.getDpsInits(), input) ||
+        !fusion::keepsLoopBounds(producer, op) ||
         !fusion::canPostpone(producer, op))
       continue;
     remarkApplied(producer.getLoc(), passName,
@@ -185,9 +188,7 @@ static std::optional<SmallVector<Operation *>> findDependents(LinalgOp first,
 /// Returns the merged op, or null if the two must stay apart.
 static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
                          LinalgOp second) {
-  if (!runOverSameData(first, second) || !isMergeable(first) ||
-      !agreeOnOutermostLoop(first, second) ||
-      !fusion::canPostpone(first, second))
+  if (!isMergeable(first) || !fusion::canPostpone(first, second))
     return nullptr;
   std::optional<SmallVector<Operation *>> dependents =
       findDependents(first, second);
@@ -216,12 +217,18 @@ static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
 ///                                     %s[i]   += that value
 static void mergeSiblings(RewriterBase &rewriter, Block &block) {
   auto mergeWithEarlier = [&](LinalgOp second) -> LinalgOp {
-    Operation *earlier = second->getPrevNode();
-    for (unsigned distance = 0; earlier && distance < searchDistance;
-         ++distance, earlier = earlier->getPrevNode())
-      if (auto first = dyn_cast<LinalgOp>(earlier))
-        if (LinalgOp merged = tryMerge(rewriter, first, second))
-          return merged;
+    unsigned distance = 0, trials = 0;
+    for (Operation *earlier = second->getPrevNode();
+         earlier && distance < searchDistance && trials < mostTrials;
+         earlier = earlier->getPrevNode(), ++distance) {
+      auto first = dyn_cast<LinalgOp>(earlier);
+      if (!first || !runOverSameData(first, second) ||
+          !agreeOnOutermostLoop(first, second))
+        continue;
+      ++trials;
+      if (LinalgOp merged = tryMerge(rewriter, first, second))
+        return merged;
+    }
     return nullptr;
   };
   for (Operation *op = block.empty() ? nullptr : &block.front(); op;

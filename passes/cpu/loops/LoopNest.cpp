@@ -145,7 +145,10 @@ LoopNest::LoopNest(Emitter &emitter, LinalgOp op) {
     Index extent = size;
     if (ShapedType::isDynamic(size)) {
       auto [operand, axis] = findLoopBound(op, number);
-      extent = emitter.wrap(emitter.createOrFold<memref::DimOp>(operand, axis));
+      // Not folded: upstream may mistake which dimensions a subview has
+      // dropped.
+      extent = emitter.wrap(
+          memref::DimOp::create(emitter, operand, axis).getResult());
     }
     loops.push_back({extent});
   }
