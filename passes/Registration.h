@@ -14,6 +14,7 @@ void registerProjectPasses(mlir::DialectRegistry &registry);
 
 // The same for each folder under `passes`.
 void registerBatch(mlir::DialectRegistry &registry);
+void registerBufferize(mlir::DialectRegistry &registry);
 void registerCpu(mlir::DialectRegistry &registry);
 void registerDeallocate(mlir::DialectRegistry &registry);
 void registerDifferentiate(mlir::DialectRegistry &registry);
@@ -22,6 +23,7 @@ void registerExports(mlir::DialectRegistry &registry);
 void registerFlow(mlir::DialectRegistry &registry);
 void registerLowering(mlir::DialectRegistry &registry);
 void registerRematerialize(mlir::DialectRegistry &registry);
+void registerSimplify(mlir::DialectRegistry &registry);
 
 } // namespace pipeline_run
 

@@ -2,6 +2,7 @@ name: cleanup
 description: Canonicalize and CSE until the IR stops changing.
 
 pipeline:
+  # Upstream's two passes, without the rewrites that miscompile.
   - fixpoint:
-      - canonicalize
-      - cse
+      - safe-canonicalize
+      - safe-cse

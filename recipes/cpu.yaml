@@ -21,18 +21,14 @@ pipeline:
       # No further derivative follows, so the calls that mark ignored ones can go.
       - differentiate
       # Ops fuse only within a function.
-      - inline: {default-pipeline: cse}
-      - canonicalize: &sound-patterns
-          disable-patterns:
-            # Drops a loop whose number of trips overflows the counter's type.
-            - "(anonymous namespace)::SimplifyTrivialLoops"
-            # Fixes the shape of a tensor that the loop may grow.
-            - "(anonymous namespace)::ForOpTensorCastFolder"
+      - safe-inline
+      - safe-cse
+      - safe-canonicalize
       # Equal slices and equal ops must be one value to count as shared.
-      - cse
+      - safe-cse
       - rematerialize: {policy: speed}
-      - canonicalize: *sound-patterns
-      - cse
+      - safe-canonicalize
+      - safe-cse
       # Last, because CSE would undo its private destinations.
       - cpu-fuse
 
@@ -40,8 +36,8 @@ pipeline:
     steps:
       - include: bufferize
       # Drops the copies of slices that were updated in place.
-      - cse
-      - canonicalize: *sound-patterns
+      - safe-cse
+      - safe-canonicalize
 
   # Before code generation, which hides from which buffer an access comes.
   - stage: deallocation
@@ -55,8 +51,8 @@ pipeline:
       - cpu-vectorize: {features: "${target.features}", threads: $threads}
       # On scalars too, so that a value is the same wherever it is recomputed.
       - cpu-expand-math: {features: "${target.features}"}
-      - canonicalize: *sound-patterns
-      - cse
+      - safe-canonicalize
+      - safe-cse
 
   # Whatever the steps above declined becomes plain loops.
   - stage: lowering

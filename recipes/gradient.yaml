@@ -19,8 +19,8 @@ target: llvm
 pipeline:
   - stage: differentiation
     steps:
-      # TOSA has no derivative rules.
-      - include: parts/tosa.yaml
+      # These dialects have no derivative rules.
+      - include: parts/frontends.yaml
       - differentiate: {function: $function, wrt: $wrt}
   - include: cpu
     with: {strategy: $strategy, threads: $threads}

@@ -1,4 +1,12 @@
-// Simpler forms of the ops that upstream has no pass to lower.
+// Simpler forms of the ops that upstream has no pass to lower. Those that only
+// rearrange a tensor become a loop nest that looks up each element:
+//
+//   %r = linalg.unpack %tiles inner_tiles = [8] into %init
+//   =>
+//   %r = linalg.generic outs(%init) {
+//     %i = linalg.index 0
+//     yield tensor.extract %tiles[%i / 8, %i % 8]
+//   }
 
 #include "passes/lowering/Decompose.h"
 
@@ -216,17 +224,64 @@ void decompose(tensor::ScatterOp scatter, RewriterBase &rewriter) {
   rewriter.replaceOp(scatter, nest.results);
 }
 
-/// One-Shot Bufferize has no rule for this op, but `arith.bitcast` is
-/// elementwise.
+/// Replaces `cast`, which keeps the bits of each element of a tensor, with a
+/// loop nest. Signedness is known to no arithmetic, and ends with the LLVM
+/// dialect.
+static void castEachElement(Operation *cast, RewriterBase &rewriter) {
+  Location loc = cast->getLoc();
+  Value source = cast->getOperand(0);
+  auto from = dyn_cast<RankedTensorType>(source.getType());
+  auto to = dyn_cast<RankedTensorType>(cast->getResult(0).getType());
+  if (!from || !to || failed(verifyCompatibleShape(from, to)))
+    return;
+  source = castToShapeOf(to, source, rewriter);
+  Value empty = tensor::EmptyOp::create(
+      rewriter, loc, tensor::getMixedSizes(rewriter, loc, source),
+      to.getElementType());
+  rewriter.replaceOpWithNewOp<linalg::MapOp>(
+      cast, source, empty,
+      [&](OpBuilder &builder, Location, ValueRange elements) {
+        Value element = elements.front();
+        auto changeSign = [&](Type type) {
+          if (type != element.getType())
+            element =
+                UnrealizedConversionCastOp::create(builder, loc, type, element)
+                    .getResult(0);
+        };
+        auto withoutSign = [&](Type type) -> Type {
+          return type.isInteger()
+                     ? builder.getIntegerType(type.getIntOrFloatBitWidth())
+                     : type;
+        };
+        changeSign(withoutSign(from.getElementType()));
+        if (Type bits = withoutSign(to.getElementType());
+            bits != element.getType())
+          element = arith::BitcastOp::create(builder, loc, bits, element);
+        changeSign(to.getElementType());
+        linalg::YieldOp::create(builder, loc, element);
+      });
+}
+
 static void decompose(tensor::BitcastOp bitcast, RewriterBase &rewriter) {
   auto isSignless = [](Type type) {
     return getElementTypeOrSelf(type).isSignlessIntOrFloat();
   };
-  if (isSignless(bitcast.getSource().getType()) &&
-      isSignless(bitcast.getType()))
-    rewriter.replaceOpWithNewOp<arith::BitcastOp>(
-        bitcast, bitcast.getType(),
-        castToShapeOf(bitcast.getType(), bitcast.getSource(), rewriter));
+  if (!isSignless(bitcast.getSource().getType()) ||
+      !isSignless(bitcast.getType()))
+    return castEachElement(bitcast, rewriter);
+  rewriter.replaceOpWithNewOp<arith::BitcastOp>(
+      bitcast, bitcast.getType(),
+      castToShapeOf(bitcast.getType(), bitcast.getSource(), rewriter));
+}
+
+/// The lowering of TOSA leaves such casts around ops on unsigned integers.
+static void decompose(UnrealizedConversionCastOp cast, RewriterBase &rewriter) {
+  if (cast.getNumOperands() != 1 || cast.getNumResults() != 1)
+    return;
+  auto from = dyn_cast<IntegerType>(getElementTypeOrSelf(cast.getOperand(0)));
+  if (from &&
+      getElementTypeOrSelf(cast.getResult(0)).isInteger(from.getWidth()))
+    castEachElement(cast, rewriter);
 }
 
 /// Upstream's expansion swaps the bounds, and always gives the upper one.
@@ -277,7 +332,8 @@ struct DecomposeCompositeOpsPass
       llvm::TypeSwitch<Operation *>(op)
           .Case<linalg::PackOp, linalg::SoftmaxOp, linalg::UnPackOp,
                 math::ClampFOp, math::IsInfOp, math::IsNormalOp,
-                tensor::BitcastOp, tensor::GatherOp, tensor::ScatterOp>(
+                tensor::BitcastOp, tensor::GatherOp, tensor::ScatterOp,
+                UnrealizedConversionCastOp>(
               [&](auto composite) { decompose(composite, rewriter); });
     });
   }

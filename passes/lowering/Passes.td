@@ -6,7 +6,8 @@ def DecomposeCompositeOpsPass : Pass<"decompose-composite-ops"> {
     Upstream has no pass that lowers `linalg.softmax`, `linalg.pack`,
     `linalg.unpack`, `tensor.bitcast`, `tensor.gather`, `tensor.scatter`,
     `math.isinf` or `math.isnormal`, and lowers `math.clampf` wrongly. A softmax
-    may be on tensors or on buffers, and tiles may have dynamic sizes.
+    may be on tensors or on buffers, and tiles may have dynamic sizes. A cast
+    between tensors of signed, unsigned and signless integers becomes a copy.
   }];
   let dependentDialects = ["::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect",
@@ -44,4 +45,82 @@ def InlineAllocaScopesPass : Pass<"inline-alloca-scopes"> {
     either splits blocks. So where they nest, neither can be lowered first.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def AvoidUnsoundFoldsPass : Pass<"avoid-unsound-folds"> {
+  let summary = "Lower early the ops that upstream's lowerings would fold to a wrong value";
+  let description = [{
+    Most of upstream's passes fold every op that they meet. This pass lowers
+    complex arithmetic, signed rounding divisions of indices, and `tosa.add`,
+    `mul` and `negate` without folding, and drops the overflow flags of
+    `arith.trunci`.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::index::IndexDialect",
+                           "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def SafeElementwiseToLinalgPass : Pass<"safe-elementwise-to-linalg"> {
+  let summary = "Rewrite elementwise ops on tensors as linalg.generic, without folding them";
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def SafeLowerAffinePass : Pass<"safe-lower-affine"> {
+  let summary = "Lower affine ops without folding, and with an exact ceildiv";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+}
+
+def ExpandViewsPass : Pass<"expand-views"> {
+  let summary = "Rewrite memref.subview, expand_shape and collapse_shape as reinterpret_cast";
+  let description = [{
+    `expand-strided-metadata` does the same, but crashes on an expansion into two
+    dynamic sizes, and may drop the wrong dimension of a subview.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def LegalizeForLLVMPass : Pass<"legalize-for-llvm", "::mlir::ModuleOp"> {
+  let summary = "Rewrite the ops that upstream's lowerings to LLVM refuse or get wrong";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+                           "::mlir::func::FuncDialect", "::mlir::math::MathDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
+def ReleaseStackInLoopsPass : Pass<"release-stack-in-loops", "::mlir::ModuleOp"> {
+  let summary = "Release at the end of each trip the stack that a loop's body has taken";
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def SerializeAsyncPass : Pass<"serialize-async", "::mlir::ModuleOp"> {
+  let summary = "Run each async task at once, where it is created";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def LowerMLProgramPass : Pass<"lower-ml-program", "::mlir::ModuleOp"> {
+  let summary = "Rewrite ml_program's globals as constants or memref globals, and its functions as func.func";
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::bufferization::BufferizationDialect",
+                           "::mlir::func::FuncDialect", "::mlir::memref::MemRefDialect"];
+}
+
+def LowerQuantPass : Pass<"lower-quant", "::mlir::ModuleOp"> {
+  let summary = "Rewrite quantization as arithmetic, and quantized types as their integers";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+                           "::mlir::shape::ShapeDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def CopySparseInitsPass : Pass<"copy-sparse-inits"> {
+  let summary = "Copy each sparse tensor that an op would update in place while it is still needed";
+  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def EraseTransformSchedulePass : Pass<"erase-transform-schedule", "::mlir::ModuleOp"> {
+  let summary = "Erase the transform and PDL ops that stand beside the program";
+}
+
+def TestEraseSchedulePass : Pass<"test-transform-dialect-erase-schedule", "::mlir::ModuleOp"> {
+  let summary = "erase-transform-schedule, under the name that mlir-opt's test passes use";
 }

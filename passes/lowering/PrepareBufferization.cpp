@@ -1,4 +1,10 @@
-// Does ahead of One-Shot Bufferize what that would do wrongly.
+// For recipes that list `one-shot-bufferize`: makes explicit two copies that it
+// leaves out. `bufferize-tensors` needs no such help.
+//
+//   linalg.generic outs(%a) { every other element }
+//   =>
+//   %copy = bufferization.alloc_tensor() copy(%a)
+//   linalg.generic outs(%copy) { every other element }
 
 #include "passes/lowering/Passes.h"
 

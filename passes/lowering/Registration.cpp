@@ -7,6 +7,25 @@ namespace pipeline_run {
 #define GEN_PASS_REGISTRATION
 #include "passes/lowering/Passes.h.inc"
 
-void registerLowering(mlir::DialectRegistry &) { registerLoweringPasses(); }
+void registerLowering(mlir::DialectRegistry &) {
+  registerAvoidUnsoundFoldsPass();
+  registerCopySparseInitsPass();
+  registerDecomposeCompositeOpsPass();
+  registerEraseTransformSchedulePass();
+  registerExpandStridedCopiesPass();
+  registerExpandViewsPass();
+  registerInlineAllocaScopesPass();
+  registerLegalizeForLLVMPass();
+  registerLowerMLProgramPass();
+  registerLowerQuantPass();
+  registerPrepareBufferizationPass();
+  registerReleaseStackInLoopsPass();
+  registerSafeElementwiseToLinalgPass();
+  registerSafeLowerAffinePass();
+  registerSerializeAsyncPass();
+  // An `mlir-opt` that loads the plugin may have its own.
+  if (!mlir::PassInfo::lookup("test-transform-dialect-erase-schedule"))
+    registerTestEraseSchedulePass();
+}
 
 } // namespace pipeline_run

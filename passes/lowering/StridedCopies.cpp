@@ -1,4 +1,6 @@
-// Copies that need no run-time library.
+// Makes loops of the copies that upstream would leave to its run-time library.
+//
+//   memref.copy %column, %dense   =>   linalg.generic ins(%column) outs(%dense)
 
 #include "passes/lowering/Passes.h"
 

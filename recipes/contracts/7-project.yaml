@@ -59,3 +59,139 @@ cpu-expand-math:
   needs: [math]
   may-remove: [math]
   may-create: [arith, math]
+
+safe-canonicalize:
+  kind: cleanup
+  function-local: true
+  idempotent: true
+  simplifies: true
+  may-remove: [builtin.unrealized_conversion_cast, bufferization]
+  cases:
+    - {has: [tensor, linalg on tensors, scf on tensors, bufferization], rarely-creates: [tensor, arith, affine.apply, linalg on tensors]}
+    - {has: [buffers], rarely-creates: [memref, arith]}
+    - {has: [scf, cf, affine, math, complex, index], rarely-creates: [arith, cf]}
+    - {has: [vector], rarely-creates: [vector, arith, ub.poison]}
+    - {has: [affine], rarely-creates: [affine]}
+    - {has: [arith], rarely-creates: [arith]}
+    - {has: [tosa], rarely-creates: [tosa, tensor]}
+    - {has: [llvm], rarely-creates: [llvm]}
+safe-cse: {kind: cleanup, function-local: true, idempotent: true}
+safe-inline:
+  kind: cleanup
+  simplifies: true
+  rarely-creates: [cf]
+
+# --- what the built-in recipes use in place of upstream's passes, or ahead of them
+safe-canonicalize:
+  kind: cleanup
+  function-local: true
+  idempotent: true
+  simplifies: true
+  may-remove: [builtin.unrealized_conversion_cast, bufferization]
+  cases:
+    - {has: [tensor, linalg on tensors, scf on tensors, bufferization], rarely-creates: [tensor, arith, affine.apply, linalg on tensors]}
+    - {has: [buffers], rarely-creates: [memref, arith]}
+    - {has: [scf, cf, affine, math, complex, index], rarely-creates: [arith, cf]}
+    - {has: [vector], rarely-creates: [vector, arith, ub.poison]}
+    - {has: [affine], rarely-creates: [affine]}
+    - {has: [arith], rarely-creates: [arith]}
+    - {has: [tosa], rarely-creates: [tosa, tensor]}
+    - {has: [llvm], rarely-creates: [llvm]}
+safe-cse: {kind: cleanup, function-local: true, idempotent: true}
+safe-inline: {kind: cleanup, simplifies: true, rarely-creates: [cf]}
+safe-elementwise-to-linalg:
+  kind: lowering
+  function-local: true
+  needs: [arith on tensors, math on tensors, complex on tensors]
+  removes: [arith on tensors, math on tensors, complex on tensors]
+  keeps: [arith.constant]
+  scalarizes: true
+  rarely-creates: [arith.select on tensors]
+  may-create: [linalg.generic on tensors, tensor]
+bufferize-tensors:
+  kind: lowering
+  needs: [tensors]
+  removes: [tensor, bufferization.alloc_tensor, bufferization.materialize_in_destination,
+            bufferization.dealloc_tensor, bufferization.to_tensor, bufferization.to_buffer,
+            arith.constant on tensors, ub.poison on tensors]
+  bufferizes: [linalg, scf, affine, vector, arith.select, func, cf]
+  rejects: [tosa, linalg.pack on tensors, linalg.unpack on tensors, tensor.bitcast, tensor.gather, tensor.scatter]
+  may-remove: [vector.mask, vector.yield]
+  may-create: [memref, memref.alloc, memref.copy]
+  rarely-creates: [arith, memref.cast, memref.dealloc, memref.expand_shape, memref.collapse_shape]
+  advice: some ops on tensors have no form on buffers, and `lower-to` with `linalg` rewrites those
+  cases:
+    - has: [tensor.extract_slice, tensor.insert_slice, tensor.parallel_insert_slice, tensor.pad, tensor.concat]
+      may-create: [memref.subview]
+    - {has: [tensor.expand_shape], may-create: [memref.expand_shape]}
+    - {has: [tensor.collapse_shape], may-create: [memref.collapse_shape]}
+    - {has: [tensor.reshape], may-create: [memref.reshape]}
+    - {has: [tensor.generate, tensor.pad, tensor.splat], may-create: [linalg on buffers]}
+avoid-unsound-folds:
+  kind: lowering
+  function-local: true
+  needs: [complex, arith.trunci, index.ceildivs, index.floordivs, tosa.add, tosa.mul, tosa.negate]
+  removes: [index.ceildivs, index.floordivs]
+  may-remove: [complex, tosa.add, tosa.mul, tosa.negate]
+  cases:
+    - {has: [index], may-create: [arith]}
+    - {has: [complex], may-create: [complex.create, complex.re, complex.im, arith], rarely-creates: [math]}
+    - {has: [tosa.add, tosa.mul, tosa.negate], may-create: [linalg on tensors, tensor, arith], rarely-creates: [scf on tensors, index]}
+safe-lower-affine:
+  function-local: true
+  removes: [affine]
+  may-create: [arith]
+  cases:
+    - {has: [affine.for], creates: [scf.for]}
+    - {has: [affine.if], may-create: [scf.if]}
+    - {has: [affine.parallel], may-create: [scf.parallel]}
+    - {has: [affine.load, affine.store, affine.prefetch, affine.dma_start], may-create: [memref]}
+    - {has: [affine.vector_load, affine.vector_store], may-create: [vector]}
+expand-views:
+  function-local: true
+  removes: [memref.subview, memref.expand_shape, memref.collapse_shape]
+  may-create: [memref, arith]
+legalize-for-llvm:
+  kind: lowering
+  removes: [scf.index_switch, vector.scan, math.log1p, math.expm1]
+  # It also checks the data layout, whatever the IR holds.
+  needs: [func, arith, math, memref, scf, vector]
+  cases:
+    - {has: [scf.for, math.ipowi, math.fpowi], may-create: [arith]}
+    - {has: [arith.truncf], rarely-creates: [arith, math.absf]}
+    - {has: [scf.index_switch], may-create: [scf.execute_region, cf.switch, arith]}
+    - {has: [math.log1p, math.expm1], may-create: [func.func, func.call], rarely-creates: [arith, vector]}
+    - {has: [vector.scan, vector.transfer_write], may-create: [vector, arith]}
+    - {has: [memref], rarely-creates: [memref, arith]}
+release-stack-in-loops:
+  kind: lowering
+  needs: [buffers]
+  rarely-creates: [llvm]
+
+serialize-async:
+  kind: lowering
+  needs: [async]
+  removes: [async.execute, async.yield, async.await, async.await_all, async.create_group, async.add_to_group,
+            async.func, async.call, async.return]
+  rarely-creates: [async]
+  may-create: [arith.constant]
+  cases:
+    - {has: [async.func], may-create: [func]}
+    - {has: [tensors], rarely-creates: [func on tensors]}
+lower-ml-program:
+  removes: [ml_program]
+  may-create: [arith.constant on tensors, arith.constant, memref, bufferization.to_tensor on tensors,
+               bufferization.materialize_in_destination on tensors]
+  cases:
+    - {has: [ml_program.func], may-create: [func, func on tensors]}
+lower-quant:
+  removes: [quant]
+  may-create: [arith]
+  cases:
+    - {has: [quant on tensors], may-create: [arith on tensors, tensor, linalg on tensors], rarely-creates: [shape, shape on tensors]}
+copy-sparse-inits:
+  kind: cleanup
+  needs: [linalg on tensors]
+  rarely-creates: [bufferization.alloc_tensor on tensors]
+erase-transform-schedule: {removes: [transform, pdl], may-remove: [builtin.module]}
+test-transform-dialect-erase-schedule: {removes: [transform, pdl], may-remove: [builtin.module]}

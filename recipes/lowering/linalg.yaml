@@ -5,7 +5,7 @@ description: Everything on tensors becomes linalg, tensor and scf ops that can b
 pipeline:
   - inline-flow-dispatches
 
-  - include: parts/tosa.yaml
+  - include: parts/frontends.yaml
 
   # The recipe may yet take a derivative.
   - differentiate: {keep-ignored: true}
@@ -14,4 +14,7 @@ pipeline:
     when: {has: enzyme.batch}
 
   - decompose-composite-ops
-  - convert-elementwise-to-linalg
+  - safe-elementwise-to-linalg
+
+  # Last, because it works on linalg.generic. It leaves plain loops on buffers.
+  - include: parts/sparse.yaml

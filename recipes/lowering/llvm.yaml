@@ -5,6 +5,7 @@ description: Everything becomes the LLVM dialect.
 target: llvm
 
 pipeline:
+  - erase-transform-schedule
   - lower-to: linalg
 
   - stage: buffers
@@ -13,27 +14,33 @@ pipeline:
       - prepare-exports: {c-wrappers: false}
       - include: bufferize
       - deallocate
-  - convert-bufferization-to-memref
-  - expand-realloc
+
+  # Upstream's passes fold what they meet, so these come before any of them.
+  - avoid-unsound-folds
   # Needs affine loads and stores, so it precedes their lowering.
   - pass: normalize-memrefs
     when: {has: memref.<non-strided-layout>}
+  - safe-lower-affine
+
+  - convert-bufferization-to-memref
+  - expand-realloc
   - expand-strided-copies
+  - expand-views
 
   - convert-linalg-to-loops
   - lower-vector-mask
+  - convert-complex-to-standard
+  - legalize-for-llvm
   - lower-vector-multi-reduction
   - pass: convert-vector-to-scf
     when: {has: [vector.<general-transfer>, vector.print]}
   - memref-expand
-  # Creates affine.apply.
-  - expand-strided-metadata
-  - affine-expand-index-ops
-  - lower-affine
+  # The loops and transfers above compute their indices with affine.apply.
+  - safe-lower-affine
 
-  - convert-complex-to-standard
   # Its functions hold scf loops.
   - convert-math-to-funcs
+  - release-stack-in-loops
   # A scope holds one block, which the next step would split.
   - inline-alloca-scopes
   - convert-scf-to-cf
@@ -43,6 +50,10 @@ pipeline:
 
   - pass: arith-expand
     when: {has: [arith.scaling_extf, arith.scaling_truncf]}
+  # What is left of async has been lowered to its run-time library by the user.
+  - stage: async
+    when: {has: async}
+    steps: [async-func-to-async-runtime, async-to-async-runtime, convert-async-to-llvm]
   - record-signatures
   - convert-vector-to-llvm
   # With aligned_alloc, the data starts where the allocation does, so a caller can

@@ -4,6 +4,8 @@ pipeline:
   - stage: tosa
     when: {has: tosa}
     steps:
+      - avoid-unsound-folds
+      - tosa-to-mlprogram
       - tosa-to-scf
       - tosa-optional-decompositions
       - tosa-make-broadcastable

@@ -1,0 +1,1 @@
+pipeline_run_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name Simplify)
