@@ -1,6 +1,5 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/passes/Plugin\\.cpp$")
-add_library(PipelineRunPasses OBJECT ${sources})
+# All of the passes. Its own source registers them.
+add_library(PipelineRunPasses OBJECT Registration.cpp)
 target_link_libraries(PipelineRunPasses PUBLIC PipelineRunOptions)
 target_precompile_headers(PipelineRunPasses PRIVATE
   <mlir/Dialect/Affine/IR/AffineOps.h>
@@ -20,6 +19,17 @@ target_precompile_headers(PipelineRunPasses PRIVATE
   <mlir/Pass/PassManager.h>
   <mlir/Transforms/GreedyPatternRewriteDriver.h>
   <llvm/ADT/TypeSwitch.h>)
+
+# From the bottom up. Each line may include only the lines before it, and the
+# passes on the last line know `batch` by its entry point alone.
+pipeline_run_add_layers(PipelineRunPasses support)
+pipeline_run_add_layers(PipelineRunPasses analysis)
+pipeline_run_add_layers(PipelineRunPasses dialects simplify fusion ALSO passes/Registration.h)
+pipeline_run_add_layers(PipelineRunPasses decompose)
+pipeline_run_add_layers(PipelineRunPasses
+  batch bufferize cpu deallocate differentiate exports lowering rematerialize
+  ALSO passes/Registration.h passes/batch/Batching.h)
+pipeline_run_finish_layers(PipelineRunPasses)
 
 # Generates OUTPUT from SOURCE with mlir-tblgen and the remaining arguments.
 # Sources include it as "passes/FOLDER/OUTPUT".

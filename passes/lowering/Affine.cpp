@@ -1,18 +1,12 @@
-// Lowers the affine dialect with upstream's patterns, and mends their
-// divisions.
+// The pass `safe-lower-affine`: upstream's `lower-affine`, without its folds.
 
-#include "passes/lowering/Affine.h"
+#include "passes/decompose/Affine.h"
 
 #include "passes/lowering/Passes.h"
 #include "passes/simplify/Conversion.h"
 
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
@@ -21,45 +15,13 @@ namespace pipeline_run {
 #define GEN_PASS_DEF_SAFELOWERAFFINEPASS
 #include "passes/lowering/Passes.h.inc"
 
-/// Lowers all ops with maps or sets. Upstream divides the magnitude of a
-/// negative dividend and then restores its sign, but the magnitude of the least
-/// integer is right only when it is read as unsigned:
-///
-///   %x ceildiv 10   =>   select %x <= 0, -(-%x divui 10), (%x - 1) divui 10 +
-///   1
-static LogicalResult lowerMaps(Operation *root) {
-  DenseSet<Operation *> usersDivisions;
-  root->walk([&](arith::DivSIOp op) { usersDivisions.insert(op); });
-
-  using namespace affine;
-  RewritePatternSet patterns(root->getContext());
-  populateAffineToStdConversionPatterns(patterns);
-  populateAffineToVectorConversionPatterns(patterns);
-  if (failed(
-          convertWithoutFolding(root, std::move(patterns), [](Operation *op) {
-            return isa_and_present<AffineDialect>(op->getDialect()) &&
-                   !isa<AffineDelinearizeIndexOp, AffineLinearizeIndexOp>(op);
-          })))
-    return failure();
-
-  IRRewriter rewriter(root->getContext());
-  root->walk([&](arith::DivSIOp op) {
-    rewriter.setInsertionPoint(op);
-    if (!usersDivisions.contains(op))
-      rewriter.replaceOpWithNewOp<arith::DivUIOp>(op, op.getLhs(), op.getRhs());
-  });
-  return success();
-}
-
-LogicalResult lowerAffine(func::FuncOp function) { return lowerMaps(function); }
-
 namespace {
 struct SafeLowerAffinePass
     : impl::SafeLowerAffinePassBase<SafeLowerAffinePass> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     affine::populateAffineExpandIndexOpsPatterns(patterns);
-    if (failed(lowerMaps(getOperation())) ||
+    if (failed(lowerAffine(getOperation())) ||
         failed(convertWithoutFolding(
             getOperation(), std::move(patterns),
             llvm::IsaPred<affine::AffineDelinearizeIndexOp,

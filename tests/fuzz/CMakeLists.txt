@@ -16,7 +16,8 @@ set(parsers
   core/recipe/Yaml.cpp core/recipe/Node.cpp core/recipe/Recipe.cpp core/recipe/StepSyntax.cpp
   core/recipe/PipelineText.cpp core/recipe/Parameters.cpp core/registry/Contract.cpp
   core/plan/Planner.cpp core/plan/Options.cpp core/plan/OptionSpelling.cpp core/values/Npy.cpp
-  passes/enzyme/EnzymeDialect.cpp passes/enzyme/Signatures.cpp passes/flow/FlowOps.cpp)
+  passes/dialects/enzyme/EnzymeDialect.cpp passes/dialects/enzyme/Signatures.cpp
+  passes/dialects/flow/FlowOps.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 get_property(core_objects TARGET PipelineRunCore PROPERTY PIPELINE_RUN_OBJECTS)
 get_property(pass_objects TARGET PipelineRunPasses PROPERTY PIPELINE_RUN_OBJECTS)

@@ -12,7 +12,7 @@
 #include "passes/batch/Batching.h"
 #include "passes/batch/rewrite/BlockBatcher.h"
 #include "passes/batch/rewrite/LaneLoop.h"
-#include "passes/lowering/Affine.h"
+#include "passes/decompose/Affine.h"
 #include "passes/support/Ops.h"
 #include "passes/support/Remarks.h"
 

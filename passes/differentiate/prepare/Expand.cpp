@@ -7,7 +7,7 @@
 #include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/prepare/Prepare.h"
 #include "passes/differentiate/rules/Structured.h"
-#include "passes/lowering/Decompose.h"
+#include "passes/decompose/Rearrangements.h"
 #include "passes/support/Index.h"
 #include "passes/support/Remarks.h"
 

@@ -10,7 +10,7 @@
 #include "passes/differentiate/Buffers.h"
 #include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/prepare/Prepare.h"
-#include "passes/lowering/Affine.h"
+#include "passes/decompose/Affine.h"
 
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"

@@ -1,5 +1,5 @@
-#ifndef PIPELINE_RUN_PASSES_LOWERING_DECOMPOSE_H
-#define PIPELINE_RUN_PASSES_LOWERING_DECOMPOSE_H
+#ifndef PIPELINE_RUN_PASSES_DECOMPOSE_REARRANGEMENTS_H
+#define PIPELINE_RUN_PASSES_DECOMPOSE_REARRANGEMENTS_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -11,9 +11,10 @@
 namespace pipeline_run {
 
 void decompose(mlir::linalg::PackOp pack, mlir::RewriterBase &rewriter);
+void decompose(mlir::linalg::UnPackOp unpack, mlir::RewriterBase &rewriter);
 void decompose(mlir::tensor::GatherOp gather, mlir::RewriterBase &rewriter);
 void decompose(mlir::tensor::ScatterOp scatter, mlir::RewriterBase &rewriter);
 
 } // namespace pipeline_run
 
-#endif // PIPELINE_RUN_PASSES_LOWERING_DECOMPOSE_H
+#endif // PIPELINE_RUN_PASSES_DECOMPOSE_REARRANGEMENTS_H
