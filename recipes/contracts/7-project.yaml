@@ -82,23 +82,6 @@ safe-inline:
   rarely-creates: [cf]
 
 # --- what the built-in recipes use in place of upstream's passes, or ahead of them
-safe-canonicalize:
-  kind: cleanup
-  function-local: true
-  idempotent: true
-  simplifies: true
-  may-remove: [builtin.unrealized_conversion_cast, bufferization]
-  cases:
-    - {has: [tensor, linalg on tensors, scf on tensors, bufferization], rarely-creates: [tensor, arith, affine.apply, linalg on tensors]}
-    - {has: [buffers], rarely-creates: [memref, arith]}
-    - {has: [scf, cf, affine, math, complex, index], rarely-creates: [arith, cf]}
-    - {has: [vector], rarely-creates: [vector, arith, ub.poison]}
-    - {has: [affine], rarely-creates: [affine]}
-    - {has: [arith], rarely-creates: [arith]}
-    - {has: [tosa], rarely-creates: [tosa, tensor]}
-    - {has: [llvm], rarely-creates: [llvm]}
-safe-cse: {kind: cleanup, function-local: true, idempotent: true}
-safe-inline: {kind: cleanup, simplifies: true, rarely-creates: [cf]}
 safe-elementwise-to-linalg:
   kind: lowering
   function-local: true

@@ -151,8 +151,10 @@ void print(PrintOp op, const Evaluation &e) {
   constexpr StringLiteral punctuation[] = {"", "\n", ", ", "( ", " )"};
   if (op.getSource())
     printValue(e, e.operand(0), e.instruction.elements.front());
-  llvm::outs() << op.getStringLiteral().value_or(
-      punctuation[static_cast<int>(op.getPunctuation())]);
+  if (std::optional<StringAttr> text = op.getStringLiteral())
+    llvm::outs() << text->getValue();
+  else
+    llvm::outs() << punctuation[static_cast<int>(op.getPunctuation())];
 }
 
 } // namespace

@@ -72,7 +72,7 @@ LogicalResult rewrite(vector::TransferWriteOp op, RewriterBase &rewriter) {
   }
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
   op.getValueToStoreMutable().set(vector::ShapeCastOp::create(
-      b, type.clone(shape),
+      b, VectorType::get(shape, type.getElementType()),
       vector::TransposeOp::create(b, op.getVector(), order)));
   op.getMaskMutable().assign(vector::ShapeCastOp::create(
       b, VectorType::get(shape, b.getI1Type()), op.getMask()));
