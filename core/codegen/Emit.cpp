@@ -105,7 +105,8 @@ bool lacksSystemFloatABI(const Target &target) {
 /// Translates and optimizes `module`, then hands it to `write`.
 LogicalResult compile(
     ModuleOp module, const Target &target,
-    function_ref<LogicalResult(llvm::Module &, llvm::TargetMachine &)> write) {
+    function_ref<LogicalResult(llvm::Module &, llvm::TargetMachine &)> write,
+    function_ref<void(llvm::Module &)> amend = nullptr) {
   auto machine = createTargetMachine(target, CodeUse::File);
   if (!machine)
     return emitError(module.getLoc()) << toString(machine.takeError());
@@ -121,6 +122,8 @@ LogicalResult compile(
   guardWrappers(module, *translated);
   adaptSizes(*translated, "malloc");
   adaptSizes(*translated, "aligned_alloc");
+  if (amend)
+    amend(*translated);
   optimize(*translated, **machine);
   return success(succeeded(write(*translated, **machine)) &&
                  !context.getDiagHandlerPtr()->HasErrors);
@@ -205,7 +208,8 @@ LogicalResult emitLLVMIR(ModuleOp module, const Target &target,
 }
 
 LogicalResult emitObject(ModuleOp module, const Target &target,
-                         llvm::raw_pwrite_stream &os) {
+                         llvm::raw_pwrite_stream &os,
+                         function_ref<void(llvm::Module &)> amend) {
   return compile(
       module, target,
       [&](llvm::Module &ir, llvm::TargetMachine &machine) -> LogicalResult {
@@ -218,7 +222,8 @@ LogicalResult emitObject(ModuleOp module, const Target &target,
                  << "LLVM cannot write object files for " << target.triple;
         passes.run(ir);
         return success();
-      });
+      },
+      amend);
 }
 
 } // namespace pipeline_run

@@ -18,9 +18,12 @@ namespace pipeline_run {
 mlir::LogicalResult emitLLVMIR(mlir::ModuleOp module, const Target &target,
                                llvm::raw_ostream &os);
 
-/// Writes `module` as an optimized, position-independent object file.
-mlir::LogicalResult emitObject(mlir::ModuleOp module, const Target &target,
-                               llvm::raw_pwrite_stream &os);
+/// Writes `module` as an optimized, position-independent object file. `amend`
+/// may change the translation before it is optimized.
+mlir::LogicalResult
+emitObject(mlir::ModuleOp module, const Target &target,
+           llvm::raw_pwrite_stream &os,
+           llvm::function_ref<void(llvm::Module &)> amend = nullptr);
 
 /// Translates `module` for `machine` without optimizing. Null on failure.
 std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp module,

@@ -63,6 +63,15 @@ static void reportOtherLanguage(StringRef name, StringRef text,
         << "'" << name
         << "' holds LLVM IR, and not MLIR; `mlir-translate --import-llvm` "
            "converts it";
+  else if (text.contains("stablehlo.") &&
+           !context.getOrLoadDialect("stablehlo") &&
+           !context.allowsUnregisteredDialects())
+    mlir::emitError(nowhere)
+            .append("'", name, "' holds StableHLO, which is no part of MLIR")
+            .attachNote()
+        << "pipeline_run.from_jax, in the Python package, converts a JAX "
+           "function; or name a "
+           "driver that has the dialect, as in --tool stablehlo-opt";
   else if (text.contains('\0'))
     mlir::emitError(nowhere) << "'" << name << "' is not UTF-8 text";
 }

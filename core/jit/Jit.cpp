@@ -1,11 +1,12 @@
 #include "core/jit/Jit.h"
 
 #include "core/codegen/Emit.h"
+#include "core/codegen/PackedCall.h"
 #include "core/jit/Runtime.h"
 
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/IR/SymbolTable.h"
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Target/TargetMachine.h"
@@ -22,24 +23,6 @@ constexpr StringLiteral checkedPrefix = "pipeline_run.checked.";
 Location locate(const LoweredFunction &function, StringRef symbol) {
   Operation *op = SymbolTable::lookupSymbolIn(function.module, symbol);
   return op ? op->getLoc() : function.module->getLoc();
-}
-
-/// Calls `visit` with each scalar or pointer in `type`, and its position there.
-void forEachLeaf(llvm::Type *type,
-                 function_ref<void(llvm::Type *, ArrayRef<unsigned>)> visit,
-                 SmallVector<unsigned> position = {}) {
-  if (type->isVoidTy())
-    return;
-  if (!type->isAggregateType())
-    return visit(type, position);
-  bool isArray = type->isArrayTy();
-  unsigned count =
-      isArray ? type->getArrayNumElements() : type->getStructNumElements();
-  position.push_back(0);
-  for (unsigned i : llvm::seq(count)) {
-    position.back() = i;
-    forEachLeaf(type->getContainedType(isArray ? 0 : i), visit, position);
-  }
 }
 
 bool isWord(llvm::Type *leaf, WordKind kind) {
@@ -95,48 +78,6 @@ LogicalResult checkConvention(const LoweredFunction &function,
             .attachNote()
         << "lower it with the default calling convention and 64-bit indices";
   return error;
-}
-
-/// Adds a `Frame::Function` that calls `entry`.
-void addAdapter(llvm::Function &entry) {
-  llvm::IRBuilder<> builder(entry.getContext());
-  llvm::Type *word = builder.getInt64Ty(), *pointer = builder.getPtrTy();
-  auto *adapter = llvm::Function::Create(
-      llvm::FunctionType::get(builder.getVoidTy(), {pointer, pointer}, false),
-      llvm::Function::ExternalLinkage, adapterName, entry.getParent());
-  builder.SetInsertPoint(
-      llvm::BasicBlock::Create(entry.getContext(), "", adapter));
-
-  unsigned next = 0;
-  SmallVector<llvm::Value *> arguments;
-  for (llvm::Type *type : entry.getFunctionType()->params()) {
-    llvm::Value *argument = llvm::PoisonValue::get(type);
-    forEachLeaf(type, [&](llvm::Type *leaf, ArrayRef<unsigned> position) {
-      llvm::Value *value = builder.CreateLoad(
-          leaf, builder.CreateConstGEP1_32(word, adapter->getArg(0), next++));
-      argument = position.empty()
-                     ? value
-                     : builder.CreateInsertValue(argument, value, position);
-    });
-    arguments.push_back(argument);
-  }
-
-  llvm::CallInst *call = builder.CreateCall(&entry, arguments);
-  call->setCallingConv(entry.getCallingConv());
-  // The entry is optimized as it would be for any other caller.
-  call->setIsNoInline();
-
-  next = 0;
-  forEachLeaf(call->getType(), [&](llvm::Type *leaf,
-                                   ArrayRef<unsigned> position) {
-    llvm::Value *value =
-        position.empty() ? call : builder.CreateExtractValue(call, position);
-    if (leaf->isIntegerTy())
-      value = builder.CreateSExt(value, word);
-    builder.CreateStore(
-        value, builder.CreateConstGEP1_32(word, adapter->getArg(1), next++));
-  });
-  builder.CreateRetVoid();
 }
 
 /// Drops whatever `entry` does not reach.
@@ -223,7 +164,7 @@ std::unique_ptr<llvm::Module> buildModule(const LoweredFunction &function,
   if (failed(checkConvention(function, entry)))
     return nullptr;
   keepOnly(*entry);
-  addAdapter(*entry);
+  addPackedCall(*entry, adapterName);
   if (heap == JitFunction::Heap::Checked)
     redirectToCheckedHeap(*module);
   optimize(*module, machine);

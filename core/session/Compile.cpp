@@ -1,6 +1,8 @@
 #include "core/session/Compile.h"
 
+#include "core/codegen/CHeader.h"
 #include "core/codegen/Emit.h"
+#include "core/codegen/SharedLibrary.h"
 #include "core/ir/Chunks.h"
 #include "core/report/Dumper.h"
 #include "core/report/Progress.h"
@@ -10,6 +12,29 @@ using namespace pipeline_run;
 using llvm::MemoryBuffer;
 
 namespace {
+/// Learns the types of the public functions, for callers in other languages.
+struct ExportObserver : RunObserver {
+  explicit ExportObserver(bool needsWrappers) : needsWrappers(needsWrappers) {}
+
+  void beforeStep(const Step &, Program &program) override { track(program); }
+  /// This also sees the passes that a `lower-to` picks.
+  LogicalResult afterStep(const Execution &execution,
+                          Program &program) override {
+    if (execution.succeeded)
+      track(program);
+    return success();
+  }
+
+  void track(Program &program) {
+    if (needsWrappers && requestWrappers(program.module()))
+      program.noteChange();
+    tracker.track(program.module());
+  }
+
+  bool needsWrappers;
+  ExportTracker tracker;
+};
+
 class Compiler {
 public:
   Compiler(const Plan &plan, const CompileOptions &options, Report &report,
@@ -82,6 +107,9 @@ private:
       if (failed(chunks ? write(*chunks)
                         : writeFile(options.output, diagnostics, write)))
         return ExitStatus::Failed;
+      if (!options.header.empty() &&
+          failed(writeFile(options.header, diagnostics, headerText)))
+        return ExitStatus::Failed;
       report.print += printing.elapsed();
     }
     if (verifiesDiagnostics() && status <= ExitStatus::Failed)
@@ -99,6 +127,8 @@ private:
       run.observers.push_back(&*recorder);
     if (!options.dumpFolder.empty())
       run.observers.push_back(&dumper);
+    if (options.form == OutputForm::Shared || !options.header.empty())
+      run.observers.push_back(&exports);
     std::optional<Progress> progress;
     if (options.showsProgress && Progress::isPossible()) {
       run.observers.push_back(
@@ -125,7 +155,11 @@ private:
     return status;
   }
 
-  LogicalResult print(Program &program, llvm::raw_pwrite_stream &os) const {
+  LogicalResult print(Program &program, llvm::raw_pwrite_stream &os) {
+    if (!options.header.empty()) {
+      llvm::raw_string_ostream header(headerText);
+      printCHeader(exports.tracker.finish(program.module()), header);
+    }
     switch (options.form) {
     case OutputForm::MLIR:
       program.print(os);
@@ -136,6 +170,10 @@ private:
       return emitLLVMIR(program.module(), options.target, os);
     case OutputForm::Object:
       return emitObject(program.module(), options.target, os);
+    case OutputForm::Shared:
+      return emitSharedLibrary(program.module(),
+                               exports.tracker.finish(program.module()),
+                               options.target, os);
     }
     llvm_unreachable("unknown output form");
   }
@@ -147,6 +185,8 @@ private:
   Diagnostics &diagnostics;
   Dumper dumper;
   std::optional<Recorder> recorder;
+  ExportObserver exports{!options.header.empty()};
+  std::string headerText;
 };
 } // namespace
 

@@ -7,12 +7,14 @@
 
 namespace pipeline_run {
 
-enum class OutputForm { MLIR, Bytecode, LLVMIR, Object };
+enum class OutputForm { MLIR, Bytecode, LLVMIR, Object, Shared };
 
 struct CompileOptions {
   /// Paths, or "-" for the standard streams.
   std::string input, output = "-";
   OutputForm form = OutputForm::MLIR;
+  /// If not empty, gets the C declarations of the public functions.
+  std::string header;
   /// What LLVM IR and object files are made for.
   Target target;
   /// If not empty, each chunk between two such markers is compiled on its own.
