@@ -6,6 +6,29 @@
 
 using namespace pipeline_run;
 
+static llvm::json::Object describeRemedy(const Remedy &remedy) {
+  static constexpr StringRef kinds[] = {"insert", "move", "remove",
+                                        "set-option"};
+  llvm::json::Array edits;
+  for (const Edit &edit : remedy.edits) {
+    llvm::json::Object entry{{"kind", kinds[llvm::to_underlying(edit.kind)]}};
+    if (edit.step)
+      entry["step"] = edit.step->number;
+    if (edit.kind == Edit::Kind::Insert || edit.kind == Edit::Kind::Move)
+      entry["before"] =
+          edit.before ? llvm::json::Value(edit.before->number) : nullptr;
+    if (!edit.pass.empty())
+      entry["pass"] = edit.pass;
+    if (!edit.option.empty())
+      entry["options"] = llvm::json::Object{{edit.option, edit.value}};
+    edits.push_back(std::move(entry));
+  }
+  return llvm::json::Object{{"diagnostic", remedy.diagnostic},
+                            {"text", remedy.text},
+                            {"certain", remedy.isCertain},
+                            {"edits", std::move(edits)}};
+}
+
 namespace {
 class CheckCommand : public Command {
 public:
@@ -23,6 +46,8 @@ public:
         json.object([&] {
           json.attribute("status",
                          status == ExitStatus::Done ? "ok" : "failed");
+          writeReach(json);
+          json.attribute("remedies", std::move(remedies));
           writeDiagnostics(context.diagnostics.all(), json);
         });
         os << '\n';
@@ -31,6 +56,19 @@ public:
   }
 
 private:
+  void writeReach(llvm::json::OStream &json) const {
+    if (!wasChecked)
+      return json.attribute("reach", nullptr);
+    json.attributeObject("reach", [&] {
+      json.attribute("complete", !blindSpot);
+      if (!blindSpot)
+        return;
+      json.attribute("step", blindSpot->number);
+      json.attribute("name", blindSpot->name);
+      json.attribute("reason", blindSpot->reason);
+    });
+  }
+
   ExitStatus check(CommandContext &context) {
     std::optional<Plan> plan = flags.loadPlan(context);
     bool testsAreValid = !flags.written ||
@@ -42,11 +80,17 @@ private:
                     testsAreValid ? ExitStatus::Done : ExitStatus::Misuse);
   }
 
-  ExitStatus checkOnInput(const Plan &plan, Invocation &invocation) const {
+  ExitStatus checkOnInput(const Plan &plan, Invocation &invocation) {
     auto checkOn = [&](Program *input) {
-      return succeeded(invocation.check(plan, input, {.beforeRun = false}))
-                 ? ExitStatus::Done
-                 : ExitStatus::Misuse;
+      CheckReport report;
+      LogicalResult result = invocation.check(
+          plan, input, {.beforeRun = false, .report = &report});
+      wasChecked = true;
+      if (!blindSpot)
+        blindSpot = report.blindSpot;
+      for (const Remedy &remedy : report.remedies)
+        remedies.push_back(describeRemedy(remedy));
+      return succeeded(result) ? ExitStatus::Done : ExitStatus::Misuse;
     };
     if (flags.input.empty())
       return checkOn(nullptr);
@@ -65,6 +109,11 @@ private:
     }
     return worst;
   }
+
+  bool wasChecked = false;
+  /// The first that any chunk of the input has.
+  std::optional<BlindSpot> blindSpot;
+  llvm::json::Array remedies;
 
   std::string splitMarker;
   RecipeFlags flags{/*needsInput=*/false};

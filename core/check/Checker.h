@@ -11,6 +11,8 @@ struct CheckOptions {
   /// Whether a run follows. A `require` or `lower-to` that will fail is then
   /// left to the run, which can point at the very ops.
   bool beforeRun = true;
+  /// Filled in, if given.
+  CheckReport *report = nullptr;
 };
 
 /// Finds the mistakes in `plan` that show without running it, starting from the

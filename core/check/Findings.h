@@ -1,7 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_CHECK_FINDINGS_H
 #define PIPELINE_RUN_CORE_CHECK_FINDINGS_H
 
-#include "core/check/Forecast.h"
+#include "core/check/Remedies.h"
 
 namespace pipeline_run {
 
@@ -10,10 +10,15 @@ struct Findings {
   const Forecast &forecast;
   Registry &registry;
   Diagnostics &diagnostics;
+  RemedyFinder &remedies;
+  CheckReport &details;
 
   /// An error if `presence` is Certain, and else a warning.
+  Severity severityOf(Presence presence) const;
   Diagnostics::Builder report(Presence presence, const Step &step,
                               const Twine &message) const;
+  /// Completes `finding`, and records `remedy` as its cure.
+  void finish(Diagnostics::Builder finding, std::optional<Remedy> remedy) const;
 
   /// The passes that run before or after `step`, the nearest first.
   SmallVector<const Step *> before(const Step &step) const;
@@ -30,10 +35,12 @@ void checkIdleSteps(const Findings &findings);
 /// Steps that come too early, too late or twice, or disagree with another.
 void checkOrder(const Findings &findings);
 
-/// Ops that no step lowers: those that `target` forbids, or without one, those
-/// created after their only lowering.
-void checkLeftovers(const Findings &findings,
-                    const std::optional<Requirement> &target);
+/// Ops that no step lowers, and that `goal` doesn't want.
+void checkLeftovers(const Findings &findings, const Goal &goal);
+
+/// Passes that are known to miscompile such IR as they will be given.
+void checkHazards(const Findings &findings, ArrayRef<Node> acknowledged,
+                  Program *input);
 
 /// `require` and `lower-to` steps that will fail.
 void checkAssertions(const Findings &findings, ArrayRef<Step> steps);

@@ -2,13 +2,10 @@
 
 #include "core/plan/PlanWalker.h"
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
-#include <set>
-
 using namespace pipeline_run;
-using mlir::Operation;
 
 static bool matches(ArrayRef<std::string> anchors, ArrayRef<std::string> path) {
   return llvm::equal(anchors, path, [](StringRef anchor, StringRef op) {
@@ -16,47 +13,54 @@ static bool matches(ArrayRef<std::string> anchors, ArrayRef<std::string> path) {
   });
 }
 
+/// Whether a pass with these `cases` fails on `kind`. One that rejects a
+/// dialect still takes the ops of it that it removes or bufferizes by name.
+static bool isRejected(const OpKind &kind, const ContractCase &rejecting,
+                       ArrayRef<ActiveCase> cases) {
+  auto namesOp = [&](const OpPattern &pattern) {
+    return StringRef(pattern.name).contains('.') && pattern.covers(kind);
+  };
+  auto handles = [&](const ActiveCase &active) {
+    return llvm::any_of(active.effects->removes, namesOp) ||
+           llvm::any_of(active.effects->bufferizes, namesOp);
+  };
+  return covers(rejecting.rejects, kind) &&
+         (llvm::any_of(rejecting.rejects, namesOp) ||
+          llvm::none_of(cases, handles));
+}
+
+/// The names in the options of `step` that hold pipeline text, without the
+/// options and anchors in that text.
+static std::vector<std::string> findInnerPasses(const Step &step,
+                                                const Contract &contract) {
+  std::vector<std::string> passes;
+  for (const OptionValue &option : step.options) {
+    if (ruleFor(option.info->name, &contract).names !=
+        OptionRule::Names::Pipeline)
+      continue;
+    std::string word;
+    unsigned braces = 0;
+    for (char c : llvm::join(option.values, ",") + ",") {
+      if (braces == 0 && (llvm::isAlnum(c) || StringRef("-_.").contains(c)))
+        word += c;
+      else if (std::string name = std::exchange(word, {});
+               !name.empty() && c != '(')
+        passes.push_back(std::move(name));
+      braces += (c == '{') - (c == '}' && braces > 0);
+    }
+  }
+  return passes;
+}
+
 namespace {
 /// Walks a plan with a set of ops for the IR, and contracts for the passes.
 class Simulator : public PlanWalker {
 public:
-  Simulator(Forecast &forecast, Program *input, Registry &registry)
-      : forecast(forecast), ops(forecast.output),
-        dialects(registry.dialectNames()) {
-    if (!input) {
-      ops = OpSet::anything(dialects);
-      return;
-    }
-    ops = OpSet::of(input->module(), input->inventory());
-    for (const OpKind &kind : llvm::make_first_range(ops.facts()))
-      if (!registry.hasDialect(kind.dialect()))
-        dialects.push_back(kind.dialect().str());
-    AnchorPath path;
-    findContainers(input->module(), path);
-    forecast.hasDataLayout = input->module()->hasAttr("dlti.dl_spec");
-  }
+  Simulator(Forecast &forecast, Registry &registry)
+      : forecast(forecast), input(*forecast.input), registry(registry),
+        ops(forecast.output) {}
 
 private:
-  void findContainers(Operation *parent, AnchorPath &path) {
-    for (mlir::Region &region : parent->getRegions()) {
-      for (Operation &op : region.getOps()) {
-        if (!op.hasTrait<mlir::OpTrait::IsIsolatedFromAbove>()) {
-          if (!llvm::isa<mlir::SymbolOpInterface>(op))
-            placesOfCode.insert(path);
-          continue;
-        }
-        path.push_back(op.getName().getStringRef().str());
-        ++forecast.containers[path];
-        if (auto function = llvm::dyn_cast<mlir::FunctionOpInterface>(op);
-            !function)
-          findContainers(&op, path);
-        else if (!function.isExternal())
-          placesOfCode.insert(path);
-        path.pop_back();
-      }
-    }
-  }
-
   /// Without an input, a step is taken to stand there for a reason.
   Presence assumed(Presence presence) const {
     return presence == Presence::Unknown && !forecast.knowsInput && !picks
@@ -71,9 +75,10 @@ private:
     llvm::SaveAndRestore deeper(fixpointDepth, fixpointDepth + 1);
     if (fixpointDepth <= maxDepth)
       return repeat(std::min(rounds, fixpoint.maxRounds), body);
-    forget();
+    ops.forget(input.dialects);
     LogicalResult result = body();
-    forget();
+    if (latest)
+      loseTrack(*latest, "it stands in fixpoints that are nested too deeply");
     return result;
   }
 
@@ -126,10 +131,10 @@ private:
     bool may =
         anchor.name == "any" ||
         ops.presenceOf(OpPattern::parse(anchor.name)) != Presence::Absent;
-    if (may && forecast.knowsInput && !forgotten &&
+    if (may && forecast.knowsInput && !forecast.blindSpot &&
         llvm::none_of(
             path, [&](StringRef op) { return op == "any" || wasCreated(op); }))
-      may = llvm::any_of(forecast.containers, [&](const auto &entry) {
+      may = llvm::any_of(input.containers, [&](const auto &entry) {
         return matches(path, entry.first);
       });
     auto &[first, everMay] = forecast.anchors[&anchor];
@@ -144,22 +149,35 @@ private:
         step.pass->anchor() == "builtin.module" ? "" : step.pass->anchor();
     if (anchors.empty() && own.empty())
       return true;
-    if (ops.presenceOf({OpPattern::parse("llvm.func"),
-                        OpPattern::parse("gpu.func")}) >= Presence::Possible)
+    // Outlining moves code to where the input had none.
+    if (createdContainers.contains("gpu.module") &&
+        ops.presenceOf(OpPattern::parse("gpu.module")) >= Presence::Possible)
       return false;
     if (!forecast.knowsInput)
       return anchors.empty() ? own == "func.func"
                              : anchors == AnchorPath{"func.func"};
-    return llvm::all_of(placesOfCode, [&](ArrayRef<std::string> path) {
+    return llvm::all_of(input.placesOfCode, [&](ArrayRef<std::string> path) {
       return path.size() >= anchors.size() &&
              matches(anchors, path.take_front(anchors.size())) &&
              (own.empty() || llvm::is_contained(path, own));
     });
   }
 
-  void forget() {
-    ops.forget(dialects);
-    forgotten = true;
+  void loseTrack(const Step &step, const Twine &reason,
+                 ArrayRef<ActiveCase> cases = {}) {
+    ops.forget(input.dialects, cases);
+    if (!forecast.blindSpot)
+      forecast.blindSpot = {step.number, step.name, reason.str()};
+  }
+
+  DialectsLeft dialectsLeft() const {
+    DialectsLeft left{.mayHoldOthers = !input.isKnown || forecast.blindSpot};
+    for (const auto &[kind, fact] : ops.facts())
+      if (fact.presence >= Presence::Possible && !kind.isFeature() &&
+          kind.name != "builtin.module" &&
+          !llvm::is_contained(left.names, kind.dialect()))
+        left.names.push_back(kind.dialect().str());
+    return left;
   }
 
   void noteOffenders(const Step &step, Presence ceiling,
@@ -175,7 +193,10 @@ private:
   }
 
   LogicalResult visitStep(const Step &step) override {
+    latest = &step;
     simulate(step);
+    if (!step.isPicked)
+      forecast.steps[&step].left = dialectsLeft();
     return success();
   }
 
@@ -189,7 +210,7 @@ private:
         forecast.passes.push_back(&step);
       return simulatePass(step, isFirstTime);
     case Step::Kind::Transform:
-      return forget();
+      return loseTrack(step, "a schedule may do anything");
     case Step::Kind::Require:
       for (const OpPattern &wanted : step.requirement.some)
         if (isFirstTime && ops.presenceOf(wanted) == Presence::Absent)
@@ -221,47 +242,88 @@ private:
       return;
     if (!step.contract) {
       expected.work = Presence::Possible;
-      return forget();
+      return loseTrack(step, "it has no contract");
     }
 
     const Contract &contract = *step.contract;
+    forecast.isAdvisory |= contract.advisory;
     bool whole = seesWholeModule(step);
-    Presence work = std::min(
-        runs, contract.needs.empty() ? Presence::Certain
-                                     : assumed(ops.presenceOf(contract.needs)));
-    if (!whole)
-      work = std::min(work, Presence::Possible);
+    Presence work = workOf(contract, whole);
     expected.work = std::max(expected.work, work);
     expected.awaited = std::max(
         expected.awaited, std::min(runs, ops.presenceOf(contract.waitsFor)));
-    if (picks && work != Presence::Absent)
+    for (const Hazard &hazard : contract.hazards)
+      if (optionsSelect(step, hazard.option, hazard.optionValue) &&
+          ops.presenceOf(hazard.has) >= Presence::Possible &&
+          !llvm::is_contained(expected.hazards, &hazard))
+        expected.hazards.push_back(&hazard);
+    // A `lower-to` skips a pass that has no work.
+    if (picks && work == Presence::Absent)
+      return;
+    if (picks)
       picks->push_back(&step);
 
-    bool isUnknown = false;
-    for (const ContractCase &effects : contract.cases) {
-      if (!optionsSelect(step, effects) ||
-          (!effects.has.empty() &&
-           ops.presenceOf(effects.has) == Presence::Absent))
-        continue;
-      isUnknown |= effects.unknown;
-      if (whole && !effects.rejects.empty())
-        noteOffenders(
-            step,
-            effects.has.empty() ? runs
-                                : std::min(runs, ops.presenceOf(effects.has)),
-            [&](const OpKind &kind) { return covers(effects.rejects, kind); });
-    }
-    if (work == Presence::Absent && !contract.simplifies)
-      return;
-
-    OpSet::Changes changes = ops.apply(step, work, whole);
+    OpSet::Changes changes;
+    applyContract(contract, step, whole, changes);
+    for (const std::string &inner : findInnerPasses(step, contract))
+      applyInnerPass(inner, step, /*whole=*/false, changes);
     for (const OpKind &kind : changes.created)
       createdContainers.insert(kind.name);
     if (isFirstTime ||
         expected.changes.created.size() + expected.changes.removed.size() == 0)
       expected.changes = std::move(changes);
-    if (isUnknown)
-      forget();
+  }
+
+  Presence workOf(const Contract &contract, bool whole) const {
+    return std::min({runs, whole ? Presence::Certain : Presence::Possible,
+                     contract.needs.empty()
+                         ? Presence::Certain
+                         : assumed(ops.presenceOf(contract.needs))});
+  }
+
+  /// `contract` is that of `step`, or of a pass that it runs.
+  void applyContract(const Contract &contract, const Step &step, bool whole,
+                     OpSet::Changes &changes) {
+    if (contract.folds || contract.simplifies)
+      ops.fold();
+    if (whole) {
+      SmallVector<ActiveCase> cases = ops.select(contract, step, runs);
+      for (const ActiveCase &active : cases)
+        if (!active.effects->rejects.empty())
+          noteOffenders(step, active.likelihood, [&](const OpKind &kind) {
+            // A conversion tries to fold an op before it gives up on it.
+            return isRejected(kind, *active.effects, cases) &&
+                   !ops.facts().at(kind).isFoldable;
+          });
+    }
+
+    // The conditions look at the IR that the pass is given.
+    SmallVector<ActiveCase> cases =
+        ops.select(contract, step, workOf(contract, whole));
+    if (contract.simplifies)
+      ops.simplify();
+    for (auto [effects, likelihood] : cases) {
+      llvm::SaveAndRestore lessSure(runs, likelihood);
+      for (const std::string &inner : effects->actsAs)
+        applyInnerPass(inner, step, whole, changes);
+    }
+    if (llvm::any_of(cases, [](const ActiveCase &active) {
+          return active.effects->unknown;
+        }))
+      loseTrack(step,
+                contract.runsPasses ? "a schedule may do anything"
+                                    : "its contract leaves open what it does",
+                cases);
+    if (!cases.empty())
+      ops.apply(cases, step, whole, changes);
+  }
+
+  void applyInnerPass(StringRef pass, const Step &step, bool whole,
+                      OpSet::Changes &changes) {
+    if (ContractPtr contract = registry.findContract(pass))
+      applyContract(*contract, step, whole, changes);
+    else
+      loseTrack(step, "it runs '" + pass + "', which has no contract");
   }
 
   void simulateLowering(const Step &step) {
@@ -278,13 +340,12 @@ private:
   }
 
   Forecast &forecast;
+  const InputSurvey &input;
+  Registry &registry;
   OpSet &ops;
-  std::vector<std::string> dialects;
-  /// The paths of the input's functions, and of any code outside them.
-  std::set<AnchorPath> placesOfCode;
   /// The ops and dialects that steps have created, wherever they lie.
   llvm::StringSet<> createdContainers;
-  bool forgotten = false;
+  const Step *latest = nullptr;
   /// Whether the current step is reached.
   Presence runs = Presence::Certain;
   unsigned fixpointDepth = 0;
@@ -294,8 +355,15 @@ private:
 } // namespace
 
 Forecast::Forecast(ArrayRef<Step> planned, Program *input, Registry &registry)
-    : knowsInput(input) {
-  (void)Simulator(*this, input, registry).walk(planned);
+    : Forecast(planned,
+               std::make_shared<InputSurvey>(InputSurvey::of(input, registry)),
+               registry) {}
+
+Forecast::Forecast(ArrayRef<Step> planned,
+                   std::shared_ptr<const InputSurvey> survey,
+                   Registry &registry)
+    : input(std::move(survey)), knowsInput(input->isKnown), output(input->ops) {
+  (void)Simulator(*this, registry).walk(planned);
 }
 
 const StepForecast &Forecast::of(const Step &step) const {
@@ -316,7 +384,7 @@ NestingPaths Forecast::nestingOf(const Step &step, Registry &registry) const {
   std::string own =
       step.pass->anchor().empty() ? "any" : step.pass->anchor().str();
   std::set<AnchorPath> paths;
-  for (ArrayRef<std::string> path : llvm::make_first_range(containers)) {
+  for (ArrayRef<std::string> path : llvm::make_first_range(input->containers)) {
     if (path.size() <= anchors.size() ||
         !matches(anchors, path.take_front(anchors.size())) ||
         !canRunOn(path.back()))

@@ -1,5 +1,5 @@
 #include "core/check/Findings.h"
-#include "core/check/Remedies.h"
+#include "core/check/Postmortem.h"
 #include "core/support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -68,21 +68,26 @@ static void reportIdle(const Step &step, const Findings &findings) {
       findings.report(Presence::Possible, step,
                       step.label() + " has nothing to work on: no " +
                           listInWords(toStrings(needs), "or") + " exists here");
+  std::optional<Remedy> remedy;
   if (const Step *creator = findChange(
-          findings.after(step), &OpSet::Changes::created, needs, forecast))
+          findings.after(step), &OpSet::Changes::created, needs, forecast)) {
     finding.note("its prerequisite comes later; move it after " +
                      creator->label(),
                  creator->place);
-  else if (const Step *remover =
-               findChange(findings.before(step), &OpSet::Changes::removed,
-                          needs, forecast))
+    remedy = findings.remedies.moveAfter(step, *creator);
+  } else if (const Step *remover =
+                 findChange(findings.before(step), &OpSet::Changes::removed,
+                            needs, forecast)) {
     finding.note(remover->label() +
                      " has removed them; move this step before it",
                  remover->place);
-  else if (!lacksAnchor)
+    remedy = findings.remedies.moveBefore(step, *remover);
+  } else if (!lacksAnchor) {
     suggestCreator(step, findings, finding);
-  else
+  } else {
     finding.note("remove the step");
+  }
+  findings.finish(std::move(finding), std::move(remedy));
 }
 
 static void reportUnmatched(const Scope &anchor, const Step &step,
@@ -115,7 +120,7 @@ static void reportUnmatched(const Scope &anchor, const Step &step,
                  creator->place);
     return;
   }
-  for (const auto &[path, count] : forecast.containers) {
+  for (const auto &[path, count] : forecast.input->containers) {
     if (path.back() != anchor.name)
       continue;
     finding.note("an anchor matches direct children only, and " + Twine(count) +
@@ -133,17 +138,6 @@ static void reportUnmatched(const Scope &anchor, const Step &step,
                          " here; remove these steps, or choose another anchor");
 }
 
-static bool mayIdle(const Step &step) {
-  // A built-in recipe serves every input, so some of its steps are always idle.
-  if (step.isPicked || step.place.isBuiltIn())
-    return true;
-  return step.contract &&
-         (step.contract->kind != Contract::Kind::Optimization ||
-          llvm::any_of(step.contract->cases, [&](const ContractCase &effects) {
-            return effects.mayIdle && optionsSelect(step, effects);
-          }));
-}
-
 void pipeline_run::checkIdleSteps(const Findings &findings) {
   for (const auto &[anchor, outcome] : findings.forecast.anchors)
     if (auto [step, mayMatch] = outcome;
@@ -151,6 +145,6 @@ void pipeline_run::checkIdleSteps(const Findings &findings) {
       reportUnmatched(*anchor, *step, findings);
 
   for (const Step *step : findings.forecast.passes)
-    if (findings.forecast.of(*step).work == Presence::Absent && !mayIdle(*step))
+    if (isIdle(*step, findings.forecast))
       reportIdle(*step, findings);
 }

@@ -1,78 +1,6 @@
 #include "core/check/OpSet.h"
 
-#include "mlir/IR/Iterators.h"
-#include "mlir/IR/SymbolTable.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
-
 using namespace pipeline_run;
-using mlir::Operation;
-
-OpSet OpSet::anything(ArrayRef<std::string> dialects) {
-  OpSet set;
-  set.forget(dialects);
-  return set;
-}
-
-void OpSet::forget(ArrayRef<std::string> dialects) {
-  for (Fact &fact : llvm::make_second_range(known))
-    fact.presence = Presence::Unknown;
-  for (const std::string &dialect : dialects) {
-    add({dialect, Form::Tensor}, Presence::Unknown, nullptr);
-    if (dialect != "tensor" && dialect != "tosa")
-      add({dialect, Form::Buffer}, Presence::Unknown, nullptr);
-  }
-}
-
-/// Nearly every pass folds and drops dead code in passing. This says whether a
-/// live op would survive that.
-static bool resistsFolding(Operation *op) {
-  if (auto symbol = llvm::dyn_cast<mlir::SymbolOpInterface>(op))
-    return symbol.isPublic();
-  if (op->hasTrait<mlir::OpTrait::IsTerminator>())
-    return false;
-  if (op->getNumRegions() > 0 || !mlir::isMemoryEffectFree(op))
-    return true;
-  // Casts, views and queries fold by their types alone.
-  auto isScalar = [](mlir::Type type) { return type.isIntOrFloat(); };
-  mlir::OperandRange operands = op->getOperands();
-  return llvm::all_of(op->getResultTypes(), isScalar) && !operands.empty() &&
-         (operands.size() == 1 || !llvm::all_equal(operands)) &&
-         llvm::all_of(operands, llvm::IsaPred<mlir::BlockArgument>);
-}
-
-OpSet OpSet::of(mlir::ModuleOp module, const Inventory &inventory) {
-  OpSet set;
-  for (const OpKind &kind : llvm::make_first_range(inventory.counts))
-    set.add(kind, Presence::Possible, nullptr);
-
-  // Backwards, an op's parent and users come before it.
-  llvm::DenseSet<Operation *> live{module};
-  llvm::DenseSet<std::pair<mlir::OperationName, unsigned>> settled;
-  module.getBody()->walk<mlir::WalkOrder::PreOrder, mlir::ReverseIterator>(
-      [&](Operation *op) {
-        auto isLive = [&](Operation *other) { return live.contains(other); };
-        if (isLive(op->getParentOp()) &&
-            (llvm::any_of(op->getUsers(), isLive) ||
-             !mlir::wouldOpBeTriviallyDead(op)))
-          live.insert(op);
-        Form form = formOf(op);
-        std::pair key{op->getName(), unsigned(form)};
-        if (settled.contains(key))
-          return;
-        Presence &presence =
-            set.known[{op->getName().getStringRef().str(), form}].presence;
-        // A terminator goes with its parent, and has no findings of its own.
-        if (op->hasTrait<mlir::OpTrait::IsTerminator>() &&
-            op->getDialect() == op->getParentOp()->getDialect())
-          presence = Presence::Unknown;
-        else if (isLive(op) &&
-                 (resistsFolding(op) || op->getNumSuccessors() > 1))
-          presence = Presence::Certain;
-        if (presence != Presence::Possible)
-          settled.insert(key);
-      });
-  return set;
-}
 
 Presence OpSet::presenceOf(ArrayRef<OpPattern> patterns) const {
   Presence result = Presence::Absent;
@@ -83,12 +11,15 @@ Presence OpSet::presenceOf(ArrayRef<OpPattern> patterns) const {
   return result;
 }
 
-void OpSet::add(const OpKind &kind, Presence presence, const Step *origin) {
-  auto [slot, isNew] = known.try_emplace(kind, Fact{presence, origin});
-  Fact &fact = slot->second;
-  if (origin && presence >= std::min(fact.presence, Presence::Possible))
-    fact.origin = origin;
-  fact.presence = std::max(fact.presence, presence);
+void OpSet::add(const OpKind &kind, const Fact &added) {
+  Fact &fact = known.try_emplace(kind, added).first->second;
+  if (added.origin &&
+      added.presence >= std::min(fact.presence, Presence::Possible))
+    fact.origin = added.origin;
+  if (added.presence >= Presence::Possible)
+    fact.isFoldable = added.isFoldable &&
+                      (fact.isFoldable || fact.presence < Presence::Possible);
+  fact.presence = std::max(fact.presence, added.presence);
 }
 
 void OpSet::eraseIf(function_ref<bool(const OpKind &)> shouldErase) {
@@ -103,8 +34,10 @@ void OpSet::join(const OpSet &other) {
         theirs->second.presence != Presence::Certain)
       fact.presence = std::min(fact.presence, Presence::Possible);
   }
-  for (const auto &[kind, fact] : other.known)
-    add(kind, std::min(fact.presence, Presence::Possible), fact.origin);
+  for (auto [kind, fact] : other.known) {
+    fact.presence = std::min(fact.presence, Presence::Possible);
+    add(kind, fact);
+  }
 }
 
 bool OpSet::operator==(const OpSet &other) const {
@@ -113,15 +46,68 @@ bool OpSet::operator==(const OpSet &other) const {
   });
 }
 
-bool pipeline_run::optionsSelect(const Step &step,
-                                 const ContractCase &effects) {
-  if (effects.option.empty())
+void OpSet::fold() {
+  for (Fact &fact : llvm::make_second_range(known))
+    if (fact.isFoldable)
+      fact.presence = Presence::Unknown;
+}
+
+void OpSet::simplify() {
+  for (auto &[kind, fact] : known)
+    if (kind.name != "func.func" && kind.name != "gpu.module")
+      fact.presence = std::min(fact.presence, Presence::Possible);
+}
+
+/// The likelihood of the likeliest of `cases` that has `kind` under `field`.
+static Presence likelihoodOf(OpPatterns ContractCase::*field,
+                             const OpKind &kind, ArrayRef<ActiveCase> cases) {
+  Presence result = Presence::Absent;
+  for (auto [effects, likelihood] : cases)
+    if (likelihood > result && covers(effects->*field, kind))
+      result = likelihood;
+  return result;
+}
+
+void OpSet::forget(ArrayRef<std::string> dialects, ArrayRef<ActiveCase> cases) {
+  for (auto &[kind, fact] : known)
+    fact.presence =
+        std::clamp(std::min(fact.presence,
+                            likelihoodOf(&ContractCase::keeps, kind, cases)),
+                   Presence::Unknown, Presence::Possible);
+  for (const std::string &dialect : dialects) {
+    add({dialect, Form::Tensor}, {Presence::Unknown});
+    if (dialect != "tensor" && dialect != "tosa")
+      add({dialect, Form::Buffer}, {Presence::Unknown});
+  }
+}
+
+bool pipeline_run::optionsSelect(const Step &step, StringRef option,
+                                 StringRef value) {
+  if (option.empty())
     return true;
-  const OptionValue *option = step.findOption(effects.option);
-  if (!option || option->values.empty())
-    return effects.optionValue == "null" || effects.optionValue == "false";
-  return effects.optionValue.empty() ||
-         option->values.front() == effects.optionValue;
+  const OptionValue *given = step.findOption(option);
+  if (!given || given->values.empty())
+    return value == "null" || value == "false";
+  return value.empty() || llvm::is_contained(given->values, value);
+}
+
+SmallVector<ActiveCase> OpSet::select(const Contract &contract,
+                                      const Step &step, Presence work) const {
+  SmallVector<ActiveCase> active;
+  for (const ContractCase &effects : contract.cases) {
+    if (!optionsSelect(step, effects))
+      continue;
+    Presence likelihood =
+        effects.has.empty() ? work : std::min(work, presenceOf(effects.has));
+    if (Presence unwanted = presenceOf(effects.lacks);
+        unwanted != Presence::Absent)
+      likelihood = std::min(likelihood, unwanted == Presence::Certain
+                                            ? Presence::Absent
+                                            : Presence::Unknown);
+    if (likelihood != Presence::Absent)
+      active.push_back({&effects, likelihood});
+  }
+  return active;
 }
 
 void OpSet::create(ArrayRef<OpPattern> patterns, Presence presence,
@@ -140,71 +126,71 @@ void OpSet::create(ArrayRef<OpPattern> patterns, Presence presence,
     else if (dialect == "memref" || dialect == "linalg" ||
              dialect == "bufferization")
       kind.form = Form::Buffer;
-    add(kind, presence, &step);
+    // Once both sides of a cast are converted, it folds with its inverse.
+    bool isCast = kind.name == "builtin.unrealized_conversion_cast";
+    add(kind, {presence, &step, /*isFoldable=*/isCast});
+    // Whatever makes buffers or loops makes indices.
+    if (kind.form != Form::Plain)
+      add({"builtin.<convertible-type>"},
+          {std::min(presence, Presence::Possible), &step});
     changes.created.push_back(std::move(kind));
   }
 }
 
-OpSet::Changes OpSet::apply(const Step &step, Presence work,
-                            bool seesWholeModule) {
-  // The conditions look at the IR that the step is given.
-  SmallVector<std::pair<const ContractCase *, Presence>> active;
-  for (const ContractCase &effects : step.contract->cases)
-    if (Presence likelihood = effects.has.empty()
-                                  ? work
-                                  : std::min(work, presenceOf(effects.has));
-        likelihood != Presence::Absent && optionsSelect(step, effects))
-      active.emplace_back(&effects, likelihood);
-  auto anyActive = [&](OpPatterns ContractCase::*field, const OpKind &kind) {
-    return llvm::any_of(active, [&](const auto &entry) {
-      return covers(entry.first->*field, kind);
-    });
+void OpSet::apply(ArrayRef<ActiveCase> cases, const Step &step,
+                  bool seesWholeModule, Changes &changes) {
+  auto names = [&](OpPatterns ContractCase::*field, const OpKind &kind) {
+    return likelihoodOf(field, kind, cases) != Presence::Absent;
   };
+  bool scalarizes = llvm::any_of(cases, [](const ActiveCase &active) {
+    return active.effects->scalarizes;
+  });
   bool onTensors =
       presenceOf(OpPattern::parse("linalg on tensors")) != Presence::Absent;
   bool onBuffers =
       presenceOf(OpPattern::parse("linalg on buffers")) != Presence::Absent;
-  const ContractCase &always = step.contract->cases.front();
 
-  Changes changes;
-  std::vector<std::pair<OpKind, Presence>> converted;
+  std::vector<std::pair<OpKind, Fact>> converted;
   for (auto entry = known.begin(); entry != known.end();) {
     const OpKind &kind = entry->first;
-    Presence &presence = entry->second.presence;
+    Fact &fact = entry->second;
     bool bufferized =
-        kind.form == Form::Tensor && anyActive(&ContractCase::bufferizes, kind);
-    bool removed = bufferized || anyActive(&ContractCase::removes, kind);
-    if (removed && anyActive(&ContractCase::keeps, kind)) {
+        kind.form == Form::Tensor && names(&ContractCase::bufferizes, kind);
+    bool removed = bufferized || names(&ContractCase::removes, kind);
+    if (removed && names(&ContractCase::keeps, kind)) {
       changes.kept.push_back(kind);
       removed = bufferized = false;
     }
     if (removed) {
       changes.removed.push_back(kind);
-      if (bufferized || always.scalarizes)
+      if (bufferized || scalarizes)
         converted.push_back(
-            {{kind.name, bufferized ? Form::Buffer : Form::Plain}, presence});
+            {{kind.name, bufferized ? Form::Buffer : Form::Plain},
+             {fact.presence, &step, fact.isFoldable && !scalarizes}});
       // Ordinary ops of a dialect may have included those that it keeps.
-      for (const OpPattern &kept : always.keeps)
-        if (kind.isDialect() && kept.overlaps(kind))
-          converted.push_back({{kept.name, kind.form}, Presence::Unknown});
+      for (const ActiveCase &active : cases)
+        for (const OpPattern &kept : active.effects->keeps)
+          if (kind.isDialect() && kept.overlaps(kind))
+            converted.push_back(
+                {{kept.name, kind.form}, {Presence::Unknown, fact.origin}});
     }
     if (removed && seesWholeModule) {
       entry = known.erase(entry);
       continue;
     }
-    if (removed || anyActive(&ContractCase::mayRemove, kind))
-      presence = Presence::Unknown;
-    else if (step.contract->simplifies &&
-             !llvm::is_contained({"func.func", "gpu.module"}, kind.name))
-      presence = std::min(presence, Presence::Possible);
+    if (removed || names(&ContractCase::mayRemove, kind))
+      fact.presence = Presence::Unknown;
+    else if (names(&ContractCase::rarelyRemoves, kind))
+      fact.presence = std::min(fact.presence, Presence::Possible);
     ++entry;
   }
 
-  for (const auto &[kind, presence] : converted) {
-    add(kind, presence, &step);
-    changes.created.push_back(kind);
+  for (const auto &[kind, fact] : converted) {
+    add(kind, fact);
+    if (fact.origin == &step)
+      changes.created.push_back(kind);
   }
-  for (auto [effects, likelihood] : active) {
+  for (auto [effects, likelihood] : cases) {
     // A linalg op with no stated form has that of the ops it was made from.
     for (bool form : {true, false}) {
       if (form ? !onTensors : onTensors && !onBuffers)
@@ -215,10 +201,4 @@ OpSet::Changes OpSet::apply(const Step &step, Presence work,
       create(effects->rarelyCreates, Presence::Unknown, step, form, changes);
     }
   }
-  // Whatever makes buffers or loops makes indices.
-  if (llvm::any_of(changes.created,
-                   [](const OpKind &kind) { return kind.form != Form::Plain; }))
-    add({"builtin.<convertible-type>"}, std::min(work, Presence::Possible),
-        &step);
-  return changes;
 }

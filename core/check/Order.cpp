@@ -1,5 +1,4 @@
 #include "core/check/Findings.h"
-#include "core/check/Remedies.h"
 #include "core/support/Text.h"
 
 using namespace pipeline_run;
@@ -32,28 +31,12 @@ static void checkRejected(const Step &step, const Findings &findings) {
       Findings::describeOrigin(fact.origin, fact.presence, kinds) + ", which " +
           step.label() + " cannot handle");
   finding.note(step.contract->advice);
-  auto lowersIt = [&](const Step *later) {
-    return later->contract &&
-           llvm::any_of(later->contract->cases,
-                        [&](const ContractCase &effects) {
-                          return optionsSelect(*later, effects) &&
-                                 getsRidOf(effects, worst);
-                        });
-  };
-  ArrayRef<const Step *> later = findings.after(step);
-  if (fact.origin)
+  std::optional<Cure> cure = findings.remedies.cure(worst, &step);
+  if (cure)
+    finding.note(cure->remedy.text);
+  else if (fact.origin)
     finding.note("run it before " + fact.origin->label(), fact.origin->place);
-  if (fact.origin && worst.isFeature())
-    return;
-  if (const auto *lowering = llvm::find_if(later, lowersIt);
-      lowering != later.end() && !worst.isFeature())
-    finding.note("its prerequisite comes later; move it after " +
-                     (*lowering)->label(),
-                 (*lowering)->place);
-  else if (std::optional<Lowering> pass =
-               worst.isFeature() ? std::nullopt
-                                 : findLowering(worst, findings.registry))
-    finding.note("add `" + pass->str() + "` before step " + Twine(step.number));
+  findings.finish(std::move(finding), remedyOf(cure));
 }
 
 static void checkAwaited(const Step &step, const Findings &findings) {
@@ -81,25 +64,26 @@ static void checkAwaited(const Step &step, const Findings &findings) {
   }
   std::string what = listInWords(toStrings(awaited), "and");
   if (remover) {
-    findings
-        .report(std::min(expected.awaited, findings.forecast.of(*remover).runs),
-                step,
-                step.label() + " runs on " + what + ", before " +
-                    remover->label() + " has removed them")
-        .note(step.contract->advice)
+    auto finding = findings.report(
+        std::min(expected.awaited, findings.forecast.of(*remover).runs), step,
+        step.label() + " runs on " + what + ", before " + remover->label() +
+            " has removed them");
+    finding.note(step.contract->advice)
         .note("it must follow " + remover->label() +
                   "; move it after that step",
               remover->place);
+    findings.finish(std::move(finding),
+                    findings.remedies.moveAfter(step, *remover));
   } else if (expected.awaited >= Presence::Possible &&
              expected.work == Presence::Absent) {
-    std::optional<Lowering> pass =
-        findLowering({"tensor", Form::Tensor}, findings.registry);
+    std::vector<Lowering> passes =
+        findLowerings({"tensor", Form::Tensor}, findings.registry, 1);
     findings
         .report(Presence::Possible, step,
                 step.label() + " runs on " + what + ", and so does nothing")
         .note(step.contract->advice)
-        .note(pass && covers(awaited, {"tensor", Form::Tensor})
-                  ? "add `" + pass->str() + "` before it"
+        .note(!passes.empty() && covers(awaited, {"tensor", Form::Tensor})
+                  ? "add `" + passes.front().str() + "` before it"
                   : "");
   }
 }
@@ -147,12 +131,17 @@ static void checkRepeated(const Step &previous, const Step &step,
       previous.number + 1 == step.number &&
       previous.summary() == step.summary() && haveSameAnchors(previous, step) &&
       llvm::equal(llvm::make_filter_range(previous.scopes, separates),
-                  llvm::make_filter_range(step.scopes, separates)))
-    findings
-        .report(Presence::Possible, step,
-                step.label() + " is redundant: step " + Twine(previous.number) +
-                    " has just done the same")
-        .note("remove it");
+                  llvm::make_filter_range(step.scopes, separates))) {
+    auto finding =
+        findings.report(Presence::Possible, step,
+                        step.label() + " is redundant: step " +
+                            Twine(previous.number) + " has just done the same");
+    finding.note("remove it");
+    findings.finish(std::move(finding),
+                    Remedy{.edits = {{Edit::Kind::Remove, &step}},
+                           .text = "remove " + step.label(),
+                           .isCertain = !findings.forecast.isAdvisory});
+  }
 }
 
 static void checkAgreement(const Findings &findings) {
@@ -171,7 +160,7 @@ static void checkAgreement(const Findings &findings) {
       const OptionValue *option = step->findOption(name);
       bool isSet =
           option && !option->values.empty() && option->values.front() != "0";
-      if (rule.agreesOn && (isSet || !forecast.hasDataLayout))
+      if (rule.agreesOn && (isSet || !forecast.input->hasDataLayout))
         choices[{name, llvm::is_contained(step->namesOf(Scope::Kind::Anchor),
                                           "gpu.module")}]
             .push_back(

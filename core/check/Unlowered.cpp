@@ -1,147 +1,131 @@
 #include "core/check/Findings.h"
-#include "core/check/Remedies.h"
 #include "core/support/Text.h"
 
 using namespace pipeline_run;
 
 namespace {
-/// Why some ops are left, and what to do about it.
+/// Why some ops are left.
 struct Diagnosis {
   /// Follows the names of the ops.
-  std::string cause;
-  std::string fix;
-  /// The step that the fix is about, if it isn't the ops' origin.
+  std::string cause = ", which no step lowers";
+  /// The step that might have lowered them.
   const Step *culprit = nullptr;
-  bool loweredTooEarly = false;
-};
-
-/// Ops that have the same origin and fix, and so get one finding.
-struct Group {
-  Diagnosis diagnosis;
-  const Step *origin;
-  Presence presence = Presence::Absent;
-  std::vector<OpKind> kinds;
+  /// Whether the advice in the culprit's contract bears on it.
+  bool isAboutOrder = false;
 };
 } // namespace
-
-/// The effects by which `step` would lower `kind`, given the right options.
-static const ContractCase *findLoweringCase(const Step &step,
-                                            const OpKind &kind) {
-  if (!step.contract || step.contract->kind != Contract::Kind::Lowering ||
-      step.isPicked)
-    return nullptr;
-  auto found =
-      llvm::find_if(step.contract->cases, [&](const ContractCase &effects) {
-        return getsRidOf(effects, kind);
-      });
-  return found == step.contract->cases.end() ? nullptr : &*found;
-}
 
 static Diagnosis diagnose(const OpKind &kind, const Step *origin,
                           const Findings &findings) {
   const Forecast &forecast = findings.forecast;
-  std::string position =
-      origin ? "after step " + std::to_string(origin->number) : "";
   for (const Step *step : llvm::reverse(forecast.passes)) {
-    const ContractCase *effects = findLoweringCase(*step, kind);
+    const ContractCase *effects =
+        findLoweringCase(*step, kind, findings.registry);
     if (effects && !optionsSelect(*step, *effects))
       return {", which " + step->label() + " leaves with its present options",
-              "set " + effects->option +
-                  (effects->optionValue == "true"
-                       ? ""
-                       : "=" + effects->optionValue) +
-                  " on " + step->label(),
               step};
     if (effects && origin && step->number <= origin->number)
-      return {" after their only lowering, " + step->label(),
-              (step->contract->advice.empty() ? ""
-                                              : step->contract->advice + ": ") +
-                  "move `" + step->name + "` " + position +
-                  ", or add it again there",
-              step, true};
+      return {" after their only lowering, " + step->label(), step, true};
     if (effects && forecast.of(*step).lacksOwnAnchor)
       return {", and " + step->label() + " finds no " +
                   step->pass->anchor().str() + " to lower them in",
-              "move it before the step that lowers " +
-                  step->pass->anchor().str(),
               step};
   }
-
-  std::optional<Lowering> lowering = findLowering(kind, findings.registry);
-  if (!lowering)
-    return {", which no step lowers",
-            "no known pass lowers them; add one, or allow them in 'target'"};
   for (const Step *step :
        origin ? findings.after(*origin) : ArrayRef(forecast.passes))
     if (llvm::is_contained(forecast.of(*step).changes.kept, kind))
-      return {", which " + step->label() + " does not lower",
-              "add `" + lowering->str() + "` before " + step->label(), step};
-  // What that pass creates must be lowered in its turn, so the sooner the
-  // better.
-  return {", which no step lowers",
-          "add `" + lowering->str() + "`" + (origin ? " " + position : "") +
-              (kind.dialect() == "builtin" ? ", at the end" : "")};
+      return {", which " + step->label() + " does not lower", step};
+  return {};
 }
 
-void pipeline_run::checkLeftovers(const Findings &findings,
-                                  const std::optional<Requirement> &target) {
-  std::vector<Group> groups;
-  for (const auto &[kind, fact] : findings.forecast.output.facts()) {
-    bool isType = kind.isFeature() && kind.dialect() == "builtin";
-    if (fact.presence < Presence::Possible || isType ||
-        (target ? !target->forbids(kind)
-                : !fact.origin || fact.origin->place.isBuiltIn() ||
-                      fact.origin->isPicked))
-      continue;
-    // Without a target, only a recipe that lowers an op shows that it is
-    // unwanted.
-    if (!target &&
-        llvm::none_of(findings.before(*fact.origin), [&](const Step *step) {
-          return findLoweringCase(*step, kind);
-        }))
-      continue;
-    Diagnosis diagnosis = diagnose(kind, fact.origin, findings);
-    if (!target && !diagnosis.loweredTooEarly)
-      continue;
-    auto group = llvm::find_if(groups, [&](const Group &other) {
-      return other.diagnosis.fix == diagnosis.fix &&
-             other.origin == fact.origin;
-    });
-    if (group == groups.end())
-      group = groups.insert(group, {std::move(diagnosis), fact.origin});
-    group->presence =
-        std::max(group->presence, target ? fact.presence : Presence::Possible);
-    group->kinds.push_back(kind);
-  }
+/// What to say if no edit is known to get rid of `kind`.
+static std::string adviseWithoutCure(const OpKind &kind, Registry &registry) {
+  std::vector<Lowering> passes = findLowerings(kind, registry, 1);
+  if (passes.empty())
+    return "no known pass lowers them; add one, or allow them in 'target'";
+  return "`" + passes.front().str() +
+         "` lowers them, but no place for it was found where it would";
+}
 
-  llvm::sort(groups, [](const Group &a, const Group &b) {
-    auto rank = [](const Group &group) {
-      return std::pair(group.origin ? group.origin->number : 0,
-                       group.kinds.front());
-    };
+/// The remedy in words. A pass that must precede `culprit` may have to stand
+/// still earlier, which would look like a slip without the reason.
+static std::string advise(const Remedy &remedy, const Step *culprit) {
+  const Edit &edit = remedy.edits.front();
+  if (!culprit || remedy.edits.size() > 1 || edit.kind != Edit::Kind::Insert ||
+      !edit.before || edit.before->number >= culprit->number)
+    return remedy.text;
+  return "add `" + Lowering{edit.pass, edit.option, edit.value}.str() +
+         "` before " + culprit->label() +
+         ", and early enough to have its own ops lowered: before " +
+         edit.before->label();
+}
+
+static void reportLeftovers(ArrayRef<OpKind> kinds,
+                            const std::optional<Cure> &cure, const Goal &goal,
+                            const Findings &findings) {
+  const auto &facts = findings.forecast.output.facts();
+  const Step *origin = facts.at(kinds.front()).origin;
+  Presence presence = Presence::Possible;
+  for (const OpKind &kind : kinds)
+    if (goal.target && !goal.isImplied)
+      presence = std::max(presence, facts.at(kind).presence);
+
+  Diagnosis diagnosis = diagnose(kinds.front(), origin, findings);
+  std::string message =
+      Findings::describeOrigin(origin, presence, kinds) + diagnosis.cause;
+  if (goal.isImplied)
+    message.insert(0, "the lowering to LLVM may be incomplete: ");
+  else if (goal.target)
+    message.insert(0, findings.severityOf(presence) == Severity::Error
+                          ? "the target cannot be reached: "
+                          : "the target may be missed: ");
+
+  const Step *culprit = diagnosis.culprit, *shown = origin ? origin : culprit;
+  auto finding = shown
+                     ? findings.report(presence, *shown, message)
+                     : findings.diagnostics.emit(findings.severityOf(presence),
+                                                 goal.target->place, message);
+  std::string advice = diagnosis.isAboutOrder ? culprit->contract->advice : "";
+  finding.note((advice.empty() ? "" : advice + ": ") +
+                   (cure ? advise(cure->remedy, culprit)
+                         : adviseWithoutCure(kinds.front(), findings.registry)),
+               culprit && culprit != shown ? culprit->place : Place());
+  if (goal.isImplied)
+    finding.note("if they are meant to stay, list their dialect in 'target'");
+  findings.finish(std::move(finding), remedyOf(cure));
+}
+
+void pipeline_run::checkLeftovers(const Findings &findings, const Goal &goal) {
+  const auto &facts = findings.forecast.output.facts();
+  std::vector<OpKind> left =
+      findLeftovers(findings.forecast, goal, findings.registry);
+  // The cure for an op on a high level often takes those below it along.
+  auto rank = [&](const OpKind &kind) {
+    const Step *origin = facts.at(kind).origin;
+    return std::tuple(kind.dialect() == "builtin", origin ? origin->number : 0,
+                      kind.form != Form::Tensor, kind.dialect() != "tosa",
+                      kind.isFeature(), kind);
+  };
+  llvm::sort(left, [&](const OpKind &a, const OpKind &b) {
     return rank(a) < rank(b);
   });
-  for (Group &group : groups) {
-    // A feature says less than the ops that show it.
-    if (!llvm::all_of(group.kinds, std::mem_fn(&OpKind::isFeature)))
-      std::erase_if(group.kinds, std::mem_fn(&OpKind::isFeature));
-    std::string message =
-        Findings::describeOrigin(group.origin, group.presence, group.kinds) +
-        group.diagnosis.cause;
-    if (target)
-      message.insert(0, group.presence == Presence::Certain
-                            ? "the target cannot be reached: "
-                            : "the target may be missed: ");
-    const Step *culprit = group.diagnosis.culprit,
-               *shown = group.origin ? group.origin : culprit;
-    auto finding =
-        shown ? findings.report(group.presence, *shown, message)
-              : findings.diagnostics.emit(group.presence == Presence::Certain
-                                              ? Severity::Error
-                                              : Severity::Warning,
-                                          target->place, message);
-    finding.note(group.diagnosis.fix,
-                 culprit && culprit != shown ? culprit->place : Place());
+
+  while (!left.empty()) {
+    OpKind first = left.front();
+    std::optional<Cure> cure = findings.remedies.cure(first, nullptr);
+    std::vector<OpKind> group;
+    std::erase_if(left, [&](const OpKind &kind) {
+      bool hasSameOrigin = facts.at(kind).origin == facts.at(first).origin;
+      bool goesAlong =
+          cure ? llvm::is_contained(cure->cured, kind)
+               : hasSameOrigin && kind.dialect() == first.dialect() &&
+                     (kind == first ||
+                      findLowerings(kind, findings.registry, 1).empty());
+      if (goesAlong && hasSameOrigin)
+        group.push_back(kind);
+      return goesAlong;
+    });
+    reportLeftovers(group, cure, goal, findings);
   }
 }
 
@@ -158,21 +142,22 @@ void pipeline_run::checkAssertions(const Findings &findings,
                 "that lowers them");
     if (step.kind == Step::Kind::Pass)
       continue;
+    bool isRequire = step.kind == Step::Kind::Require;
     for (const auto &[kind, fact] : expected.offending) {
-      std::optional<Lowering> lowering = findLowering(kind, findings.registry);
-      bool isRequire = step.kind == Step::Kind::Require;
       // An assertion is there to settle what is merely possible.
       if (fact.presence != Presence::Certain &&
-          (isRequire || lowering || fact.origin || kind.isFeature()))
+          (isRequire || fact.origin || kind.isFeature() ||
+           !findLowerings(kind, findings.registry, 1).empty()))
         continue;
-      findings
-          .report(fact.presence, step,
-                  Findings::describeOrigin(fact.origin, fact.presence, kind) +
-                      ", which " + step.label() +
-                      (isRequire ? " forbids" : " cannot lower"))
-          .note(lowering ? "add `" + lowering->str() + "` before step " +
-                               std::to_string(step.number)
-                         : "lower it with a step of your own before this one");
+      std::optional<Cure> cure = findings.remedies.cure(kind, &step);
+      auto finding = findings.report(
+          fact.presence, step,
+          Findings::describeOrigin(fact.origin, fact.presence, kind) +
+              ", which " + step.label() +
+              (isRequire ? " forbids" : " cannot lower"));
+      finding.note(cure ? cure->remedy.text
+                        : "lower it with a step of your own before this one");
+      findings.finish(std::move(finding), remedyOf(cure));
     }
   }
 }

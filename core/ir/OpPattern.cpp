@@ -6,23 +6,13 @@ std::string OpKind::str() const {
   if (isFeature()) {
     std::string words = StringRef(name).split('<').second.rtrim('>').str();
     std::ranges::replace(words, '-', ' ');
-    return (dialect() + " " + words + "s").str();
+    StringRef op = StringRef(name).split('<').first;
+    return (op.ends_with(".") ? dialect() + " " + words + "s"
+                              : op + " (" + words + ")")
+        .str();
   }
   bool isObvious = dialect() == "tensor" || dialect() == "tosa";
   return form == Form::Tensor && !isObvious ? name + " on tensors" : name;
-}
-
-std::vector<std::string> pipeline_run::featureNames() {
-  return {"async.<type>",
-          "builtin.<convertible-type>",
-          "cf.<loop>",
-          "gpu.<target>",
-          "linalg.<computed-index>",
-          "memref.<non-strided-layout>",
-          "quant.<type>",
-          "scf.<mapped-loop>",
-          "sparse_tensor.<encoding>",
-          "vector.<general-transfer>"};
 }
 
 OpPattern OpPattern::parse(StringRef text, const Place &place) {
@@ -44,9 +34,20 @@ static bool matchesForm(const OpPattern &pattern, Form form) {
   return !pattern.form || pattern.form == form;
 }
 
+/// `a.b<c>` is selected by `a`, `a.b`, `a.<c>` and itself.
+static bool matchesName(StringRef pattern, StringRef name) {
+  if (StringRef rest = name; rest.consume_front(pattern))
+    return rest.empty() || pattern.empty() || rest.front() == '<' ||
+           (rest.front() == '.' && !pattern.contains('.'));
+  if (!pattern.ends_with(">") || !name.ends_with(">"))
+    return false;
+  auto [owner, feature] = pattern.split('<');
+  return owner.ends_with(".") && name.starts_with(owner) &&
+         name.split('<').second == feature;
+}
+
 bool OpPattern::covers(const OpKind &kind) const {
-  return matchesForm(*this, kind.form) &&
-         (name.empty() || name == kind.name || name == kind.dialect());
+  return matchesForm(*this, kind.form) && matchesName(name, kind.name);
 }
 
 bool OpPattern::overlaps(const OpKind &kind) const {

@@ -1,5 +1,6 @@
 #include "core/plan/Names.h"
 
+#include "core/ir/Features.h"
 #include "core/recipe/BuiltIn.h"
 #include "core/support/Text.h"
 
@@ -50,12 +51,15 @@ void NameChecker::checkPattern(const OpPattern &pattern, Severity severity) {
     return;
   if (kind.isFeature()) {
     if (std::vector<std::string> features = featureNames();
-        !llvm::is_contained(features, kind.name))
+        !llvm::is_contained(features, withoutOp(kind.name)))
       diagnostics
           .emit(severity, pattern.place,
                 "there is no feature '" + kind.name + "'")
           .note(didYouMean(kind.name, features))
           .note("the features are " + listInWords(features, "and"));
+    else
+      checkPattern({withoutFeature(kind.name).str(), {}, pattern.place},
+                   severity);
   } else if (!registry.hasDialect(kind.dialect())) {
     if (!allowUnregistered)
       diagnostics

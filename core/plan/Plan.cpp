@@ -6,6 +6,15 @@
 
 using namespace pipeline_run;
 
+OpPatterns Requirement::translatableToLLVM() {
+  OpPatterns allowed;
+  for (StringRef ops :
+       {"llvm", "omp", "x86vector", "amx", "arm_neon", "arm_sve", "arm_sme",
+        "nvvm", "rocdl", "gpu.binary", "gpu.launch_func", "gpu.module"})
+    allowed.push_back(OpPattern::parse(ops));
+  return allowed;
+}
+
 bool Requirement::forbids(const OpKind &kind) const {
   if (covers(none, kind))
     return true;

@@ -35,6 +35,9 @@ struct Requirement {
   OpPatterns none, some;
   Place place;
 
+  /// What `target: llvm` allows.
+  static OpPatterns translatableToLLVM();
+
   /// Whether ops of that kind break `only` or `none`.
   bool forbids(const OpKind &kind) const;
 };
@@ -88,6 +91,8 @@ struct Plan {
   std::vector<Step> steps;
   std::optional<Requirement> target;
   bool allowsHostAccess = false;
+  /// The names under `acknowledge`: hazards that need no warning.
+  std::vector<Node> acknowledged;
 };
 
 /// Splits `steps`, which share their first `depth` scopes, into single steps

@@ -74,6 +74,9 @@ private:
       visited += caller && value ? value->str().size() / 256 : 0;
     includeChain.push_back(&recipe);
     readContracts(recipe.contracts);
+    for (const Node &hazard : recipe.acknowledge.asList())
+      if (succeeded(expectScalar(hazard, "a hazard's name", diagnostics)))
+        plan.acknowledged.push_back(hazard);
     std::optional<Requirement> target = readTarget(recipe.target);
     if (!caller)
       plan.target = std::move(target);
@@ -96,12 +99,8 @@ private:
     if (!node || node->isNull())
       return std::nullopt;
     OpPatterns allowed = readCheckedPatterns(*node, "'target'");
-    // These translate to LLVM IR as they are.
     if (node->text == "llvm")
-      for (StringRef ops :
-           {"omp", "x86vector", "amx", "arm_neon", "arm_sve", "arm_sme", "nvvm",
-            "rocdl", "gpu.binary", "gpu.launch_func", "gpu.module"})
-        allowed.push_back(OpPattern::parse(ops));
+      allowed = Requirement::translatableToLLVM();
     return Requirement{std::move(allowed), {}, {}, written.place};
   }
 

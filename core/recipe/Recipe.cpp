@@ -137,7 +137,7 @@ std::optional<Recipe> pipeline_run::parseRecipe(const SourcePtr &source,
   LogicalResult keysKnown =
       expectKeys(*root,
                  {"version", "name", "description", "params", "target",
-                  stepsKey, "contracts", "tests"},
+                  stepsKey, "contracts", "acknowledge", "tests"},
                  "a recipe", diagnostics);
 
   if (const Node *params = root->find("params");
@@ -146,6 +146,7 @@ std::optional<Recipe> pipeline_run::parseRecipe(const SourcePtr &source,
       recipe.parameters.push_back(readParameter(entry, diagnostics));
   for (auto [key, field] : {std::pair{"target", &recipe.target},
                             {"contracts", &recipe.contracts},
+                            {"acknowledge", &recipe.acknowledge},
                             {"tests", &recipe.tests}})
     if (const Node *value = root->find(key))
       *field = *value;

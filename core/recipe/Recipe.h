@@ -32,6 +32,8 @@ struct Recipe {
   /// Errors were reported. What could be read is here, so that one run can
   /// report the errors in that too.
   bool hasErrors = false;
+  /// The hazards that its author knows of.
+  Node acknowledge;
 };
 
 /// Returns nothing if the text can't be read as a recipe at all.

@@ -6,10 +6,12 @@ using namespace pipeline_run;
 
 static constexpr std::pair<StringRef, StringRef> keysWithHelp[] = {
     // These also stand in a case.
+    {"acts-as", "Passes whose built-in contracts apply first, in order"},
     {"rejects", "Ops on which the pass fails or goes wrong"},
     {"removes", "Ops of which none is left afterwards"},
-    {"keeps", "Exceptions to `removes`"},
+    {"keeps", "Exceptions to `removes` and `unknown`"},
     {"may-remove", "Ops that it may or may not get rid of"},
+    {"rarely-removes", "Ops that it leaves as a rule, but not for certain"},
     {"bufferizes", "Ops on tensors that become the same ops on buffers"},
     {"creates", "Ops that it always creates when it has work"},
     {"may-create", "Ops that it may create"},
@@ -21,12 +23,13 @@ static constexpr std::pair<StringRef, StringRef> keysWithHelp[] = {
     {"kind", "optimization, lowering or cleanup; only an idle optimization "
              "gets a warning"},
     {"needs", "The pass does nothing unless the IR holds one of these"},
-    {"cases", "Further effects, each under a condition: `has` or `option`"},
+    {"cases", "Further effects, each under `has`, `lacks` or `option`"},
     {"waits-for", "The pass must come after the step that removes these"},
     {"role", "A name shared by passes that do the same job"},
     {"once", "It must be the first step of its role"},
     {"idempotent", "Running it twice in a row is redundant"},
     {"simplifies", "It may fold any op away"},
+    {"folds", "It erases dead ops and folds those on constants"},
     {"needs-symbol-table", "It must run on a module or another symbol table"},
     {"host-access", "It starts programs or writes files"},
     {"runs-passes", "It runs other passes, which its options or the IR name"},
@@ -34,9 +37,11 @@ static constexpr std::pair<StringRef, StringRef> keysWithHelp[] = {
     {"separable", "When it may run on unrelated parts of a module in parallel"},
     {"options", "Legal values of options, beyond their types"},
     {"advice", "Text shown with findings about the pass"},
+    {"hazards", "Known ways in which it miscompiles, by name"},
+    {"learned", "It comes from sample runs, so its findings are warnings"},
     {"retired", "For a name that is not registered: what became of it"},
     {"unneeded", "For a name that is not registered: why the step is skipped"}};
-static constexpr size_t effectKeyCount = 11;
+static constexpr size_t effectKeyCount = 13;
 
 ArrayRef<std::pair<StringRef, StringRef>> pipeline_run::contractKeys() {
   return keysWithHelp;
@@ -134,12 +139,15 @@ static ContractCase readCase(const Fields &fields) {
   std::string condition = fields.text("option");
   auto [option, value] = StringRef(condition).split('=');
   ContractCase effects{fields.patterns("has"),
+                       fields.patterns("lacks"),
                        option.str(),
                        value.str(),
+                       fields.texts("acts-as"),
                        fields.patterns("rejects"),
                        fields.patterns("removes"),
                        fields.patterns("keeps"),
                        fields.patterns("may-remove"),
+                       fields.patterns("rarely-removes"),
                        fields.patterns("bufferizes"),
                        fields.patterns("creates"),
                        fields.patterns("may-create"),
@@ -153,6 +161,26 @@ static ContractCase readCase(const Fields &fields) {
     if (pattern.name == "tensor")
       pattern = {"", Form::Tensor, pattern.place};
   return effects;
+}
+
+static Hazard readHazard(const Node::Entry &entry, Diagnostics &diagnostics) {
+  Fields fields =
+      fieldsOf(entry.value, {"has", "option", "trigger", "effect", "report"},
+               "a hazard", diagnostics);
+  std::string condition = fields.text("option");
+  auto [option, value] = StringRef(condition).split('=');
+  Hazard hazard{entry.key,
+                fields.patterns("has"),
+                option.str(),
+                value.str(),
+                fields.text("trigger"),
+                fields.text("effect"),
+                fields.text("report")};
+  if (entry.value.isMap() && (hazard.has.empty() || hazard.effect.empty()))
+    diagnostics.error(entry.keyPlace, "a hazard needs 'has' and 'effect'")
+        .note("'has' lists the ops that it takes, and 'effect' says what goes "
+              "wrong");
+  return hazard;
 }
 
 static OptionRule readOptionRule(const Node &node, Diagnostics &diagnostics) {
@@ -190,7 +218,7 @@ ContractPtr pipeline_run::readContract(const Node &node,
 
   contract->cases.push_back(readCase(fields));
   for (const Node &item : fields.list("cases")) {
-    std::vector<std::string> caseKeys{"has", "option"};
+    std::vector<std::string> caseKeys{"has", "lacks", "option"};
     llvm::append_range(caseKeys, ArrayRef(keys).take_front(effectKeyCount));
     contract->cases.push_back(
         readCase(fieldsOf(item, caseKeys, "a case", diagnostics)));
@@ -208,6 +236,7 @@ ContractPtr pipeline_run::readContract(const Node &node,
   contract->once = fields.flag("once");
   contract->idempotent = fields.flag("idempotent");
   contract->simplifies = fields.flag("simplifies");
+  contract->folds = fields.flag("folds");
   contract->needsSymbolTable = fields.flag("needs-symbol-table");
   contract->hostAccess = fields.flag("host-access");
   contract->runsPasses = fields.flag("runs-passes");
@@ -217,6 +246,9 @@ ContractPtr pipeline_run::readContract(const Node &node,
   for (const Node::Entry &entry : fields.entries("options"))
     contract->options[entry.key] = readOptionRule(entry.value, diagnostics);
   contract->advice = fields.text("advice");
+  for (const Node::Entry &entry : fields.entries("hazards"))
+    contract->hazards.push_back(readHazard(entry, diagnostics));
+  contract->advisory = fields.flag("learned");
   contract->retired = fields.text("retired");
   contract->unneeded = fields.text("unneeded");
   contract->source = node;
@@ -241,7 +273,10 @@ void Contract::forEachPattern(
         llvm::concat<const OpPattern>(separable->only, separable->none), visit);
   for (const ContractCase &e : cases)
     for (const OpPatterns *patterns :
-         {&e.has, &e.rejects, &e.removes, &e.keeps, &e.mayRemove, &e.bufferizes,
-          &e.creates, &e.mayCreate, &e.rarelyCreates})
+         {&e.has, &e.lacks, &e.rejects, &e.removes, &e.keeps, &e.mayRemove,
+          &e.rarelyRemoves, &e.bufferizes, &e.creates, &e.mayCreate,
+          &e.rarelyCreates})
       llvm::for_each(*patterns, visit);
+  for (const Hazard &hazard : hazards)
+    llvm::for_each(hazard.has, visit);
 }

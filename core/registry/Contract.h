@@ -12,16 +12,20 @@ namespace pipeline_run {
 struct ContractCase {
   /// The condition: the IR holds one of these, if there are any...
   OpPatterns has;
+  /// ...and none of these...
+  OpPatterns lacks;
   /// ...and this option has this value, if it is named. An empty value stands
   /// for any, and "null" for none.
   std::string option, optionValue;
 
+  /// Passes whose built-in contracts apply, in order, before the rest.
+  std::vector<std::string> actsAs;
   /// Ops on which the pass fails or goes wrong.
   OpPatterns rejects;
   /// Ops of which none is left afterwards, except those that it `keeps`.
   OpPatterns removes, keeps;
-  /// Ops that it may or may not get rid of.
-  OpPatterns mayRemove;
+  /// Ops that it may get rid of, and ops that it leaves as a rule.
+  OpPatterns mayRemove, rarelyRemoves;
   /// Ops on tensors that become the same ops on buffers.
   OpPatterns bufferizes;
   /// By falling likelihood. What is rarely created never causes a finding.
@@ -30,8 +34,23 @@ struct ContractCase {
   bool scalarizes = false;
   /// Having nothing to work on is worth no warning here.
   bool mayIdle = false;
-  /// The contract doesn't say what the pass does here.
+  /// The contract doesn't say what the pass does here, but for what it `keeps`.
   bool unknown = false;
+};
+
+/// A known way in which a pass miscompiles.
+struct Hazard {
+  /// By which a recipe acknowledges it.
+  std::string name;
+  /// The ops that it takes, and an option as in a case.
+  OpPatterns has;
+  std::string option, optionValue;
+  /// A shape of code that the input must hold too, from check/Triggers.h.
+  std::string trigger;
+  /// What goes wrong; it completes "it ...".
+  std::string effect;
+  /// A link to the bug report.
+  std::string report;
 };
 
 /// What an option's type doesn't say about its legal values.
@@ -84,6 +103,8 @@ struct Contract {
   bool idempotent = false;
   /// It may fold any op away.
   bool simplifies = false;
+  /// In passing, it erases dead ops and folds those on constants.
+  bool folds = false;
   bool needsSymbolTable = false;
   bool hostAccess = false;
   /// It runs other passes, which its options or the IR name.
@@ -94,6 +115,10 @@ struct Contract {
   std::map<std::string, OptionRule, std::less<>> options;
   /// Shown with findings about the pass.
   std::string advice;
+  std::vector<Hazard> hazards;
+  /// It is evidence and no proof: learned from runs, or written for another
+  /// version of the pass. Findings that rest on it are warnings at most.
+  bool advisory = false;
 
   /// For a name that is not registered: what became of it...
   std::string retired;

@@ -1,6 +1,6 @@
 #include "core/run/RequirementChecker.h"
 
-#include "core/check/Remedies.h"
+#include "core/check/Postmortem.h"
 #include "core/support/Text.h"
 
 using namespace pipeline_run;
@@ -41,6 +41,7 @@ mlir::Operation *RequirementChecker::findFirst(const OpKind &kind) {
 }
 
 LogicalResult RequirementChecker::check(const Requirement &requirement,
+                                        ArrayRef<Step> steps,
                                         const Twine &headline) {
   std::map<OpKind, size_t> forbidden = countForbidden(requirement);
   SmallVector<OpPattern> missing(
@@ -57,6 +58,7 @@ LogicalResult RequirementChecker::check(const Requirement &requirement,
           (total ? "the IR holds " + countOf(total, "op") + " that it may not"
                  : "the IR holds no " +
                        listInWords(toStrings(missing), "and no")));
+  Postmortem postmortem(program.inventory(), requirement, registry);
   for (const auto &[kind, count] : forbidden) {
     std::string note = std::to_string(count) + " " + kind.str();
     auto origin = origins.find(kind.name);
@@ -66,10 +68,13 @@ LogicalResult RequirementChecker::check(const Requirement &requirement,
     if (kind.name == mlir::UnrealizedConversionCastOp::getOperationName() &&
         count < total)
       note += "; such casts stay while other ops do";
-    else if (std::optional<Lowering> lowering = findLowering(kind, registry))
-      note += "; `" + lowering->str() + "` lowers it";
+    else
+      note += postmortem.explain(
+          kind, origin == origins.end() ? ArrayRef<Step>() : steps, creator);
     error.note(note, creator ? creator->place : Place());
   }
+  for (const std::string &remedy : postmortem.remedies())
+    error.note(remedy);
   if (total && !missing.empty())
     error.note("it also holds no " + listInWords(toStrings(missing), "and no"));
   return error;

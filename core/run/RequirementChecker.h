@@ -22,8 +22,9 @@ public:
   bool satisfies(const Requirement &requirement) {
     return countForbidden(requirement).empty();
   }
-  /// Reports what breaks `requirement`, under `headline`.
-  LogicalResult check(const Requirement &requirement, const Twine &headline);
+  /// Reports what breaks `requirement` after `steps`, under `headline`.
+  LogicalResult check(const Requirement &requirement, ArrayRef<Step> steps,
+                      const Twine &headline);
   /// Reports the ops that a `lower-to` step has left, and fails.
   LogicalResult reportUnlowerable(const Step &step);
 

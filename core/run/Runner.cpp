@@ -1,6 +1,6 @@
 #include "core/run/Runner.h"
 
-#include "core/check/Remedies.h"
+#include "core/check/Postmortem.h"
 #include "core/plan/PlanWalker.h"
 #include "core/run/InProcessExecutor.h"
 #include "core/run/RequirementChecker.h"
@@ -17,7 +17,7 @@ class Runner : PlanWalker {
 public:
   Runner(const Plan &plan, Program &program, const RunOptions &options,
          Registry &registry, Diagnostics &diagnostics)
-      : plan(plan), program(program), options(options),
+      : plan(plan), program(program), options(options), registry(registry),
         diagnostics(diagnostics), inProcess(registry, options.printIR),
         executors(options.executors),
         requirements(program, registry, diagnostics) {
@@ -35,7 +35,7 @@ public:
     if (failed(walk(steps)))
       return crashed ? ExitStatus::Crashed : ExitStatus::Failed;
     if (checksTarget &&
-        failed(requirements.check(*plan.target,
+        failed(requirements.check(*plan.target, steps,
                                   "the output misses the recipe's target")))
       return ExitStatus::Failed;
     return ExitStatus::Done;
@@ -101,6 +101,7 @@ private:
     spdlog::debug("step {}: {}", step.number, step.summary());
 
     unsigned errorsBefore = diagnostics.errorCount(), runs = 1;
+    size_t reportedBefore = diagnostics.all().size();
     Stopwatch stopwatch;
     // Some passes report an error and carry on; their output can't be trusted.
     bool ok = succeeded(execute(step, runs)) &&
@@ -108,7 +109,7 @@ private:
     Execution execution{step, stopwatch.elapsed(), runs, ok};
     if (!ok && !crashed &&
         (step.kind == Step::Kind::Pass || step.kind == Step::Kind::Transform))
-      reportFailure(step);
+      reportFailure(step, diagnostics.all().drop_front(reportedBefore));
 
     for (RunObserver *observer : options.observers)
       ok &= succeeded(observer->afterStep(execution, program));
@@ -119,7 +120,7 @@ private:
 
   LogicalResult execute(const Step &step, unsigned &runs) {
     if (step.kind == Step::Kind::Require)
-      return requirements.check(step.requirement,
+      return requirements.check(step.requirement, /*steps=*/{},
                                 step.label() + " does not hold");
     if (step.kind == Step::Kind::LowerTo)
       return lower(step);
@@ -143,13 +144,14 @@ private:
     return requirements.reportUnlowerable(step);
   }
 
-  void reportFailure(const Step &step) {
+  void reportFailure(const Step &step, ArrayRef<Diagnostic> messages) {
     // The failure may be the very thing that the input expects.
     if (program.sawExpectedError())
       return;
     auto error = diagnostics.error(step.place, step.label() + " failed");
-    if (step.isPicked)
-      error.note("'lower-to' picked this pass");
+    error.note(step.isPicked
+                   ? "'lower-to' picked this pass"
+                   : adviseOnFailure(step, messages, plan.steps, registry));
     step.noteIncludes(error);
     if (!step.isPicked && step.number > 1)
       error.note("--to " + Twine(step.number - 1) +
@@ -159,6 +161,7 @@ private:
   const Plan &plan;
   Program &program;
   const RunOptions &options;
+  Registry &registry;
   Diagnostics &diagnostics;
   InProcessExecutor inProcess;
   SmallVector<StepExecutor *> executors;

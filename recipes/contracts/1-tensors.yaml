@@ -8,16 +8,22 @@
 
 tosa-to-scf:
   removes: [tosa.cond_if, tosa.while_loop, tosa.scatter, tosa.yield]
-  may-create: [scf.if on tensors, scf.while on tensors, scf.for on tensors, tensor.extract,
-               tensor.extract_slice, tensor.insert_slice, tensor, arith]
+  may-create: [tensor]
+  rarely-creates: [arith]
+  cases:
+    - {has: [tosa.cond_if], may-create: [scf.if on tensors, tensor.extract]}
+    - {has: [tosa.while_loop], may-create: [scf.while on tensors, tensor.extract]}
+    - {has: [tosa.scatter], may-create: [scf.for on tensors, tensor.extract_slice, tensor.insert_slice, arith]}
 tosa-to-linalg-named:
   removes: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.matmul, tosa.max_pool2d,
             tosa.avg_pool2d, tosa.transpose]
   may-create: [linalg on tensors, tensor, arith]
   cases:
+    - {has: [tosa.matmul], may-create: [linalg.generic<reduction> on tensors]}
     - has: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.max_pool2d, tosa.avg_pool2d]
-      may-create: [linalg.<computed-index> on tensors, tensor.pad, tensor.collapse_shape]
-      rarely-creates: [tosa.transpose, tosa.apply_scale]
+      may-create: [linalg.generic<computed-index> on tensors, linalg.generic<reduction> on tensors]
+      rarely-creates: [tensor.pad, tosa.transpose, tosa.apply_scale]
+    - {has: [tosa.depthwise_conv2d], may-create: [tensor.collapse_shape]}
 tosa-to-arith:
   removes: [tosa.const]
   needs: [tosa.const, tosa.apply_scale]
@@ -26,10 +32,15 @@ tosa-to-arith:
     - {option: include-apply-rescale=true, removes: [tosa.apply_scale], may-create: [arith]}
 tosa-to-tensor:
   removes: [tosa.concat, tosa.reshape, tosa.slice, tosa.pad]
-  may-remove: [tosa.const_shape, tosa.const]
-  may-create: [tensor, tensor.collapse_shape, tensor.expand_shape, tensor.extract_slice,
-               tensor.insert_slice, tensor.pad, arith]
-  rarely-creates: [affine.apply]
+  may-remove: [tosa.const_shape]
+  rarely-removes: [tosa.const]
+  may-create: [tensor]
+  rarely-creates: [affine.apply, arith]
+  cases:
+    - {has: [tosa.reshape], may-create: [tensor.collapse_shape, tensor.expand_shape]}
+    - {has: [tosa.slice], may-create: [tensor.extract_slice]}
+    - {has: [tosa.concat], may-create: [tensor.insert_slice]}
+    - {has: [tosa.pad], may-create: [tensor.pad, arith]}
 tosa-to-mlprogram:
   removes: [tosa.variable, tosa.variable_read, tosa.variable_write]
   may-create: [ml_program on tensors, ml_program.global]
@@ -39,39 +50,49 @@ tosa-to-linalg:
           tosa.pad, tosa.cond_if, tosa.while_loop, tosa.yield]
   rejects: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.matmul, tosa.max_pool2d,
             tosa.avg_pool2d, tosa.scatter]
-  may-create: [linalg on tensors, tensor, arith]
-  rarely-creates: [math, scf on tensors, index, tensor.expand_shape, tensor.collapse_shape,
-                   tosa.reshape, tosa.const_shape, tosa.const]
+  rarely-creates: [linalg on tensors, tensor, arith, math, scf on tensors, index, tosa.reshape, tosa.const_shape, tosa.const]
   cases:
+    - has: [tosa.add, tosa.sub, tosa.mul, tosa.clamp, tosa.maximum, tosa.minimum, tosa.negate, tosa.reciprocal,
+            tosa.select, tosa.cast, tosa.equal, tosa.greater, tosa.greater_equal, tosa.intdiv, tosa.bitwise_and,
+            tosa.bitwise_or, tosa.bitwise_xor, tosa.logical_and, tosa.logical_or, tosa.logical_not, tosa.argmax,
+            tosa.gather, tosa.resize, tosa.reverse, tosa.tile, tosa.rescale, tosa.table, tosa.abs, tosa.sigmoid]
+      may-create: [linalg.generic on tensors, tensor, arith]
     - has: [tosa.exp, tosa.log, tosa.tanh, tosa.sigmoid, tosa.pow, tosa.rsqrt, tosa.sin, tosa.cos,
-            tosa.ceil, tosa.floor, tosa.abs]
-      may-create: [math]
-    - {has: [tosa.erf], may-create: [math.erf]}
-    - {has: [tosa.rescale, tosa.mul], rarely-creates: [tosa.apply_scale]}
+            tosa.ceil, tosa.floor]
+      may-create: [linalg.generic on tensors, tensor, math]
+    - {has: [tosa.erf], may-create: [linalg.generic on tensors, tensor, math.erf]}
+    - {has: [tosa.rescale], may-create: [tosa.apply_scale]}
+    - {has: [tosa.mul], rarely-creates: [tosa.apply_scale]}
     - has: [tosa.reduce_sum, tosa.reduce_max, tosa.reduce_min, tosa.reduce_product, tosa.reduce_all,
             tosa.reduce_any]
-      may-create: [tensor.expand_shape]
+      may-create: [linalg.reduce on tensors, linalg.reduce<reduction> on tensors, tensor.expand_shape, arith]
 tosa-to-linalg-pipeline:
   kind: lowering
-  # It canonicalizes whatever there is.
-  needs: [tosa, vector]
-  simplifies: true
-  removes: [tosa]
-  keeps: [tosa.const, tosa.const_shape, tosa.apply_scale, tosa.concat, tosa.reshape, tosa.slice,
-          tosa.pad, tosa.cond_if, tosa.while_loop, tosa.yield]
-  may-create: [linalg on tensors, tensor, arith]
-  rarely-creates: [math, scf on tensors, index, tosa, vector, linalg.<computed-index> on tensors]
+  acts-as: [canonicalize, tosa-optional-decompositions, tosa-infer-shapes, tosa-make-broadcastable,
+            tosa-to-linalg-named, tosa-layerwise-constant-fold, tosa-to-linalg]
 tosa-infer-shapes: {kind: cleanup, needs: [tosa], rarely-creates: [tensor.cast]}
 tosa-make-broadcastable: {kind: cleanup, needs: [tosa], rarely-creates: [tosa.reshape, tosa.const_shape]}
 tosa-optional-decompositions:
   kind: lowering
   needs: [tosa.transpose_conv2d, tosa.depthwise_conv2d]
-  may-remove: [tosa]
+  folds: true
+  may-remove: [tosa.transpose_conv2d, tosa.depthwise_conv2d]
+  rarely-removes: [tosa]
   rarely-creates: [tosa, tosa.const_shape]
+  cases:
+    - {has: [tosa.transpose_conv2d], may-create: [tosa.conv2d]}
 tosa-layerwise-constant-fold: {kind: cleanup, needs: [tosa], simplifies: true, rarely-creates: [tosa]}
-tosa-reduce-transposes: {needs: [tosa.transpose], may-remove: [tosa], rarely-creates: [tosa]}
+tosa-reduce-transposes: {needs: [tosa.transpose], may-remove: [tosa.transpose], rarely-removes: [tosa], rarely-creates: [tosa]}
 tosa-validate: {kind: cleanup, needs: [tosa]}
 tosa-attach-target: {kind: cleanup}
+tosa-arith-const-to-tosa-const:
+  kind: lowering
+  needs: [arith.constant on tensors]
+  may-remove: [arith.constant on tensors]
+  may-create: [tosa.const]
+tosa-convert-integer-type-to-signless: {kind: cleanup, needs: [tosa], rarely-creates: [builtin.unrealized_conversion_cast on tensors]}
+tosa-narrow-f64-to-f32: {kind: cleanup, needs: [tosa], rarely-removes: [tosa], rarely-creates: [tosa]}
+tosa-narrow-i64-to-i32: {kind: cleanup, needs: [tosa], rarely-removes: [tosa], rarely-creates: [tosa]}
 
 # --- linalg and tensors
 
@@ -81,21 +102,27 @@ convert-elementwise-to-linalg:
   removes: [arith on tensors, math on tensors, complex on tensors]
   keeps: [arith.constant]
   scalarizes: true
-  rarely-creates: [arith.select on tensors]
-  may-create: [linalg.generic on tensors, tensor]
+  rarely-creates: [arith.select on tensors, linalg.generic on tensors, tensor]
+  cases:
+    - has: [math on tensors, complex on tensors, arith.addf on tensors, arith.subf on tensors, arith.mulf on tensors,
+            arith.divf on tensors, arith.negf on tensors, arith.addi on tensors, arith.subi on tensors,
+            arith.muli on tensors, arith.maximumf on tensors, arith.minimumf on tensors, arith.cmpf on tensors,
+            arith.cmpi on tensors, arith.sitofp on tensors, arith.extf on tensors, arith.truncf on tensors]
+      may-create: [linalg.generic on tensors, tensor]
 convert-tensor-to-linalg:
-  kind: lowering
-  needs: [tensor.pad]
-  may-remove: [tensor.pad]
-  may-create: [linalg.fill on tensors, tensor, tensor.insert_slice, arith]
+  removes: [tensor.pad]
+  may-create: [linalg.fill on tensors, tensor, tensor.insert_slice]
+  rarely-creates: [arith, affine.apply]
 linalg-generalize-named-ops:
   kind: lowering
   needs: [linalg]
-  may-remove: [linalg]
+  folds: true
+  may-remove: [linalg.matmul, linalg.batch_matmul]
+  rarely-removes: [linalg]
   may-create: [linalg.generic]
   rarely-creates: [arith, math, complex]
-linalg-specialize-generic-ops: {needs: [linalg.generic], may-remove: [linalg, arith, math], may-create: [linalg]}
-linalg-morph-ops: {kind: cleanup, needs: [linalg], may-remove: [linalg, arith, math], may-create: [linalg], rarely-creates: [arith, math]}
+linalg-specialize-generic-ops: {needs: [linalg.generic], simplifies: true, may-create: [linalg]}
+linalg-morph-ops: {kind: cleanup, needs: [linalg], simplifies: true, may-create: [linalg], rarely-creates: [arith, math]}
 linalg-fuse-elementwise-ops:
   needs: [linalg on tensors]
   simplifies: true
@@ -107,16 +134,20 @@ linalg-fold-unit-extent-dims:
   cases:
     - {has: [linalg on tensors], rarely-creates: [tensor]}
     - {has: [linalg on buffers], rarely-creates: [memref]}
-linalg-fold-into-elementwise: {needs: [linalg], may-remove: [linalg]}
+linalg-fold-into-elementwise: {needs: [linalg], simplifies: true}
 linalg-inline-scalar-operands: {needs: [linalg on tensors], rarely-creates: [tensor.extract, arith]}
 linalg-detensorize: {needs: [linalg on tensors], simplifies: true, rarely-creates: [tensor, arith, cf]}
 linalg-block-pack-matmul:
   needs: [linalg on tensors]
-  may-remove: [linalg]
-  may-create: [linalg.generic on tensors, linalg.pack on tensors, linalg.unpack on tensors, tensor]
-  rarely-creates: [arith, affine.apply]
+  simplifies: true
+  rarely-creates: [linalg on tensors, tensor, arith, affine.apply]
+  cases:
+    - has: [linalg.matmul on tensors, linalg.batch_matmul on tensors]
+      option: block-factors
+      may-remove: [linalg.matmul, linalg.batch_matmul]
+      may-create: [linalg.generic on tensors, linalg.pack on tensors, linalg.unpack on tensors, tensor]
   options: {block-factors: {min: 1}, mnk-padded-multiples: {min: 1}, mnk-order: {min: 0, max: 2}}
-simplify-depthwise-conv: {needs: [linalg], may-remove: [linalg], rarely-creates: [linalg, tensor]}
+simplify-depthwise-conv: {needs: [linalg], simplifies: true, rarely-creates: [linalg, tensor]}
 fold-tensor-subset-ops: {kind: cleanup, needs: [tensor], simplifies: true, rarely-creates: [affine.apply, arith]}
 eliminate-empty-tensors: {kind: cleanup, needs: [tensor.empty], may-remove: [tensor.empty], rarely-creates: [tensor, bufferization]}
 empty-tensor-to-alloc-tensor:
@@ -153,7 +184,7 @@ one-shot-bufferize:
   needs: [tensors]
   removes: [tensor, bufferization.alloc_tensor, bufferization.materialize_in_destination,
             bufferization.dealloc_tensor, arith.constant on tensors, ml_program]
-  bufferizes: [linalg, scf, vector, arith.select]
+  bufferizes: [linalg, scf, vector, arith.select, arith.index_cast]
   keeps: [linalg.pack, linalg.unpack, tensor.bitcast, tensor.gather, tensor.scatter]
   may-remove: [bufferization.to_tensor, bufferization.to_buffer]
   may-create: [memref, memref.alloc, memref.copy]
@@ -166,13 +197,22 @@ one-shot-bufferize:
       rarely-creates: [bufferization.to_buffer on tensors, bufferization.to_tensor on tensors]
     - has: [tensor.extract_slice, tensor.insert_slice, tensor.parallel_insert_slice, tensor.pad, tensor.concat]
       may-create: [memref.subview]
+    - {has: [tensor.<computed-layout>], may-create: [memref.subview<computed-layout>]}
+    # By default, nothing is known of the layout of an argument.
+    - {has: [tensor.<of-argument>], option: function-boundary-type-conversion=null, may-create: [memref.subview<computed-layout>]}
     - {has: [tensor.expand_shape], may-create: [memref.expand_shape]}
     - {has: [tensor.collapse_shape], may-create: [memref.collapse_shape]}
     - {has: [tensor.reshape], may-create: [memref.reshape]}
     - {has: [tensor.generate, tensor.pad, tensor.splat], may-create: [linalg on buffers]}
     - {has: [tensor.pad, tensor.concat], rarely-creates: [affine.apply]}
-    - {option: dialect-filter, unknown: true}
-    - {option: test-analysis-only=true, unknown: true}
+    - {option: allow-unknown-ops=false, rejects: [tosa on tensors, math on tensors, linalg.pack on tensors, linalg.unpack on tensors]}
+    # With either, any op on tensors may stay.
+    - option: dialect-filter
+      rarely-creates: [tensor, linalg on tensors, scf on tensors, vector on tensors, arith on tensors, func on tensors,
+                       cf on tensors, ml_program on tensors, bufferization on tensors]
+    - option: test-analysis-only=true
+      rarely-creates: [tensor, linalg on tensors, scf on tensors, vector on tensors, arith on tensors, func on tensors,
+                       cf on tensors, ml_program on tensors, bufferization on tensors]
   separable:
     only: [affine, arith, bufferization, cf, complex, func, index, linalg, math, memref, scf, tensor, ub, vector]
     # Equal constants become one global, and the others are numbered.

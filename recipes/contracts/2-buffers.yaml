@@ -5,7 +5,8 @@ deallocate:
   role: deallocation
   needs: [buffers]
   waits-for: [tensors]
-  may-remove: [memref, bufferization.clone]
+  may-remove: [bufferization.clone, memref.realloc, memref.dealloc, func.<borrowed-result>]
+  rarely-removes: [memref]
   may-create: [memref.dealloc]
   rarely-creates: [memref, arith, scf.if, cf, func]
   advice: deallocation frees buffers, so it follows bufferization; of its strategies, `liveness` and `arena` take any control flow
@@ -28,12 +29,15 @@ buffer-deallocation-pipeline:
   needs: [buffers]
   waits-for: [tensors]
   rejects: [cf.<loop>]
+  acts-as: [canonicalize]
   removes: [memref.realloc]
   may-create: [memref.dealloc]
   rarely-creates: [memref, arith, scf, func, cf, bufferization.clone]
   advice: upstream's deallocation needs buffers and structured loops; `deallocate` also takes loops of branches
   cases:
-    - {has: [memref.realloc], may-create: [memref.subview, scf.if, arith]}
+    - {has: [memref.realloc], may-create: [memref.subview, arith]}
+    # The caller frees each result, so it must get a copy.
+    - {has: [func.return<borrowed-result> on buffers], may-create: [bufferization.clone]}
 ownership-based-buffer-deallocation:
   kind: cleanup
   role: deallocation
@@ -41,9 +45,12 @@ ownership-based-buffer-deallocation:
   needs: [buffers]
   waits-for: [tensors]
   rejects: [cf.<loop>]
-  may-create: [bufferization.dealloc on buffers, memref, arith]
-  rarely-creates: [scf.if, cf, bufferization.clone]
+  may-create: [memref, arith]
+  rarely-creates: [scf.if, cf, bufferization.clone, bufferization.dealloc on buffers]
   advice: upstream's deallocation needs buffers and structured loops; `deallocate` also takes loops of branches
+  cases:
+    - {has: [memref.alloc], may-create: [bufferization.dealloc on buffers]}
+    - {has: [func.return<borrowed-result> on buffers], may-create: [bufferization.clone]}
 buffer-deallocation-simplification:
   kind: cleanup
   function-local: true
@@ -55,9 +62,10 @@ bufferization-lower-deallocations:
   rarely-creates: [memref, scf, func]
 convert-bufferization-to-memref:
   removes: [bufferization.clone, bufferization.dealloc]
-  may-create: [memref, memref.copy, arith]
+  may-create: [memref, memref.copy]
+  rarely-creates: [arith]
   cases:
-    - {has: [bufferization.dealloc], may-create: [scf.if], rarely-creates: [scf, func]}
+    - {has: [bufferization.dealloc], may-create: [scf.if, arith], rarely-creates: [scf, func]}
 optimize-allocation-liveness: {needs: [memref.dealloc]}
 buffer-hoisting: {needs: [memref.alloc, memref.alloca], idempotent: true}
 buffer-loop-hoisting: {needs: [memref.alloc, memref.alloca], idempotent: true}
@@ -66,8 +74,17 @@ promote-buffers-to-stack:
   idempotent: true
   may-remove: [memref.alloc]
   may-create: [memref.alloca]
-buffer-results-to-out-params: {needs: [buffers], may-remove: [memref], rarely-creates: [memref, arith]}
-drop-equivalent-buffer-results: {kind: cleanup, needs: [buffers], may-remove: [func], rarely-creates: [memref.cast, func]}
+buffer-results-to-out-params:
+  needs: [buffers]
+  may-remove: [func.<borrowed-result>]
+  rarely-removes: [memref]
+  rarely-creates: [memref, arith]
+drop-equivalent-buffer-results:
+  kind: cleanup
+  needs: [buffers]
+  may-remove: [func.<borrowed-result>]
+  rarely-removes: [func]
+  rarely-creates: [memref.cast, func]
 
 expand-realloc:
   removes: [memref.realloc]
@@ -83,11 +100,14 @@ inline-alloca-scopes:
   may-create: [llvm]
 expand-strided-metadata:
   function-local: true
+  folds: true
   removes: [memref.subview, memref.expand_shape, memref.collapse_shape]
   needs: [memref.subview, memref.expand_shape, memref.collapse_shape, memref.extract_strided_metadata]
   may-remove: [memref.extract_strided_metadata]
-  may-create: [memref, affine.apply]
-  rarely-creates: [arith, affine.min]
+  may-create: [memref]
+  rarely-creates: [arith, affine.apply, affine.min]
+  cases:
+    - {has: [memref.<computed-layout>], may-create: [affine.apply]}
 memref-expand:
   kind: lowering
   needs: [memref.reshape, memref.atomic_rmw]
@@ -95,19 +115,29 @@ memref-expand:
   may-create: [memref, arith]
 fold-memref-alias-ops:
   kind: cleanup
+  folds: true
   needs: [memref.subview, memref.expand_shape, memref.collapse_shape]
   may-remove: [memref.subview, memref.expand_shape, memref.collapse_shape]
-  may-create: [affine.apply]
   rarely-creates: [affine, arith]
-flatten-memref: {kind: cleanup, needs: [buffers], may-remove: [memref], may-create: [memref, affine.apply], rarely-creates: [arith]}
+  cases:
+    - {has: [memref.<computed-layout>], may-create: [affine.apply]}
+flatten-memref:
+  kind: cleanup
+  needs: [buffers]
+  simplifies: true
+  may-create: [memref]
+  rarely-creates: [affine.apply, arith]
 normalize-memrefs:
   kind: lowering
   needs: [memref]
   may-remove: [memref.<non-strided-layout>]
   rarely-creates: [affine.apply, arith]
 memref-emulate-wide-int:
-  unknown: true
+  kind: lowering
+  acts-as: [arith-emulate-wide-int]
+  rarely-creates: [memref]
   options: {widest-int-supported: {power-of-two: true, min: 2}}
+bubble-down-memory-space-casts: {kind: cleanup, needs: [memref.memory_space_cast], simplifies: true}
 mem2reg: {kind: cleanup, simplifies: true, rarely-creates: [arith, ub, llvm]}
 sroa: {kind: cleanup, simplifies: true, rarely-creates: [arith]}
 generate-runtime-verification:

@@ -10,7 +10,8 @@ inline-flow-dispatches:
 rematerialize:
   options: {within: {names: op}}
   needs: [linalg on tensors]
-  may-remove: [linalg, tensor, arith, math]
+  may-remove: [tensor]
+  rarely-removes: [linalg, arith, math]
   may-create: [linalg.generic on tensors]
   rarely-creates: [linalg on tensors, tensor, arith, math, affine.apply]
   advice: it works on tensors, so it must come before bufferization
@@ -26,56 +27,69 @@ batch:
   needs: [enzyme.batch, func.func]
   removes: [enzyme.batch]
   cases:
-    - {has: [enzyme.batch], may-create: [func.call on tensors, linalg on tensors, tensor], unknown: true}
-    - {option: function, may-create: [func.func on tensors, linalg on tensors, tensor], unknown: true}
+    - {has: [enzyme.batch], acts-as: [enzyme-batch]}
+    - option: function
+      may-create: [func.func on tensors, linalg on tensors, tensor]
+      rarely-creates: [func, func on tensors, arith, arith on tensors, math, math on tensors, complex on tensors, scf,
+                       scf on tensors, cf, cf on tensors, affine.apply, memref, bufferization on tensors, ub, ub on tensors]
 enzyme-batch:
   removes: [enzyme.batch]
-  may-create: [func.call on tensors, linalg on tensors, tensor]
-  unknown: true
+  may-create: [func.call on tensors, func.func on tensors, linalg on tensors, tensor]
+  rarely-creates: [func, func on tensors, arith, arith on tensors, math, math on tensors, complex on tensors, scf,
+                   scf on tensors, cf, cf on tensors, affine.apply, memref, bufferization on tensors, ub, ub on tensors]
 differentiate:
   kind: lowering
   needs: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives, func.func]
   removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]
   cases:
-    - {has: [enzyme.fwddiff, enzyme.autodiff], may-create: [func.func, arith], unknown: true}
-    - {option: function, may-create: [func.func, arith], unknown: true}
+    - {has: [enzyme.fwddiff, enzyme.autodiff], acts-as: [enzyme-wrap]}
+    - {option: function, acts-as: [enzyme-wrap]}
     - {option: keep-ignored, has: [enzyme.ignore_derivatives], may-create: [func.func, func.return, func.call]}
 enzyme:
   removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]
+  acts-as: [enzyme-wrap]
+# The function stays, and its derivative is of the same dialects, but for tapes and sums.
+enzyme-wrap:
+  kind: lowering
+  needs: [func.func]
   may-create: [func.func, arith]
-  unknown: true
+  rarely-creates: [func, math, complex, scf, cf, memref, linalg on buffers, affine.apply, ub, llvm]
+  cases:
+    - has: [tensors, scf, affine, cf]
+      rarely-creates: [func on tensors, arith on tensors, math on tensors, linalg on tensors, tensor, scf on tensors,
+                       cf on tensors, bufferization on tensors]
 
 cpu-fuse:
   needs: [linalg on tensors]
-  may-remove: [linalg, tensor, arith, math]
+  may-remove: [tensor]
+  rarely-removes: [linalg, arith, math]
   may-create: [linalg on tensors]
   rarely-creates: [tensor, arith, math, affine.apply]
 cpu-reuse-buffers: {needs: [memref.dealloc]}
 # What these generate depends on the shapes and on the machine.
-cpu-tile-contractions: {needs: [linalg on buffers], unknown: true, options: {threads: {min: 1, max: 4096}}}
-cpu-vectorize: {needs: [linalg on buffers, memref.copy], unknown: true, options: {threads: {min: 1, max: 4096}}}
+cpu-tile-contractions:
+  needs: [linalg on buffers]
+  may-remove: [linalg]
+  rarely-removes: [arith, math, memref]
+  rarely-creates: [linalg, vector, scf, memref, arith, math, affine.apply, func, omp, llvm, ub]
+  cases:
+    - {has: [linalg.matmul, linalg.batch_matmul], may-create: [vector, scf.for, arith]}
+  options: {threads: {min: 1, max: 4096}}
+cpu-vectorize:
+  needs: [linalg on buffers, memref.copy]
+  may-remove: [linalg, memref.copy]
+  rarely-removes: [arith, math, memref]
+  may-create: [vector, scf.for, arith]
+  rarely-creates: [scf, memref, math, affine.apply, omp, llvm, ub]
+  options: {threads: {min: 1, max: 4096}}
 cpu-expand-math:
   kind: lowering
   needs: [math]
   may-remove: [math]
   may-create: [arith, math]
 
-safe-canonicalize:
-  kind: cleanup
-  function-local: true
-  idempotent: true
-  simplifies: true
-  may-remove: [builtin.unrealized_conversion_cast, bufferization]
-  cases:
-    - {has: [tensor, linalg on tensors, scf on tensors, bufferization], rarely-creates: [tensor, arith, affine.apply, linalg on tensors]}
-    - {has: [buffers], rarely-creates: [memref, arith]}
-    - {has: [scf, cf, affine, math, complex, index], rarely-creates: [arith, cf]}
-    - {has: [vector], rarely-creates: [vector, arith, ub.poison]}
-    - {has: [affine], rarely-creates: [affine]}
-    - {has: [arith], rarely-creates: [arith]}
-    - {has: [tosa], rarely-creates: [tosa, tensor]}
-    - {has: [llvm], rarely-creates: [llvm]}
-safe-cse: {kind: cleanup, function-local: true, idempotent: true}
+safe-canonicalize: {kind: cleanup, function-local: true, idempotent: true, acts-as: [canonicalize]}
+safe-cse: {kind: cleanup, function-local: true, idempotent: true, folds: true}
 safe-inline:
   kind: cleanup
   simplifies: true
@@ -86,11 +100,7 @@ safe-elementwise-to-linalg:
   kind: lowering
   function-local: true
   needs: [arith on tensors, math on tensors, complex on tensors]
-  removes: [arith on tensors, math on tensors, complex on tensors]
-  keeps: [arith.constant]
-  scalarizes: true
-  rarely-creates: [arith.select on tensors]
-  may-create: [linalg.generic on tensors, tensor]
+  acts-as: [convert-elementwise-to-linalg]
 bufferize-tensors:
   kind: lowering
   needs: [tensors]
@@ -120,16 +130,7 @@ avoid-unsound-folds:
     - {has: [index], may-create: [arith]}
     - {has: [complex], may-create: [complex.create, complex.re, complex.im, arith], rarely-creates: [math]}
     - {has: [tosa.add, tosa.mul, tosa.negate], may-create: [linalg on tensors, tensor, arith], rarely-creates: [scf on tensors, index]}
-safe-lower-affine:
-  function-local: true
-  removes: [affine]
-  may-create: [arith]
-  cases:
-    - {has: [affine.for], creates: [scf.for]}
-    - {has: [affine.if], may-create: [scf.if]}
-    - {has: [affine.parallel], may-create: [scf.parallel]}
-    - {has: [affine.load, affine.store, affine.prefetch, affine.dma_start], may-create: [memref]}
-    - {has: [affine.vector_load, affine.vector_store], may-create: [vector]}
+safe-lower-affine: {kind: lowering, function-local: true, needs: [affine], acts-as: [lower-affine]}
 expand-views:
   function-local: true
   removes: [memref.subview, memref.expand_shape, memref.collapse_shape]
@@ -141,11 +142,13 @@ legalize-for-llvm:
   needs: [func, arith, math, memref, scf, vector]
   cases:
     - {has: [scf.for, math.ipowi, math.fpowi], may-create: [arith]}
-    - {has: [arith.truncf], rarely-creates: [arith, math.absf]}
+    - {has: [arith, math], rarely-creates: [arith, math.absf]}
     - {has: [scf.index_switch], may-create: [scf.execute_region, cf.switch, arith]}
     - {has: [math.log1p, math.expm1], may-create: [func.func, func.call], rarely-creates: [arith, vector]}
-    - {has: [vector.scan, vector.transfer_write], may-create: [vector, arith]}
+    - {has: [vector.scan], may-create: [vector, arith]}
+    - {has: [vector], rarely-creates: [vector, vector.<general-transfer>, arith, ub.poison]}
     - {has: [memref], rarely-creates: [memref, arith]}
+    - {has: [memref.generic_atomic_rmw], rarely-creates: [builtin.unrealized_conversion_cast]}
 release-stack-in-loops:
   kind: lowering
   needs: [buffers]
@@ -161,6 +164,10 @@ serialize-async:
   cases:
     - {has: [async.func], may-create: [func]}
     - {has: [tensors], rarely-creates: [func on tensors]}
+squeeze-tosa-conditions:
+  kind: lowering
+  needs: [tosa.cond_if, tosa.while_loop]
+  rarely-creates: [tensor.cast, tensor.collapse_shape]
 lower-ml-program:
   removes: [ml_program]
   may-create: [arith.constant on tensors, arith.constant, memref, bufferization.to_tensor on tensors,
@@ -175,6 +182,6 @@ lower-quant:
 copy-sparse-inits:
   kind: cleanup
   needs: [linalg on tensors]
-  rarely-creates: [bufferization.alloc_tensor on tensors]
+  rarely-creates: [bufferization.alloc_tensor on tensors, linalg.fill on tensors, arith.constant]
 erase-transform-schedule: {removes: [transform, pdl], may-remove: [builtin.module]}
 test-transform-dialect-erase-schedule: {removes: [transform, pdl], may-remove: [builtin.module]}

@@ -33,6 +33,10 @@ properties:
     description: What other passes need, remove and create
     type: object
     additionalProperties: {$ref: "#/definitions/contract"}
+  acknowledge:
+    description: Names of hazards that need no warning
+    type: [array, string]
+    items: {type: string}
   tests:
     description: What `pipeline-run test` checks
     type: array

@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""The page on checks names every key of a contract, and every feature of the IR."""
+"""The page on checks names every key of a contract, every feature and every trigger."""
 
 import re
 
@@ -7,8 +7,9 @@ import manual
 
 page = (manual.ROOT / "docs/checks.md").read_text()
 for source, pattern in [("core/registry/Contract.cpp", r'(?m)^ {4}\{"([a-z-]+)", "'),
-                        ("core/ir/Inventory.cpp", r'found\("([^"]+)"\)')]:
+                        ("core/ir/Features.cpp", r'"(\w+\.<[a-z-]+>)"'),
+                        ("core/check/Triggers.cpp", r'(?m)^ {4}\{"([a-z-]+)", ')]:
     names = re.findall(pattern, (manual.ROOT / source).read_text())
     assert names, f"{source} holds no names"
-    missing = [name for name in names if f"| `{name}` |" not in page]
+    missing = [name for name in names if f"`{name}`" not in page]
     assert not missing, f"docs/checks.md lacks {missing}"

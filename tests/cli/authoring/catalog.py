@@ -33,7 +33,7 @@ same("anchor: func.func" in run("describe", "affine-loop-tile"), True, "anchor")
 
 plan = query("explain", write("r.yaml", "pipeline: [sccp, {stage: s, steps: [include: cleanup]}]"))
 same([(step["number"], step["name"]) for step in plan["steps"]],
-     [(1, "sccp"), (2, "canonicalize"), (3, "cse")], "explain")
+     [(1, "sccp"), (2, "safe-canonicalize"), (3, "safe-cse")], "explain")
 same("convert-" in run("explain", "llvm", "in.mlir"), True, "what lower-to picks")
 
 run("new", "my recipe.yaml")

@@ -112,22 +112,24 @@ for status, text, pipeline, ir in [
 
 # Dead or foldable code needs no lowering, so it is never an error.
 DEAD = "func.func @f(%x: f32) -> f32 {\n %y = math.erf %x : f32\n return %x : f32\n}"
-expect(0, "may be missed", {"target": "llvm", "pipeline": ["cse", "convert-to-llvm"]}, DEAD)
+expect(0, "may be missed", {"target": "llvm", "pipeline": ["convert-to-llvm"]}, DEAD)
+expect(0, "", {"target": "llvm", "pipeline": ["cse", "convert-to-llvm"]}, DEAD)
 LIVE = DEAD.replace("return %x", "return %y")
 expect(2, "add `convert-math-to-libm`", {"target": "llvm", "pipeline": ["convert-to-llvm"]}, LIVE)
 
-# A pass with no contract only makes the checker less sure, until the recipe gives it one.
-UNKNOWN = {"target": "llvm", "pipeline": ["convert-shape-to-std"]}
-expect(0, "", UNKNOWN, LIVE)
+# A pass that may do anything only makes the checker less sure, until a contract says more.
+UNKNOWN = {"target": "llvm", "pipeline": ["convert-shape-to-std"],
+           "contracts": {"convert-shape-to-std": {"unknown": True}}}
+expect(0, "loses track of the IR at step 1", UNKNOWN, LIVE, "--strict")
 expect(1, "1 math.erf, from the input; `convert-math-to-libm` lowers it", UNKNOWN, LIVE,
        command="run")
 expect(2, "which step 1 (convert-shape-to-std) cannot handle",
        {**UNKNOWN, "contracts": {"convert-shape-to-std": {"rejects": ["tensor"]}}}, TENSORS)
 expect(1, "scf.for, created by step 2 (lower-affine)",
-       {"target": "llvm", "pipeline": ["convert-shape-to-std", "lower-affine"]}, BUFFERS,
-       command="run")
+       {**UNKNOWN, "pipeline": ["convert-shape-to-std", "lower-affine"]}, BUFFERS, command="run")
 expect(0, "the anchor 'gpu.module' matches no op",
-       {"pipeline": ["convert-shape-to-std", "gpu.module(cse)"]}, BUFFERS, command="run")
+       {**UNKNOWN, "target": None, "pipeline": ["convert-shape-to-std", "gpu.module(cse)"]},
+       BUFFERS, command="run")
 
 FOREIGN = 'func.func @f() {\n "my.op"() : () -> ()\n return\n}'
 LOWER = {"pipeline": [{"lower-to": "llvm"}]}

@@ -4,7 +4,9 @@
 // contract admits.
 
 #include "core/check/Forecast.h"
+#include "core/check/Triggers.h"
 #include "core/ir/Chunks.h"
+#include "core/ir/Features.h"
 #include "tests/support/Catch.h"
 #include "tests/support/Engine.h"
 
@@ -140,7 +142,9 @@ static std::vector<Plan> planEachContract(Engine &engine) {
         spellings.insert(name + "{" + effects.option + "=" +
                          effects.optionValue + "}");
     for (const std::string &spelling : spellings)
-      plans.push_back(*engine.plan("pipeline: '" + spelling + "'"));
+      if (std::optional<Plan> plan =
+              engine.plan("pipeline: '" + spelling + "'"))
+        plans.push_back(std::move(*plan));
   }
   return plans;
 }
@@ -158,8 +162,8 @@ static std::vector<std::string> findSurprises(const OpSet &expected,
           std::array{"yield", "return", "condition", "reduce", "terminator",
                      "in_parallel"},
           [&](StringRef end) { return StringRef(kind.name).ends_with(end); });
-      return (sameForm &&
-              (known.name == kind.name || known.name == kind.dialect())) ||
+      return (sameForm && (withoutFeature(known.name) == kind.name ||
+                           known.name == kind.dialect())) ||
              (isTerminator && known.dialect() == kind.dialect());
     };
     if (!kind.isFeature() &&
@@ -293,17 +297,35 @@ TEST_CASE("built-in contracts name only what exists") {
       OpKind kind{pattern.name};
       CHECK(
           (kind.name.empty() || engine.registry().hasDialect(kind.dialect())));
-      CHECK((kind.isDialect() ||
-             llvm::is_contained(featureNames(), kind.name) ||
-             engine.registry().findOp(kind.name)));
+      CHECK((!kind.isFeature() ||
+             llvm::is_contained(featureNames(), withoutOp(kind.name))));
+      StringRef op = withoutFeature(kind.name);
+      CHECK((!op.contains('.') || engine.registry().findOp(op)));
     });
     for (const auto &[option, rule] : contract->options)
       CHECK((rule.agreesOn || (pass && pass->findOption(option))));
     if (contract->separable)
       for (const std::string &option : contract->separable->options)
         CHECK(pass->findOption(option));
-    for (const ContractCase &effects : contract->cases)
+    for (const ContractCase &effects : contract->cases) {
       CHECK((effects.option.empty() ||
              (pass && pass->findOption(effects.option))));
+      for (const std::string &inner : effects.actsAs)
+        CHECK((engine.registry().findPass(inner) &&
+               engine.registry().findContract(inner)));
+    }
+    for (const Hazard &hazard : contract->hazards) {
+      CHECK((hazard.option.empty() || pass->findOption(hazard.option)));
+      CHECK((hazard.trigger.empty() ||
+             llvm::is_contained(triggerNames(), hazard.trigger)));
+    }
+  }
+}
+
+TEST_CASE("every pass has a contract") {
+  Engine engine;
+  for (const std::string &name : engine.registry().passNames()) {
+    INFO(name);
+    CHECK(engine.registry().findContract(name));
   }
 }
