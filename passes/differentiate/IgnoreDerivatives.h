@@ -24,6 +24,21 @@ bool ignoresDerivatives(mlir::Operation *op);
 /// Turns each `enzyme.ignore_derivatives` into a marked call to an identity.
 void lowerIgnoreDerivatives(mlir::ModuleOp module, FunctionTable &functions);
 
+// A front end can spell a custom rule as f(x0) + J(x0) (x - x0), where x0 is x
+// with no derivative. The second derivative of that is zero, and wrong. So the
+// front end names the rule on the op that gives x0:
+//
+//   enzyme.ignore_derivatives %x {pipeline_run.first_order_rule = "softplus"}
+
+/// Notes that the rules in `derivative`, and in the functions that were made
+/// for it, have served for their one derivative.
+void spendFirstOrderRules(mlir::func::FuncOp derivative,
+                          mlir::func::FuncOp primal, FunctionTable &functions);
+
+/// Fails, with an error, if `function` reaches a rule that is spent.
+mlir::LogicalResult checkFirstOrderRules(mlir::func::FuncOp function,
+                                         FunctionTable &functions);
+
 /// Removes both forms.
 void eraseIgnoreDerivatives(mlir::ModuleOp module, FunctionTable &functions);
 

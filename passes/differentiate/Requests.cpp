@@ -5,6 +5,7 @@
 #include "passes/differentiate/Requests.h"
 
 #include "passes/batch/Batching.h"
+#include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/analysis/Legality.h"
 
 using namespace mlir;
@@ -67,9 +68,14 @@ FailureOr<func::FuncOp> RequestResolver::derive(const Request &request,
            << "', which has no body";
   if (std::string reason = explainOverride(function); !reason.empty())
     return emitError(request.origin.value_or(function.getLoc()), reason);
-  if (failed(checkTypes(request)) || failed(resolve(function)))
+  if (failed(checkTypes(request)) || failed(resolve(function)) ||
+      failed(checkFirstOrderRules(function, functions)))
     return failure();
-  return createDerivative(request, name, functions);
+  FailureOr<func::FuncOp> derivative =
+      createDerivative(request, name, functions);
+  if (succeeded(derivative))
+    spendFirstOrderRules(*derivative, function, functions);
+  return derivative;
 }
 
 /// Leaves no derivative or batch op in `function` or anything that it reaches.
