@@ -4,9 +4,12 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+
+#include <mutex>
 
 using namespace llvm;
 
@@ -142,6 +145,16 @@ void define(StringRef text, const Function &sibling, Module &module) {
   appendToCompilerUsed(module, function);
 }
 
+/// Only x86's back end expands conversions between floats and integers of over
+/// 128 bits unasked. The others abort, for want of a function to call.
+void expandWideConversions() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    StringRef name = "expand-fp-convert-bits";
+    cl::getRegisteredOptions().lookup(name)->addOccurrence(0, name, "128");
+  });
+}
+
 /// The back end calls the run time for integers of 65 to 128 bits, but expands
 /// wider ones in place. So `instruction` is done on 129 bits.
 void widen(Instruction &instruction) {
@@ -192,6 +205,7 @@ void widen(Instruction &instruction) {
 } // namespace
 
 void avoidCompilerRuntime(Module &module) {
+  expandWideConversions();
   const Function *halfUser = nullptr, *bfloatUser = nullptr,
                  *powerUser = nullptr;
   for (Function &function : module) {

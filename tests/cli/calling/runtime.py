@@ -72,7 +72,8 @@ def around_ties(lower, upper, dtype):
 
 
 np.seterr(all="ignore")
-bits = np.array([*range(0, 1 << 16, 61), 0x3FF, 0x400, 0x7BFE, 0x7BFF, 0x7C00, 0x8000, 0xFC00], np.uint16)
+bits = np.array([*range(0, 1 << 16, 61), 0x3FF, 0x400, 0x7BFE, 0x7BFF, 0x7C00, 0x8000, 0xFC00],
+                np.uint16)
 halves = bits.view(np.float16)
 assert_same(convert("float_of_half", halves, np.float32), halves.astype(np.float32))
 for name, dtype in [("half_of_float", np.float32), ("half_of_double", np.float64)]:
@@ -83,7 +84,8 @@ for name, dtype in [("half_of_float", np.float32), ("half_of_double", np.float64
 bits = bits[bits & 0x7FFF < 0x7F7F]
 lower, upper = ((b.astype(np.uint32) << 16).view(np.float32) for b in (bits, bits + 1))
 for name, dtype in [("bfloat_of_float", np.float32), ("bfloat_of_double", np.float64)]:
-    for values, expected in zip(around_ties(lower, upper, dtype), (bits, bits + bits % 2, bits + 1)):
+    rounded = bits, bits + bits % 2, bits + 1
+    for values, expected in zip(around_ties(lower, upper, dtype), rounded):
         np.testing.assert_array_equal(convert(name, values, np.uint16), expected)
 
 
@@ -96,7 +98,8 @@ for a in (0, 7, -7, 3**70, -3**70, 2**127 - 1, -2**127, 2**100 + 2**47, 2**100 +
         assert call("quotient", wide(a, b)) == wide(int(Fraction(a, b)))
         assert call("remainder", wide(a, b)) == wide(a % 2**128 % (b % 2**128))
     assert np.frombuffer(call("double_of_wide", wide(a)))[0] == float(a)
-    assert np.frombuffer(call("float_of_unsigned", wide(a)), np.float32)[0] == np.float32(float(a % 2**128))
+    single = np.frombuffer(call("float_of_unsigned", wide(a)), np.float32)[0]
+    assert single == np.float32(float(a % 2**128))
 for x in (0.0, -0.75, 2.5, -1e30, 1.5e38):
     assert call("wide_of_double", np.float64(x).tobytes()) == wide(int(x))
 assert call("wide_of_half", np.float16(-1000.5).tobytes()) == wide(-1000)
