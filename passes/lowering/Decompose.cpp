@@ -116,6 +116,21 @@ static void decompose(UnrealizedConversionCastOp cast, RewriterBase &rewriter) {
     castEachElement(cast, rewriter);
 }
 
+static void decompose(linalg::WinogradFilterTransformOp op,
+                      RewriterBase &rewriter) {
+  (void)linalg::decomposeWinogradFilterTransformOp(rewriter, op);
+}
+
+static void decompose(linalg::WinogradInputTransformOp op,
+                      RewriterBase &rewriter) {
+  (void)linalg::decomposeWinogradInputTransformOp(rewriter, op);
+}
+
+static void decompose(linalg::WinogradOutputTransformOp op,
+                      RewriterBase &rewriter) {
+  (void)linalg::decomposeWinogradOutputTransformOp(rewriter, op);
+}
+
 /// Upstream's expansion swaps the bounds, and always gives the upper one.
 static void decompose(math::ClampFOp clamp, RewriterBase &rewriter) {
   Value raised = arith::MaximumFOp::create(rewriter, clamp.getLoc(),
@@ -163,8 +178,11 @@ struct DecomposeCompositeOpsPass
       rewriter.setInsertionPoint(op);
       llvm::TypeSwitch<Operation *>(op)
           .Case<linalg::PackOp, linalg::SoftmaxOp, linalg::UnPackOp,
-                math::ClampFOp, math::IsInfOp, math::IsNormalOp,
-                tensor::BitcastOp, tensor::GatherOp, tensor::ScatterOp,
+                linalg::WinogradFilterTransformOp,
+                linalg::WinogradInputTransformOp,
+                linalg::WinogradOutputTransformOp, math::ClampFOp,
+                math::IsInfOp, math::IsNormalOp, tensor::BitcastOp,
+                tensor::GatherOp, tensor::ScatterOp,
                 UnrealizedConversionCastOp>(
               [&](auto composite) { decompose(composite, rewriter); });
     });

@@ -4,7 +4,7 @@ def DecomposeCompositeOpsPass : Pass<"decompose-composite-ops"> {
   let summary = "Rewrite softmax, pack, unpack, gather, scatter and float class tests as simpler ops";
   let description = [{
     Upstream has no pass that lowers `linalg.softmax`, `linalg.pack`,
-    `linalg.unpack`, `tensor.bitcast`, `tensor.gather`, `tensor.scatter`,
+    `linalg.unpack`, the Winograd transforms, `tensor.bitcast`, `tensor.gather`, `tensor.scatter`,
     `math.isinf` or `math.isnormal`, and lowers `math.clampf` wrongly. A softmax
     may be on tensors or on buffers, and tiles may have dynamic sizes. A cast
     between tensors of signed, unsigned and signless integers becomes a copy.
@@ -71,6 +71,11 @@ def SafeLowerAffinePass : Pass<"safe-lower-affine"> {
                            "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
 }
 
+def LowerSCFPass : Pass<"lower-scf"> {
+  let summary = "Lower scf to cf as convert-scf-to-cf does, in time that is linear in a block's length";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect"];
+}
+
 def ExpandViewsPass : Pass<"expand-views"> {
   let summary = "Rewrite memref.subview, expand_shape and collapse_shape as reinterpret_cast";
   let description = [{
@@ -99,6 +104,11 @@ def SerializeAsyncPass : Pass<"serialize-async", "::mlir::ModuleOp"> {
                            "::mlir::memref::MemRefDialect"];
 }
 
+def SqueezeTosaConditionsPass : Pass<"squeeze-tosa-conditions"> {
+  let summary = "Give the conditions of TOSA's control flow the rank 0 that tosa-to-scf needs";
+  let dependentDialects = ["::mlir::tensor::TensorDialect"];
+}
+
 def LowerMLProgramPass : Pass<"lower-ml-program", "::mlir::ModuleOp"> {
   let summary = "Rewrite ml_program's globals as constants or memref globals, and its functions as func.func";
   let dependentDialects = ["::mlir::arith::ArithDialect",
@@ -113,8 +123,9 @@ def LowerQuantPass : Pass<"lower-quant", "::mlir::ModuleOp"> {
 }
 
 def CopySparseInitsPass : Pass<"copy-sparse-inits"> {
-  let summary = "Copy each sparse tensor that an op would update in place while it is still needed";
-  let dependentDialects = ["::mlir::bufferization::BufferizationDialect"];
+  let summary = "Give each op that the sparsifier updates in place an init with the right contents";
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::bufferization::BufferizationDialect"];
 }
 
 def EraseTransformSchedulePass : Pass<"erase-transform-schedule", "::mlir::ModuleOp"> {

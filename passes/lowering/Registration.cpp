@@ -18,11 +18,13 @@ void registerLowering(mlir::DialectRegistry &) {
   registerLegalizeForLLVMPass();
   registerLowerMLProgramPass();
   registerLowerQuantPass();
+  registerLowerSCFPass();
   registerPrepareBufferizationPass();
   registerReleaseStackInLoopsPass();
   registerSafeElementwiseToLinalgPass();
   registerSafeLowerAffinePass();
   registerSerializeAsyncPass();
+  registerSqueezeTosaConditionsPass();
   // An `mlir-opt` that loads the plugin may have its own.
   if (!mlir::PassInfo::lookup("test-transform-dialect-erase-schedule"))
     registerTestEraseSchedulePass();

@@ -8,6 +8,7 @@
 
 #include "passes/lowering/Passes.h"
 #include "passes/simplify/Slices.h"
+#include "passes/support/Index.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -21,77 +22,63 @@ namespace pipeline_run {
 #include "passes/lowering/Passes.h.inc"
 
 namespace {
-struct Layout {
-  OpFoldResult offset;
-  SmallVector<OpFoldResult> sizes, strides;
-};
-
-/// Arithmetic on indices that emits no op where the result is constant.
-struct IndexBuilder {
-  Value materialize(OpFoldResult index) {
-    return getValueOrCreateConstantIndexOp(builder, loc, index);
-  }
-  template <typename Op>
-  OpFoldResult apply(OpFoldResult lhs, OpFoldResult rhs) {
-    return getAsOpFoldResult(
-        builder.createOrFold<Op>(loc, materialize(lhs), materialize(rhs)));
-  }
-  OpFoldResult multiply(OpFoldResult lhs, OpFoldResult rhs) {
-    return apply<arith::MulIOp>(lhs, rhs);
-  }
-
-  OpBuilder builder;
-  Location loc;
+struct ViewLayout {
+  Index offset;
+  SmallVector<Index> sizes, strides;
 };
 } // namespace
 
-static Layout getLayout(memref::SubViewOp op, const Layout &source,
-                        IndexBuilder &b) {
-  Layout view{source.offset};
+static SmallVector<Index> asIndices(ImplicitLocOpBuilder &b,
+                                    ArrayRef<OpFoldResult> numbers) {
+  return llvm::map_to_vector(
+      numbers, [&](OpFoldResult number) { return Index(b, number); });
+}
+
+static ViewLayout getLayout(memref::SubViewOp op, const ViewLayout &source,
+                            ImplicitLocOpBuilder &b) {
+  ViewLayout view{source.offset};
   for (auto [start, stride] :
        llvm::zip_equal(op.getMixedOffsets(), source.strides))
-    view.offset =
-        b.apply<arith::AddIOp>(view.offset, b.multiply(start, stride));
-  SmallVector<OpFoldResult> sizes = op.getMixedSizes(),
-                            steps = op.getMixedStrides();
+    view.offset = view.offset + Index(b, start) * stride;
+  Sizes sizes = op.getMixedSizes(), steps = op.getMixedStrides();
   for (unsigned dim : getKeptDimensions(op)) {
-    view.sizes.push_back(sizes[dim]);
-    view.strides.push_back(b.multiply(steps[dim], source.strides[dim]));
+    view.sizes.emplace_back(b, sizes[dim]);
+    view.strides.push_back(Index(b, steps[dim]) * source.strides[dim]);
   }
   return view;
 }
 
-static Layout getLayout(memref::ExpandShapeOp op, const Layout &source,
-                        IndexBuilder &b) {
-  Layout view{source.offset, getMixedValues(op.getStaticOutputShape(),
-                                            op.getOutputShape(), b.builder)};
-  view.strides.assign(view.sizes.size(), b.builder.getIndexAttr(1));
+static ViewLayout getLayout(memref::ExpandShapeOp op, const ViewLayout &source,
+                            ImplicitLocOpBuilder &b) {
+  ViewLayout view{source.offset,
+                  asIndices(b, getMixedValues(op.getStaticOutputShape(),
+                                              op.getOutputShape(), b))};
+  view.strides.assign(view.sizes.size(), 1);
   for (auto [group, innermost] :
        llvm::zip_equal(op.getReassociationIndices(), source.strides)) {
     view.strides[group.back()] = innermost;
     for (int64_t dim = group.back(); dim > group.front(); --dim)
-      view.strides[dim - 1] = b.multiply(view.strides[dim], view.sizes[dim]);
+      view.strides[dim - 1] = view.strides[dim] * view.sizes[dim];
   }
   return view;
 }
 
 /// A group steps as its innermost dimension does, passing over those of size 1,
 /// whose strides may be anything.
-static Layout getLayout(memref::CollapseShapeOp op, const Layout &source,
-                        IndexBuilder &b) {
-  Layout view{source.offset};
-  OpFoldResult one = b.builder.getIndexAttr(1);
+static ViewLayout getLayout(memref::CollapseShapeOp op,
+                            const ViewLayout &source, ImplicitLocOpBuilder &b) {
+  ViewLayout view{source.offset};
   for (const ReassociationIndices &group : op.getReassociationIndices()) {
-    OpFoldResult size = source.sizes[group.front()],
-                 stride = source.strides[group.front()];
+    Index size = source.sizes[group.front()],
+          stride = source.strides[group.front()];
     for (int64_t dim : llvm::drop_begin(group)) {
-      size = b.multiply(size, source.sizes[dim]);
-      Value isUnit = b.builder.createOrFold<arith::CmpIOp>(
-          b.loc, arith::CmpIPredicate::eq, b.materialize(source.sizes[dim]),
-          b.materialize(one));
-      stride = b.builder.createOrFold<arith::SelectOp>(
-          b.loc, isUnit, b.materialize(stride),
-          b.materialize(source.strides[dim]));
+      size = size * source.sizes[dim];
+      Value extent = source.sizes[dim].materialize(b);
+      Value isUnit = b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::eq,
+                                                   extent, createIndex(b, 1));
+      Value outer = stride.materialize(b);
+      stride = {b, b.createOrFold<arith::SelectOp>(
+                       isUnit, outer, source.strides[dim].materialize(b))};
     }
     view.sizes.push_back(size);
     view.strides.push_back(stride);
@@ -105,28 +92,28 @@ static void expand(ViewOp op) {
   MemRefType type = op.getResult().getType();
   if (!cast<MemRefType>(source.getType()).isStrided() || !type.isStrided())
     return;
-  IndexBuilder b{OpBuilder(op), op.getLoc()};
-  auto metadata =
-      memref::ExtractStridedMetadataOp::create(b.builder, b.loc, source);
-  Layout view = getLayout(op,
-                          {metadata.getConstifiedMixedOffset(),
-                           metadata.getConstifiedMixedSizes(),
-                           metadata.getConstifiedMixedStrides()},
-                          b);
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto metadata = memref::ExtractStridedMetadataOp::create(b, source);
+  ViewLayout view =
+      getLayout(op,
+                {Index(b, metadata.getConstifiedMixedOffset()),
+                 asIndices(b, metadata.getConstifiedMixedSizes()),
+                 asIndices(b, metadata.getConstifiedMixedStrides())},
+                b);
 
   // Each number must be static just where it is so in the type.
-  auto fit = [&](OpFoldResult &number, int64_t inType) {
-    number = ShapedType::isDynamic(inType) ? OpFoldResult(b.materialize(number))
-                                           : b.builder.getIndexAttr(inType);
+  auto fit = [&](Index number, int64_t inType) {
+    return ShapedType::isDynamic(inType) ? OpFoldResult(number.materialize(b))
+                                         : b.getIndexAttr(inType);
   };
-  auto [strides, offset] = type.getStridesAndOffset();
-  fit(view.offset, offset);
+  auto [stridesInType, offsetInType] = type.getStridesAndOffset();
+  Sizes sizes, strides;
   for (unsigned dim : llvm::seq(type.getRank())) {
-    fit(view.sizes[dim], type.getDimSize(dim));
-    fit(view.strides[dim], strides[dim]);
+    sizes.push_back(fit(view.sizes[dim], type.getDimSize(dim)));
+    strides.push_back(fit(view.strides[dim], stridesInType[dim]));
   }
   op->replaceAllUsesWith(memref::ReinterpretCastOp::create(
-      b.builder, b.loc, type, source, view.offset, view.sizes, view.strides));
+      b, type, source, fit(view.offset, offsetInType), sizes, strides));
   op.erase();
 }
 

@@ -162,7 +162,9 @@ reify-result-shapes: {kind: cleanup, needs: [tensor], rarely-creates: [tensor, a
 
 decompose-composite-ops:
   removes: [linalg.softmax, linalg.pack, linalg.unpack, tensor.gather, tensor.scatter, math.isinf,
-            math.isnormal, math.clampf, tensor.bitcast]
+            math.isnormal, math.clampf, tensor.bitcast, linalg.winograd_filter_transform,
+            linalg.winograd_input_transform, linalg.winograd_output_transform,
+            builtin.unrealized_conversion_cast on tensors]
   may-create: [arith]
   rarely-creates: [arith on tensors, math on tensors]
   cases:
@@ -171,6 +173,9 @@ decompose-composite-ops:
       may-create: [bufferization.to_tensor on tensors, bufferization.materialize_in_destination on tensors]
     - {has: [linalg.pack, linalg.unpack, tensor.gather], may-create: [linalg on tensors, tensor, scf.if]}
     - {has: [tensor.bitcast], may-create: [arith.bitcast on tensors], rarely-creates: [tensor.cast]}
+    - {has: [builtin.unrealized_conversion_cast on tensors], may-create: [linalg on tensors, tensor, builtin.unrealized_conversion_cast]}
+    - has: [linalg.winograd_filter_transform, linalg.winograd_input_transform, linalg.winograd_output_transform]
+      may-create: [linalg on tensors, tensor, scf.for on tensors, affine.apply, arith.constant on tensors]
     - {has: [tensor.scatter], may-create: [scf.for on tensors, tensor]}
     - {has: [math.isinf, math.isnormal], may-create: [math.absf]}
 prepare-bufferization:

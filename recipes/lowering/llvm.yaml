@@ -43,7 +43,7 @@ pipeline:
   - release-stack-in-loops
   # A scope holds one block, which the next step would split.
   - inline-alloca-scopes
-  - convert-scf-to-cf
+  - lower-scf
   # LLVM's intrinsics come first, and libm takes what has none.
   - convert-math-to-llvm
   - convert-math-to-libm

@@ -6,6 +6,7 @@ pipeline:
     steps:
       - avoid-unsound-folds
       - tosa-to-mlprogram
+      - squeeze-tosa-conditions
       - tosa-to-scf
       - tosa-optional-decompositions
       - tosa-make-broadcastable

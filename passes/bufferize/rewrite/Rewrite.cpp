@@ -21,6 +21,7 @@
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::bufferization;
@@ -166,7 +167,9 @@ LogicalResult BodyRewriter::rewrite(Operation *op) {
       result.setType(getRowMajorType(result.getType()));
   if (auto call = dyn_cast<CallOpInterface>(op))
     return rewriteCall(call);
-  if (isReturn(op) ||
+  // Results are row-major, and so is the buffer whose elements the offsets of a
+  // gather count.
+  if (isa<vector::GatherOp>(op) ||
       (op->getParentOp() == unit && op->hasTrait<OpTrait::ReturnLike>())) {
     for (OpOperand &operand : op->getOpOperands())
       if (failed(passBuffer(operand, getRowMajorType(operand.get().getType()))))

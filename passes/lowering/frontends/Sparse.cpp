@@ -6,6 +6,7 @@
 //   use(%a)                             %b = linalg.generic outs(%copy)
 
 #include "passes/lowering/Passes.h"
+#include "passes/support/Builders.h"
 
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 
@@ -25,6 +26,20 @@ static bool isExpendable(OpOperand &init) {
          init.get().hasOneUse();
 }
 
+/// An empty sparse tensor holds zeros. Upstream makes it a dense one, which
+/// holds anything, if the result of `op` is only converted to that.
+static void clearIfRead(linalg::LinalgOp op, OpOperand &init) {
+  Value tensor = init.get();
+  auto allocation = tensor.getDefiningOp<bufferization::AllocTensorOp>();
+  if (!(tensor.getDefiningOp<tensor::EmptyOp>() ||
+        (allocation && !allocation.getCopy())) ||
+      !op.payloadUsesValueFromOperand(&init))
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value zero = createConstant(b, getElementTypeOrSelf(tensor), 0);
+  init.set(linalg::FillOp::create(b, zero, tensor).getResult(0));
+}
+
 namespace {
 struct CopySparseInitsPass
     : impl::CopySparseInitsPassBase<CopySparseInitsPass> {
@@ -33,10 +48,11 @@ struct CopySparseInitsPass
       OpBuilder builder(op);
       for (OpOperand &init : op.getDpsInitsMutable()) {
         Value tensor = init.get();
-        if (!sparse_tensor::getSparseTensorEncoding(tensor.getType()) ||
-            isExpendable(init))
+        if (!sparse_tensor::getSparseTensorEncoding(tensor.getType()))
+          clearIfRead(op, init);
+        else if (isExpendable(init))
           continue;
-        if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
+        else if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
           init.set(builder.clone(*empty)->getResult(0));
         else
           init.set(bufferization::AllocTensorOp::create(

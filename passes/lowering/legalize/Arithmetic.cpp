@@ -8,12 +8,6 @@ using namespace mlir;
 
 namespace pipeline_run::legalize {
 
-/// `type`, a scalar or a vector, with other elements.
-static Type withElements(Type type, Type element) {
-  auto vector = dyn_cast<VectorType>(type);
-  return vector ? vector.clone(element) : element;
-}
-
 /// Upstream passes the rounding mode to LLVM, for which it only states what
 /// mode the processor is in. So round to nearest, and then correct the result
 /// by one step. Floats of one sign are ordered as their bits are:

@@ -1,4 +1,5 @@
 #include "passes/lowering/legalize/Rules.h"
+#include "passes/support/Builders.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -31,39 +32,25 @@ static bool counterMayWrap(scf::ForOp loop) {
 ///
 ///   scf.for %i = %lower to %upper step %step
 ///   =>
-///   %trips = %lower < %upper ? (%upper - %lower - 1) /u %step + 1 : 0
 ///   scf.for unsigned %trip = 0 to %trips step 1
 ///     %i = %lower + %trip * %step
 LogicalResult rewrite(scf::ForOp op, RewriterBase &rewriter) {
   if (!counterMayWrap(op))
     return success();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  Value lower = op.getLowerBound(), upper = op.getUpperBound(),
-        step = op.getStep();
-  Value zero =
-      arith::ConstantOp::create(b, b.getIntegerAttr(step.getType(), 0));
-  Value one = arith::ConstantOp::create(b, b.getIntegerAttr(step.getType(), 1));
-  Value runs =
-      arith::CmpIOp::create(b,
-                            op.getUnsignedCmp() ? arith::CmpIPredicate::ult
-                                                : arith::CmpIPredicate::slt,
-                            lower, upper);
-  Value span =
-      arith::SubIOp::create(b, arith::SubIOp::create(b, upper, lower), one);
-  // A loop that doesn't run may well have a step of 0.
-  Value laterTrips =
-      arith::DivUIOp::create(b, span, arith::MaxUIOp::create(b, step, one));
-  Value trips = arith::SelectOp::create(
-      b, runs, arith::AddIOp::create(b, laterTrips, one), zero);
-  op.setLowerBound(zero);
-  op.setUpperBound(trips);
-  op.setStep(one);
+  Value lower = op.getLowerBound(), step = op.getStep();
+  op.setUpperBound(
+      createTripCount(b, lower, op.getUpperBound(), step, op.getUnsignedCmp()));
+  op.setLowerBound(createIndex(b, 0));
+  op.setStep(createIndex(b, 1));
   op.setUnsignedCmp(true);
 
-  b.setInsertionPointToStart(op.getBody());
-  auto distance = arith::MulIOp::create(b, op.getInductionVar(), step);
-  op.getInductionVar().replaceAllUsesExcept(
-      arith::AddIOp::create(b, lower, distance), distance);
+  Block *body = op.getBody();
+  Value trip = body->insertArgument(0u, b.getIndexType(), op.getLoc());
+  b.setInsertionPointToStart(body);
+  body->getArgument(1).replaceAllUsesWith(
+      createInductionValue(b, lower, step, trip));
+  body->eraseArgument(1);
   return success();
 }
 
@@ -71,8 +58,11 @@ LogicalResult rewrite(scf::ForOp op, RewriterBase &rewriter) {
 ///
 ///   scf.index_switch %i case 2 { A } default { B }
 ///   =>
-///   scf.execute_region { cf.switch %i : i64, [default: ^b, 2: ^a]  ^a: A  ^b:
-///   B }
+///   scf.execute_region {
+///     cf.switch %i : i64, [default: ^b, 2: ^a]
+///   ^a: A
+///   ^b: B
+///   }
 LogicalResult rewrite(scf::IndexSwitchOp op, RewriterBase &rewriter) {
   Location loc = op.getLoc();
   auto lowered =

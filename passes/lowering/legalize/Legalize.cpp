@@ -33,10 +33,17 @@ static LogicalResult checkIndexWidth(ModuleOp module) {
 
 static LogicalResult legalizeOp(Operation *op, RewriterBase &rewriter) {
   rewriter.setInsertionPoint(op);
+  if (legalize::computesWithSmallFloats(op)) {
+    legalize::emulateSmallFloats(op, rewriter);
+    return success();
+  }
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<arith::TruncFOp, math::FPowIOp, math::IPowIOp, memref::AllocOp,
-            memref::AllocaOp, memref::DeallocOp, scf::ForOp, scf::IndexSwitchOp,
-            vector::ScanOp, vector::TransferWriteOp>(
+            memref::AllocaOp, memref::AtomicRMWOp, memref::DeallocOp,
+            memref::GenericAtomicRMWOp, scf::ForOp, scf::IndexSwitchOp,
+            vector::ExtractOp, vector::InsertOp, vector::LoadOp,
+            vector::MaskedLoadOp, vector::MaskedStoreOp, vector::ScanOp,
+            vector::ScatterOp, vector::StoreOp, vector::TransferWriteOp>(
           [&](auto known) { return legalize::rewrite(known, rewriter); })
       .Default(success());
 }

@@ -1,4 +1,5 @@
 #include "passes/lowering/legalize/Rules.h"
+#include "passes/support/Index.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
@@ -35,22 +36,13 @@ static LogicalResult allocateFlat(AllocOp op, RewriterBase &rewriter) {
   SmallVector<OpFoldResult> sizes =
       getMixedValues(type.getShape(), op.getDynamicSizes(), b);
 
-  auto materialize = [&](OpFoldResult number) {
-    return getValueOrCreateConstantIndexOp(b, op.getLoc(), number);
-  };
-  Value zero = arith::ConstantIndexOp::create(b, 0),
-        one = arith::ConstantIndexOp::create(b, 1);
-  Value length = b.createOrFold<arith::AddIOp>(materialize(offset), one);
-  for (auto [size, stride] : llvm::zip_equal(sizes, strides)) {
-    Value reach = b.createOrFold<arith::MulIOp>(
-        b.createOrFold<arith::SubIOp>(materialize(size), one),
-        materialize(stride));
-    length = b.createOrFold<arith::AddIOp>(
-        length, b.createOrFold<arith::MaxSIOp>(reach, zero));
-  }
+  Index length = Index(b, offset) + 1;
+  for (auto [size, stride] : llvm::zip_equal(sizes, strides))
+    length = length + max((Index(b, size) - 1) * Index(b, stride), 0);
   auto flatType = MemRefType::get(ShapedType::kDynamic, type.getElementType(),
                                   AffineMap(), type.getMemorySpace());
-  Value flat = AllocOp::create(b, flatType, length, op.getAlignmentAttr());
+  Value flat = AllocOp::create(b, flatType, length.materialize(b),
+                               op.getAlignmentAttr());
   rewriter.replaceOpWithNewOp<memref::ReinterpretCastOp>(op, type, flat, offset,
                                                          sizes, strides);
   return success();
@@ -74,6 +66,49 @@ LogicalResult rewrite(memref::DeallocOp op, RewriterBase &rewriter) {
         MemRefType(MemRefType::Builder(type).setMemorySpace({})),
         op.getMemref()));
   return success();
+}
+
+/// LLVM compares and exchanges only integers, so update the bits of a float.
+/// The cast of the memref ends with the LLVM dialect, whose pointers have no
+/// type.
+LogicalResult rewrite(memref::GenericAtomicRMWOp op, RewriterBase &rewriter) {
+  auto type = dyn_cast<FloatType>(op.getType());
+  if (!type)
+    return success();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Type bits = b.getIntegerType(type.getWidth());
+  op.getMemrefMutable().set(
+      UnrealizedConversionCastOp::create(
+          b, Type(op.getMemref().getType().clone(bits)), op.getMemref())
+          .getResult(0));
+  for (Value value : {op.getCurrentValue(), Value(op.getResult())}) {
+    value.setType(bits);
+    b.setInsertionPointAfterValue(value);
+    auto number = arith::BitcastOp::create(b, type, value);
+    value.replaceAllUsesExcept(number, number);
+  }
+  Operation *yield = op.getBody()->getTerminator();
+  b.setInsertionPoint(yield);
+  yield->setOperand(0, arith::BitcastOp::create(b, bits, yield->getOperand(0)));
+  return success();
+}
+
+/// LLVM has no atomic product, so that becomes a loop of compare and exchange.
+LogicalResult rewrite(memref::AtomicRMWOp op, RewriterBase &rewriter) {
+  if (op.getKind() != arith::AtomicRMWKind::mulf &&
+      op.getKind() != arith::AtomicRMWKind::muli)
+    return success();
+  Location loc = op.getLoc();
+  auto update = memref::GenericAtomicRMWOp::create(
+      rewriter, loc, op.getMemref(), op.getIndices());
+  auto body = OpBuilder::atBlockEnd(update.getBody());
+  memref::AtomicYieldOp::create(body, loc,
+                                arith::getReductionOp(op.getKind(), body, loc,
+                                                      update.getCurrentValue(),
+                                                      op.getValue()));
+  rewriter.replaceOp(op, update);
+  rewriter.setInsertionPoint(update);
+  return rewrite(update, rewriter);
 }
 
 } // namespace pipeline_run::legalize

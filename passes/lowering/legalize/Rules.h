@@ -12,6 +12,12 @@
 
 namespace pipeline_run::legalize {
 
+/// `type`, a scalar or a vector, with other elements.
+inline mlir::Type withElements(mlir::Type type, mlir::Type element) {
+  auto vector = llvm::dyn_cast<mlir::VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
 // Arithmetic.cpp
 mlir::LogicalResult rewrite(mlir::arith::TruncFOp op,
                             mlir::RewriterBase &rewriter);
@@ -34,8 +40,30 @@ mlir::LogicalResult rewrite(mlir::memref::AllocaOp op,
                             mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::memref::DeallocOp op,
                             mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::memref::AtomicRMWOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::memref::GenericAtomicRMWOp op,
+                            mlir::RewriterBase &rewriter);
+
+// SmallFloats.cpp
+bool computesWithSmallFloats(mlir::Operation *op);
+void emulateSmallFloats(mlir::Operation *op, mlir::RewriterBase &rewriter);
 
 // Vectors.cpp
+mlir::LogicalResult rewrite(mlir::vector::ExtractOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::InsertOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::LoadOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::MaskedLoadOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::MaskedStoreOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::ScatterOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::StoreOp op,
+                            mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::ScanOp op,
                             mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::TransferWriteOp op,

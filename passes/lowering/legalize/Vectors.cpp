@@ -1,10 +1,125 @@
 #include "passes/lowering/legalize/Rules.h"
+#include "passes/support/Builders.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 
 namespace pipeline_run::legalize {
+
+/// An n-D vector is an array of 1-D ones in LLVM, and an array takes only
+/// constant indices. So call `access` with each value that a dynamic outer
+/// index may have, and select among the results.
+static Value
+selectByPosition(ImplicitLocOpBuilder &b, VectorType type, Sizes position,
+                 function_ref<Value(ArrayRef<OpFoldResult>)> access) {
+  for (auto [dim, index] : llvm::enumerate(position)) {
+    auto dynamic = dyn_cast<Value>(index);
+    if (!dynamic || int64_t(dim) + 1 == type.getRank())
+      continue;
+    Value result;
+    for (int64_t value : llvm::seq(type.getDimSize(dim))) {
+      index = b.getIndexAttr(value);
+      Value found = selectByPosition(b, type, position, access);
+      if (result)
+        found = arith::SelectOp::create(
+            b,
+            arith::CmpIOp::create(b, arith::CmpIPredicate::eq, dynamic,
+                                  createIndex(b, value)),
+            found, result);
+      result = found;
+    }
+    return result;
+  }
+  return access(position);
+}
+
+LogicalResult rewrite(vector::ExtractOp op, RewriterBase &rewriter) {
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  if (op.hasDynamicPosition())
+    rewriter.replaceOp(
+        op, selectByPosition(b, op.getSourceVectorType(), op.getMixedPosition(),
+                             [&](ArrayRef<OpFoldResult> position) -> Value {
+                               return vector::ExtractOp::create(
+                                   b, op.getSource(), position);
+                             }));
+  return success();
+}
+
+LogicalResult rewrite(vector::InsertOp op, RewriterBase &rewriter) {
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  if (op.hasDynamicPosition())
+    rewriter.replaceOp(
+        op, selectByPosition(b, op.getDestVectorType(), op.getMixedPosition(),
+                             [&](ArrayRef<OpFoldResult> position) -> Value {
+                               return vector::InsertOp::create(
+                                   b, op.getValueToStore(), op.getDest(),
+                                   position);
+                             }));
+  return success();
+}
+
+// Upstream lowers loads and stores of one dimension only, but any transfer.
+
+template <typename Op>
+static bool needsTransfer(Op op) {
+  return op.getVectorType().getRank() > 1 &&
+         !isa<VectorType>(op.getMemRefType().getElementType());
+}
+
+template <typename Op>
+static vector::TransferReadOp createTransferRead(Op op, OpBuilder &builder) {
+  return vector::TransferReadOp::create(
+      builder, op.getLoc(), op.getVectorType(), op.getBase(), op.getIndices(),
+      /*padding=*/std::nullopt);
+}
+
+template <typename Op>
+static vector::TransferWriteOp
+replaceWithTransferWrite(Op op, RewriterBase &rewriter) {
+  return rewriter.replaceOpWithNewOp<vector::TransferWriteOp>(
+      op, op.getValueToStore(), op.getBase(), op.getIndices());
+}
+
+LogicalResult rewrite(vector::LoadOp op, RewriterBase &rewriter) {
+  if (needsTransfer(op))
+    rewriter.replaceOp(op, createTransferRead(op, rewriter));
+  return success();
+}
+
+LogicalResult rewrite(vector::MaskedLoadOp op, RewriterBase &rewriter) {
+  if (!needsTransfer(op))
+    return success();
+  vector::TransferReadOp read = createTransferRead(op, rewriter);
+  read.getMaskMutable().assign(op.getMask());
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, op.getMask(), read,
+                                               op.getPassThru());
+  return success();
+}
+
+LogicalResult rewrite(vector::StoreOp op, RewriterBase &rewriter) {
+  if (needsTransfer(op))
+    replaceWithTransferWrite(op, rewriter);
+  return success();
+}
+
+LogicalResult rewrite(vector::MaskedStoreOp op, RewriterBase &rewriter) {
+  if (Value mask = op.getMask(); needsTransfer(op))
+    replaceWithTransferWrite(op, rewriter).getMaskMutable().assign(mask);
+  return success();
+}
+
+/// Each lane has an address of its own, so the vectors may as well be flat.
+LogicalResult rewrite(vector::ScatterOp op, RewriterBase &rewriter) {
+  for (OpOperand &operand : op->getOpOperands())
+    if (auto type = dyn_cast<VectorType>(operand.get().getType());
+        type && type.getRank() > 1 && !type.isScalable())
+      operand.set(vector::ShapeCastOp::create(
+          rewriter, op.getLoc(),
+          VectorType::get(type.getNumElements(), type.getElementType()),
+          operand.get()));
+  return success();
+}
 
 /// Brings the scanned dimension to the front, and combines one row at a time:
 ///
@@ -47,8 +162,8 @@ LogicalResult rewrite(vector::ScanOp op, RewriterBase &rewriter) {
 ///
 ///   transfer_write %v, %m[...], %mask {(a, b, c) -> (a, c)} : vector<2x3xf32>
 ///   =>
-///   transfer_write (shape_cast %v), %m[...], (shape_cast %mask) :
-///   vector<2x1x3xf32>
+///   transfer_write (shape_cast %v), %m[...], (shape_cast %mask)
+///       : vector<2x1x3xf32>
 LogicalResult rewrite(vector::TransferWriteOp op, RewriterBase &rewriter) {
   AffineMap map = op.getPermutationMap();
   VectorType type = op.getVectorType();

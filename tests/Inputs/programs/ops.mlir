@@ -143,5 +143,6 @@ func.func @main(%x: f32, %i: index) -> f32 {
   %m = memref.alloc() : memref<4xf32, 1>
   linalg.fill ins(%x : f32) outs(%m : memref<4xf32, 1>)
   %y = memref.load %m[%i] : memref<4xf32, 1>
+  memref.dealloc %m : memref<4xf32, 1>
   return %y : f32
 }

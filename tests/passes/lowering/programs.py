@@ -41,9 +41,9 @@ def find_fault(program, recipe):
     report, wanted = json.loads(run.stdout), json.loads(header["RESULTS"])
     if len(wanted) != len(report["results"]) or not all(map(agree, report["results"], wanted)):
         return f"got {report['results']}"
-    if report.get("written_args") or report["heap"]["leaked_bytes"]:
-        return f"leaked, or wrote into an argument: {report}"
-    return ""
+    if report.get("written_args") and not re.search(r"@main\([^)]*memref", program):
+        return "wrote into a tensor argument"
+    return "leaked" if report["heap"]["leaked_bytes"] else ""
 
 
 # The programs in stack.mlir would overflow this.
