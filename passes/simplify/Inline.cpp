@@ -5,7 +5,8 @@
 //
 // Upstream's inliner has no limit, so functions that each call the next twice
 // grow exponentially. Here a function is either moved into its only caller, or
-// copied while it is small, and so the output is linear in the input.
+// copied while it is small and holds few copies itself, and so the output is
+// linear in the input.
 
 #include "passes/simplify/Inline.h"
 
@@ -57,14 +58,18 @@ void inlineCalls(Operation *root, unsigned maxOps) {
   CallAnalysis calls(root);
   InlinerInterface interface(root->getContext());
   InlinerConfig config;
+  DenseMap<Operation *, size_t> copiedInto;
   // By the time that a function's turn comes, its own calls are inlined, and
   // none of its callers has been copied.
   for (FunctionOpInterface callee : calls.getCalleesFirst()) {
     ArrayRef<Operation *> sites = calls.getCallSites(callee);
     bool isMoved = sites.size() == 1 && callee.isPrivate() &&
                    !calls.isAddressTaken(callee);
-    if (sites.empty() || calls.isRecursive(callee) ||
-        allocatesOnStack(callee) || (!isMoved && countOps(callee) > maxOps))
+    if (sites.empty() || calls.isRecursive(callee) || allocatesOnStack(callee))
+      continue;
+    size_t copies = copiedInto.lookup(callee);
+    size_t added = isMoved ? copies : countOps(callee);
+    if (!isMoved && (added > maxOps || copies > maxOps / 8))
       continue;
     Region &body = callee.getFunctionBody();
     for (Operation *call : sites) {
@@ -76,8 +81,10 @@ void inlineCalls(Operation *root, unsigned maxOps) {
       if (fits && succeeded(inlineCall(interface, config.getCloneCallback(),
                                        cast<CallOpInterface>(call),
                                        cast<CallableOpInterface>(*callee),
-                                       &body, /*shouldClone=*/!isMoved)))
+                                       &body, /*shouldClone=*/!isMoved))) {
+        copiedInto[caller] += added;
         call->erase();
+      }
     }
     if (body.empty())
       callee.erase();
