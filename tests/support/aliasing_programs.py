@@ -422,7 +422,7 @@ class Program:
 
     def forall(self) -> None:
         """Each iteration replaces one row."""
-        init = self.pick(lambda shape: shape and shape[0])
+        init = self.pick(lambda shape: shape and all(shape))
         row, shared, result = self.fresh(), self.fresh(init.shape), self.fresh(init.shape)
         shape = init.shape[1:]
         window = (f"[{join([row, *[0] * len(shape)])}] [{join([1, *map(self.size, shape)])}] "
