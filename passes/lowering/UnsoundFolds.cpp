@@ -26,14 +26,11 @@ namespace pipeline_run {
 #define GEN_PASS_DEF_SAFEELEMENTWISETOLINALGPASS
 #include "passes/lowering/Passes.h.inc"
 
-/// The body of a named linalg op must keep its form, in which nothing folds.
 static bool isComplexArithmetic(Operation *op) {
-  Operation *parent = op->getParentOp();
   return isa_and_present<complex::ComplexDialect>(op->getDialect()) &&
          !isa<complex::BitcastOp, complex::ConstantOp, complex::CreateOp,
               complex::ImOp, complex::ReOp>(op) &&
-         (!isa<linalg::LinalgOp>(parent) ||
-          isa<linalg::GenericOp, linalg::MapOp, linalg::ReduceOp>(parent));
+         !isInNamedLinalgOp(op);
 }
 
 static LogicalResult lowerComplexAndTosa(Operation *root) {

@@ -214,6 +214,12 @@ static bool meetsMaskOnTensor(VectorTransferOpInterface transfer) {
           }));
 }
 
+bool isInNamedLinalgOp(Operation *op) {
+  Operation *parent = op->getParentOp();
+  return isa_and_present<linalg::LinalgOp>(parent) &&
+         !isa<linalg::GenericOp, linalg::MapOp, linalg::ReduceOp>(parent);
+}
+
 bool isHazardous(Operation *op) {
   if (isElementwiseOnDynamicShape(op))
     return true;

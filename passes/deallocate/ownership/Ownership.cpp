@@ -1,7 +1,10 @@
 #include "passes/deallocate/ownership/Ownership.h"
 
 #include "passes/deallocate/rewrite/Copy.h"
+#include "passes/simplify/Hazards.h"
+#include "passes/simplify/Simplify.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/BufferDeallocationOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -9,7 +12,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 
@@ -165,14 +168,39 @@ void copyRepeatedResults(ModulePlacement &module) {
   }
 }
 
+/// Upstream's passes fold every op that they meet. A fold looks at the ops that
+/// define its operands, so hide those wherever it would go wrong:
+///
+///   %r = complex.sub %sum, %b   =>   %x = scf.execute_region { yield %sum }
+///                                    %r = complex.sub %x, ...
+static void blindUnsoundFolds(ModuleOp module) {
+  SmallVector<Operation *> hazards;
+  module.walk([&](Operation *op) {
+    // The operands of an affine op must stay recognizable as its symbols.
+    if (isHazardous(op) && !isInNamedLinalgOp(op) &&
+        !isa_and_present<affine::AffineDialect>(op->getDialect()))
+      hazards.push_back(op);
+  });
+  for (Operation *op : hazards)
+    for (OpOperand &operand : op->getOpOperands()) {
+      ImplicitLocOpBuilder b(op->getLoc(), op);
+      auto wrapper = scf::ExecuteRegionOp::create(b, operand.get().getType());
+      b.createBlock(&wrapper.getRegion());
+      scf::YieldOp::create(b, operand.get());
+      operand.set(wrapper.getResult(0));
+    }
+}
+
 LogicalResult
 deallocateByOwnership(ModuleOp module, const Declarations &declarations,
                       function_ref<LogicalResult(OpPassManager &)> run) {
   OpPassManager before(ModuleOp::getOperationName());
   before.addPass(memref::createExpandReallocPass({.emitDeallocs = false}));
-  before.addPass(createCanonicalizerPass());
   if (failed(run(before)))
     return failure();
+  FrozenRewritePatternSet patterns =
+      getCanonicalizationPatterns(module.getContext());
+  simplifySafely(module, patterns);
 
   SymbolTableCollection symbols;
   WalkResult result = module.walk([&](func::FuncOp function) {
@@ -194,14 +222,15 @@ deallocateByOwnership(ModuleOp module, const Declarations &declarations,
   if (result.wasInterrupted())
     return failure();
 
+  simplifySafely(module, patterns);
+  blindUnsoundFolds(module);
   OpPassManager after(ModuleOp::getOperationName());
-  after.addPass(createCanonicalizerPass());
   after.addPass(bufferization::createBufferDeallocationSimplificationPass());
   after.addPass(bufferization::createLowerDeallocationsPass());
-  after.addPass(createCSEPass());
-  after.addPass(createCanonicalizerPass());
   if (failed(run(after)))
     return failure();
+  eliminateCommonSubexpressions(module);
+  simplifySafely(module, patterns);
 
   // So that a later `deallocate` leaves these buffers alone.
   module.walk([](Operation *op) {

@@ -3,8 +3,7 @@
 //
 //   %w = ml_program.global_load_const @w   =>   %w = arith.constant dense<...>
 //   %s = ml_program.global_load @s         =>   %s = to_tensor (get_global @s)
-//   ml_program.global_store @s = %t        =>   materialize %t in (get_global
-//   @s)
+//   ml_program.global_store @s = %t        =>   materialize %t in @s
 //
 // Upstream instead bufferizes a load as the global's own buffer, so that a
 // later store changes the tensor that was loaded.

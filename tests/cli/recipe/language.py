@@ -80,7 +80,7 @@ expands("pipeline: [{anchor: func.func, steps: [include: inner.yaml]}]", "func.f
 write("cleanup", "pipeline: [symbol-dce]")
 for name, folders in [("cleanup", ["-Ilib"]), ("cleanup.yaml", [])]:
     plan = query("explain", write("r.yaml", f"pipeline: [include: {name}]"), *folders)
-    same([step["name"] for step in plan["steps"]], ["canonicalize", "cse"], name)
+    same([step["name"] for step in plan["steps"]], ["safe-canonicalize", "safe-cse"], name)
 
 write("lowering/llvm.yaml", "pipeline: [nope]")
 run(write("r.yaml", "pipeline: [lower-to: llvm]"), "in.mlir", "-I.")

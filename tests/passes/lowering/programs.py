@@ -18,6 +18,9 @@ import driver
 import files
 
 FOLDER = driver.ROOT / "tests" / "Inputs" / "programs"
+ROUTES = [["llvm"], ["cpu"], ["cleanup"]]
+# This strategy runs passes of upstream's, which fold.
+EXTRA_ROUTES = {"folds.mlir": [["llvm", "--set=strategy=ownership"]]}
 
 
 def agree(found, wanted):
@@ -28,10 +31,10 @@ def agree(found, wanted):
     return found == wanted
 
 
-def find_fault(program, recipe):
+def find_fault(program, route):
     header = dict(re.findall(r"^// (ARGS|RESULTS|ERROR): *(.*)$", program, re.MULTILINE))
     args = [f"--arg={arg.strip()}" for arg in header.get("ARGS", "").split(" ; ") if arg]
-    run = subprocess.run([driver.PROGRAM, "exec", recipe, "-", "--format=json", *args],
+    run = subprocess.run([driver.PROGRAM, "exec", *route, "-", "--format=json", *args],
                          input=program, capture_output=True, text=True, timeout=60)
     if "ERROR" in header:
         is_refused = run.returncode == 1 and header["ERROR"] in run.stderr
@@ -52,9 +55,9 @@ faults = 0
 for path in [FOLDER / name for name in sys.argv[1:]] or files.matches(FOLDER, "*.mlir"):
     line = 1
     for program in path.read_text().split("// -----"):
-        for recipe in ("llvm", "cpu", "cleanup"):
-            if fault := find_fault("\n" * (line - 1) + program, recipe):
-                print(f"{path.name}:{line}: {recipe}: {fault[:700]}", flush=True)
+        for route in ROUTES + EXTRA_ROUTES.get(path.name, []):
+            if fault := find_fault("\n" * (line - 1) + program, route):
+                print(f"{path.name}:{line}: {route}: {fault[:700]}", flush=True)
                 faults += 1
                 break
         line += program.count("\n")
