@@ -194,6 +194,7 @@ static void blindUnsoundFolds(ModuleOp module) {
 LogicalResult
 deallocateByOwnership(ModuleOp module, const Declarations &declarations,
                       function_ref<LogicalResult(OpPassManager &)> run) {
+  blindUnsoundFolds(module);
   OpPassManager before(ModuleOp::getOperationName());
   before.addPass(memref::createExpandReallocPass({.emitDeallocs = false}));
   if (failed(run(before)))
