@@ -7,16 +7,13 @@ namespace {
 class BisectCommand : public CallCommand {
   void declare(CLI::App &app) override {
     CallCommand::declare(app);
-    app.add_option("--tolerance", options.tolerance,
-                   "How far floats may differ (default: by their type)")
-        ->type_name("NUMBER")
-        ->check(CLI::NonNegativeNumber.description(""));
+    declareComparison(app);
     app.add_option("--timeout", timeoutSeconds,
                    "When a call counts as endless (default: 10 s more than "
                    "100 times the input's)")
         ->type_name("SECONDS")
         ->check(CLI::PositiveNumber.description(""));
-    app.add_option("--dump-dir", options.folder,
+    app.add_option("--dump-dir", folder,
                    "Where to leave the IR before and after the step (default: "
                    "a new temporary folder)")
         ->type_name("DIR");
@@ -27,15 +24,23 @@ class BisectCommand : public CallCommand {
     return CallCommand::run(context);
   }
 
-  ExitStatus call(CommandContext &, const Plan &plan, Program &program,
+  ExitStatus call(CommandContext &context, const Plan &plan, Program &program,
                   const CallRequest &request,
                   Environment environment) override {
     environment.callOptions.child.timeoutSeconds = timeoutSeconds;
-    return bisect(plan, program, request, options, std::move(environment),
-                  llvm::outs());
+    Bisection found;
+    ExitStatus status =
+        bisect(plan, program, request, tolerance, environment, found);
+    if (status != ExitStatus::Done)
+      return status;
+    printVerdict(found, request.entry, folder, context.diagnostics,
+                 llvm::outs());
+    if (found.difference.empty())
+      return context.diagnostics.errorCount() ? ExitStatus::Failed : status;
+    return ExitStatus::Failed;
   }
 
-  BisectOptions options;
+  std::string folder;
   std::optional<double> timeoutSeconds;
 };
 

@@ -2,6 +2,8 @@
 
 #include "core/support/Text.h"
 
+#include <spdlog/fmt/fmt.h>
+
 namespace pipeline_run {
 
 /// `flag` before each value that is not empty.
@@ -21,6 +23,14 @@ void JitFlags::declare(CLI::App &app) {
       ->allow_extra_args(false);
 }
 
+void JitFlags::declareReference(CLI::App &app) {
+  app.add_option("--reference", reference,
+                 "How the input is run, to compare with (default: auto, which "
+                 "interprets it if it can)")
+      ->check(CLI::IsMember({"auto", "interpreter", "compiled"}))
+      ->type_name("");
+}
+
 std::optional<Environment> JitFlags::resolve(CommandContext &context,
                                              const PlanOptions &options) const {
   if (!isHostCompatible(options.target)) {
@@ -29,8 +39,13 @@ std::optional<Environment> JitFlags::resolve(CommandContext &context,
         .note("leave out --triple");
     return std::nullopt;
   }
-  return Environment{
+  Environment environment{
       context.invocation, options, {{options.target, sharedLibraries}}};
+  if (reference != "auto")
+    environment.reference = reference == "compiled"
+                                ? ReferenceKind::Compiled
+                                : ReferenceKind::Interpreter;
+  return environment;
 }
 
 std::string JitFlags::repeat(const CommandContext &context,
@@ -41,6 +56,7 @@ std::string JitFlags::repeat(const CommandContext &context,
          spellFlag("--triple", plan.triple) + spellFlag("--cpu", plan.cpu) +
          spellFlag("-O", hasDefaultLevel ? "" : std::to_string(plan.optLevel)) +
          spellFlag("--shared-libs", sharedLibraries) +
+         spellFlag("--reference", reference == "auto" ? "" : reference) +
          (context.diagnostics.strict ? " --strict" : "") +
          context.flags.repeat();
 }
@@ -60,6 +76,14 @@ void CallCommand::declare(CLI::App &app) {
   jit.declare(app);
 }
 
+void CallCommand::declareComparison(CLI::App &app) {
+  jit.declareReference(app);
+  app.add_option("--tolerance", tolerance,
+                 "How far floats may differ (default: by their type)")
+      ->type_name("NUMBER")
+      ->check(CLI::NonNegativeNumber.description(""));
+}
+
 ExitStatus CallCommand::run(CommandContext &context) {
   std::optional<RecipeFlags::Loaded> loaded = recipe.loadPlanAndInput(context);
   if (!loaded)
@@ -77,6 +101,7 @@ ExitStatus CallCommand::run(CommandContext &context) {
 std::string CallCommand::repeat(const CommandContext &context) const {
   return shellQuote(recipe.recipe) + " " + shellQuote(recipe.input) +
          spellFlag("--entry", entry) + spellFlag("--arg", arguments) +
+         spellFlag("--tolerance", tolerance ? fmt::to_string(*tolerance) : "") +
          jit.repeat(context, recipe);
 }
 

@@ -9,8 +9,11 @@ namespace pipeline_run {
 /// What every command that executes code takes.
 struct JitFlags {
   std::vector<std::string> sharedLibraries;
+  std::string reference = "auto";
 
   void declare(CLI::App &app);
+  /// Adds `--reference`, for a command that compares with the input.
+  void declareReference(CLI::App &app);
   /// Nothing after an error, which is a misuse.
   std::optional<Environment> resolve(CommandContext &context,
                                      const PlanOptions &options) const;
@@ -29,8 +32,12 @@ protected:
   virtual ExitStatus call(CommandContext &context, const Plan &plan,
                           Program &program, const CallRequest &request,
                           Environment environment) = 0;
+  /// Adds `--reference` and `--tolerance`.
+  void declareComparison(CLI::App &app);
   /// The same recipe, input and call, for another command.
   std::string repeat(const CommandContext &context) const;
+
+  std::optional<double> tolerance;
 
 private:
   RecipeFlags recipe{/*needsInput=*/true};

@@ -38,6 +38,7 @@ class TestCommand : public Command {
     declareSplitFlag(app, options.splitMarker);
     plan.declare(app);
     jit.declare(app);
+    jit.declareReference(app);
   }
 
   ExitStatus run(CommandContext &context) override {

@@ -102,6 +102,9 @@ public:
   Child(size_t index, const ChildOptions &options,
         function_ref<void(size_t, const Channel &)> job)
       : index(index), timeout(options.timeoutSeconds) {
+    // That is captured in order to be compared, and so must be whole.
+    if (options.output == ChildOptions::Output::CaptureStdout)
+      output.limit = size_t{1} << 30;
     flushStandardStreams();
     int channelEnd = messages.open();
     int outputEnd = output.open();

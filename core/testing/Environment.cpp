@@ -2,6 +2,12 @@
 
 namespace pipeline_run {
 
+Environment Environment::capturing() const {
+  Environment copy = *this;
+  copy.callOptions.child.output = ChildOptions::Output::CaptureStdout;
+  return copy;
+}
+
 ExitStatus Environment::run(const Plan &plan, Program &program,
                             ArrayRef<RunObserver *> observers) const {
   return invocation.checkAndRun(plan, program,

@@ -20,6 +20,12 @@ void Reference::offer(Program &program) {
 
 ExitStatus Reference::evaluate(ArrayRef<ValueText> arguments,
                                const Environment &environment) {
+  ExitStatus status = call(arguments, environment);
+  return status == ExitStatus::Done ? checkComparable() : status;
+}
+
+ExitStatus Reference::call(ArrayRef<ValueText> arguments,
+                           const Environment &environment) {
   Diagnostics::Context context(
       environment.diagnostics,
       "this is the untransformed input, which serves as the reference", {});
@@ -27,23 +33,73 @@ ExitStatus Reference::evaluate(ArrayRef<ValueText> arguments,
   if (!copy)
     return ExitStatus::Failed;
   entry.track(*copy);
-  mlir::FunctionType original = entry.getSignature();
+  printed.noteTypes(copy->module());
+  for (auto [position, type] :
+       llvm::enumerate(entry.getSignature().getInputs()))
+    if (llvm::isa<mlir::BaseMemRefType>(type))
+      memRefPositions.push_back(position);
 
+  ExitStatus status = ExitStatus::Done;
+  bool isAuto = environment.reference == ReferenceKind::Auto;
+  interpreted = environment.reference != ReferenceKind::Compiled;
+  description = interpreted ? "the interpreter" : "compiled code";
+  if (interpreted) {
+    Environment patient = environment.capturing();
+    // The bound on work ends the call, and a timeout is meant for fast code.
+    if (isAuto)
+      patient.callOptions.child.timeoutSeconds.reset();
+    status = entry.interpret(
+        *copy, arguments, patient, expected,
+        environment.maxWork.value_or(isAuto ? defaultMaxWork : UINT64_MAX));
+    printed.text = expected.output;
+  }
+  if (isAuto && expected.wasGivenUp()) {
+    interpreted = false;
+    description = "compiled code, because the interpreter " + expected.problem;
+  }
+  if (!interpreted)
+    status = callCompiled(arguments, environment.capturing());
+  if (status != ExitStatus::Done || expected.hasReturned())
+    return status;
+
+  // A failed assertion prints its message.
+  llvm::errs() << (interpreted ? "" : expected.output);
+  mlir::InFlightDiagnostic error = entry.reportProblem(expected);
+  if (expected.wasGivenUp())
+    error.attachNote() << "with --reference auto, it would be compiled";
+  else if (expected.status == CallResult::Status::Undefined)
+    error.attachNote() << "any result would be right, so no step is to blame";
+  return expected.getExitStatus();
+}
+
+/// Nothing is deallocated, since that could be the very thing that is wrong.
+ExitStatus Reference::callCompiled(ArrayRef<ValueText> arguments,
+                                   const Environment &environment) {
   ExitStatus status =
       environment.finishLowering(*copy, Environment::Frees::None, &entry);
   if (status == ExitStatus::Done)
     status = entry.call(*copy, arguments, environment, expected);
-  if (status != ExitStatus::Done)
+  printed.text = expected.output;
+  if (status != ExitStatus::Done || !expected.hasReturned() ||
+      printed.isEmpty())
     return status;
-  if (expected.status != CallResult::Status::Returned) {
-    entry.reportProblem(expected);
-    return expected.getExitStatus();
-  }
+  CallResult again;
+  status = entry.call(*copy, arguments, environment, again);
+  printed.ignoreUnsteadyLines(again.output);
+  return status;
+}
 
-  for (auto [position, type] : llvm::enumerate(original.getInputs()))
-    if (llvm::isa<mlir::BaseMemRefType>(type))
-      memRefPositions.push_back(position);
-  return ExitStatus::Done;
+ExitStatus Reference::checkComparable() const {
+  if (!expected.results.empty() || !memRefPositions.empty() ||
+      !printed.isEmpty())
+    return ExitStatus::Done;
+  mlir::emitError(copy->module().lookupSymbol(entry.getName())->getLoc())
+          .append("there is nothing to compare: @", entry.getName(),
+                  " returns nothing, takes no memref, and prints nothing",
+                  printed.text.empty() ? "" : " that stays the same")
+          .attachNote()
+      << "return or print what it computes";
+  return ExitStatus::Failed;
 }
 
 std::optional<std::string>
@@ -61,7 +117,7 @@ Reference::compare(const CallResult &actual,
             findDifference(expected.arguments[position],
                            actual.arguments[position], tolerance))
       return "argument " + std::to_string(position) + ": " + *difference;
-  return std::nullopt;
+  return printed.findDifference(actual.output, tolerance);
 }
 
 } // namespace pipeline_run

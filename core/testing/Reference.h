@@ -2,11 +2,15 @@
 #define PIPELINE_RUN_CORE_TESTING_REFERENCE_H
 
 #include "core/testing/Entry.h"
+#include "core/testing/Printed.h"
 
 namespace pipeline_run {
 
 /// What a function does before the steps change it. As an observer, it saves
 /// the first IR that defines the function.
+///
+/// That IR is interpreted, so the answer owes nothing to any pass. Only where
+/// the interpreter lacks an op or would take too long is it compiled.
 class Reference : public RunObserver {
 public:
   explicit Reference(StringRef name) : entry(name) {}
@@ -16,25 +20,41 @@ public:
   void offer(Program &program);
   bool isSaved() const { return !bytecode.empty(); }
 
-  /// Calls the saved function, lowered with no deallocation, which could be the
-  /// very thing that is wrong. Anything but a return is an error.
+  /// `call`, and then `checkComparable`.
   ExitStatus evaluate(ArrayRef<ValueText> arguments,
                       const Environment &environment);
-  double getTimeMs() const { return expected.timesMs.front(); }
+  /// Calls the saved function in the way that `environment` asks for. Anything
+  /// but a return is an error.
+  ExitStatus call(ArrayRef<ValueText> arguments,
+                  const Environment &environment);
+  /// It is an error if any call that returns would agree with this one.
+  ExitStatus checkComparable() const;
+
+  const CallResult &getCall() const { return expected; }
+  bool isInterpreted() const { return interpreted; }
+  /// "the interpreter", or "compiled code" and any reason for that.
+  const std::string &describe() const { return description; }
 
   /// The first way in which a call that returned differs from this one: in a
-  /// result, or in what a memref argument holds afterwards.
+  /// result, in what a memref argument holds afterwards, or in what it printed.
+  /// Make that call in `Environment::capturing`.
   std::optional<std::string> compare(const CallResult &actual,
                                      std::optional<double> tolerance) const;
 
 private:
+  ExitStatus callCompiled(ArrayRef<ValueText> arguments,
+                          const Environment &environment);
+
   Entry entry;
   std::string bytecode;
   /// Owns the types of all that follows.
   Program *copy = nullptr;
   /// Tensors are values, so only writes to these count as results.
   SmallVector<unsigned> memRefPositions;
+  PrintedText printed;
   CallResult expected;
+  bool interpreted = false;
+  std::string description;
 };
 
 } // namespace pipeline_run

@@ -18,7 +18,7 @@ namespace pipeline_run {
 namespace {
 
 /// The first byte of a message from a test's process.
-enum Tag : char { Activity, Steps, Golden, Passed };
+enum Tag : char { Activity, Steps, Golden, Caveats, Passed };
 
 class Suite {
 public:
@@ -125,6 +125,7 @@ private:
     send(Steps, llvm::formatv("{0}", json::Value(outcome.steps)));
     if (outcome.golden)
       send(Golden, *outcome.golden);
+    send(Caveats, outcome.caveats);
     if (outcome.passed)
       send(Passed, "");
   }
@@ -134,6 +135,7 @@ private:
     for (StringRef message : child.messages)
       latest[message.front()] = message.drop_front();
     Verdict verdict{&test, latest.contains(Passed), child.output, child.wallMs};
+    verdict.caveats = latest[Caveats];
     if (latest.contains(Steps))
       verdict.steps =
           cantFail(json::parse<std::vector<StepTime>>(latest[Steps]));
@@ -192,9 +194,11 @@ private:
       return;
     os << (verdict.passed ? "PASS " : "FAIL ") << verdict.test->recipePath
        << ": " << verdict.test->name << '\n';
-    if ((!verdict.passed || options.verbose) && !verdict.explanation.empty())
-      for (StringRef line :
-           llvm::split(StringRef(verdict.explanation).rtrim(), '\n'))
+    std::string text = verdict.caveats;
+    if (!verdict.passed || options.verbose)
+      text += verdict.explanation;
+    if (!text.empty())
+      for (StringRef line : llvm::split(StringRef(text).rtrim(), '\n'))
         os << "  " << line << '\n';
     os.flush();
   }

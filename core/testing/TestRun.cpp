@@ -259,9 +259,12 @@ private:
     std::string function = "@" + run.entry.getName();
     options.announce("while calling " + function);
     CallResult call;
-    if (run.entry.call(output, expected.arguments, environment, call) !=
-        ExitStatus::Done)
+    if (run.entry.call(output, expected.arguments,
+                       expected.sameAsInput ? environment.capturing()
+                                            : environment,
+                       call) != ExitStatus::Done)
       return;
+    (llvm::outs() << call.output).flush();
     if (call.status != CallResult::Status::Returned) {
       diagnostics.error(expected.place, function + " " + call.problem);
       return;
@@ -281,6 +284,12 @@ private:
     if (run.reference.evaluate(expected.arguments, environment) !=
         ExitStatus::Done)
       return;
+    std::string reference = "reference: " + run.reference.describe() + "\n";
+    if (environment.reference == ReferenceKind::Auto &&
+        !run.reference.isInterpreted())
+      outcome.caveats += reference;
+    else
+      (llvm::outs() << reference).flush();
     if (std::optional change = run.reference.compare(call, expected.tolerance))
       diagnostics
           .error(expected.sameAsInput,

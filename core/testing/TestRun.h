@@ -21,6 +21,8 @@ struct TestOutcome {
   std::vector<StepTime> steps;
   /// With `update`, what the golden file should hold.
   std::optional<std::string> golden;
+  /// Lines to show even if the test has passed.
+  std::string caveats;
 };
 
 /// Runs one test in this process. Each expectation that fails is a diagnostic.

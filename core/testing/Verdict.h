@@ -26,6 +26,8 @@ struct Verdict {
   std::string explanation;
   double wallMs = 0;
   std::vector<StepTime> steps;
+  /// Lines to show even if the test has passed.
+  std::string caveats;
 };
 
 /// Writes JUnit XML, with one suite for each recipe.

@@ -9,7 +9,6 @@
 using namespace mlir;
 
 namespace pipeline_run {
-namespace {
 
 double getDefaultTolerance(Type type) {
   return type.isF64() ? 1e-9 : type.isF32() ? 1e-4 : 1e-2;
@@ -21,8 +20,6 @@ bool areClose(double expected, double actual, double tolerance) {
   return std::abs(expected - actual) <=
          tolerance * std::max(1.0, std::abs(expected));
 }
-
-} // namespace
 
 std::optional<std::string> findDifference(const Array &expected,
                                           const Array &actual,

@@ -7,11 +7,15 @@
 
 namespace pipeline_run {
 
+/// 1e-9 for f64, 1e-4 for f32 and 1e-2 for narrower types.
+double getDefaultTolerance(mlir::Type type);
+
+/// Whether two floats are at most `tolerance * max(1, |expected|)` apart, or
+/// both NaN.
+bool areClose(double expected, double actual, double tolerance);
+
 /// Says how `actual` differs from `expected`, or nothing if they agree.
-///
-/// Integers must be equal. Floats agree when they are at most
-/// `tolerance * max(1, |expected|)` apart, or both NaN. Without a tolerance,
-/// it is 1e-9 for f64, 1e-4 for f32 and 1e-2 for narrower types.
+/// Integers must be equal, and floats close.
 std::optional<std::string> findDifference(const Array &expected,
                                           const Array &actual,
                                           std::optional<double> tolerance);

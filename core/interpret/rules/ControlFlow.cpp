@@ -33,7 +33,7 @@ void addControlFlowRules(Rules &rules) {
   rules.add<AssertOp>([](AssertOp op, Evaluation e) {
     if (e.integer(op.getArg(), "an assertion").isZero())
       e.machine.stop(CallResult::Status::Crashed, op,
-                     "failed an assertion: " + op.getMsg());
+                     "crashed (Aborted) at a failed assertion: " + op.getMsg());
   });
 }
 
