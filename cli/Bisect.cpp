@@ -37,6 +37,8 @@ class BisectCommand : public CallCommand {
                  llvm::outs());
     if (found.difference.empty())
       return context.diagnostics.errorCount() ? ExitStatus::Failed : status;
+    llvm::outs() << "  to shrink it, run: pipeline-run reduce "
+                 << repeat(context) << " -o reduced\n";
     return ExitStatus::Failed;
   }
 

@@ -6,15 +6,6 @@
 
 namespace pipeline_run {
 
-/// `flag` before each value that is not empty.
-static std::string spellFlag(StringRef flag, ArrayRef<std::string> values) {
-  std::string text;
-  for (const std::string &value : values)
-    if (!value.empty())
-      text += " " + flag.str() + " " + shellQuote(value);
-  return text;
-}
-
 void JitFlags::declare(CLI::App &app) {
   app.add_option("--shared-libs", sharedLibraries,
                  "Libraries for the compiled code to call")
@@ -50,15 +41,9 @@ std::optional<Environment> JitFlags::resolve(CommandContext &context,
 
 std::string JitFlags::repeat(const CommandContext &context,
                              const PlanFlags &plan) const {
-  bool hasDefaultLevel = plan.optLevel == PlanFlags().optLevel;
-  return spellFlag("--set", plan.settings) +
-         spellFlag("-I", plan.includeFolders) +
-         spellFlag("--triple", plan.triple) + spellFlag("--cpu", plan.cpu) +
-         spellFlag("-O", hasDefaultLevel ? "" : std::to_string(plan.optLevel)) +
-         spellFlag("--shared-libs", sharedLibraries) +
+  return spellFlag("--shared-libs", sharedLibraries) +
          spellFlag("--reference", reference == "auto" ? "" : reference) +
-         (context.diagnostics.strict ? " --strict" : "") +
-         context.flags.repeat();
+         plan.repeat(context);
 }
 
 void CallCommand::declare(CLI::App &app) {
@@ -95,12 +80,24 @@ ExitStatus CallCommand::run(CommandContext &context) {
   CallRequest request{entry};
   for (const std::string &text : arguments)
     request.arguments.push_back({text});
-  return call(context, loaded->plan, *loaded->input, request, *environment);
+  ExitStatus status =
+      call(context, loaded->plan, *loaded->input, request, *environment);
+  if (status != ExitStatus::Done)
+    recipe.adviseReducing(context);
+  return status;
+}
+
+std::string CallCommand::repeatForPlainRecipe(const CommandContext &context,
+                                              bool calls) const {
+  PlanFlags plain = recipe;
+  plain.settings.clear();
+  plain.includeFolders.clear();
+  return calls ? jit.repeat(context, plain) : plain.repeat(context);
 }
 
 std::string CallCommand::repeat(const CommandContext &context) const {
-  return shellQuote(recipe.recipe) + " " + shellQuote(recipe.input) +
-         spellFlag("--entry", entry) + spellFlag("--arg", arguments) +
+  return recipe.repeatFiles() + spellFlag("--entry", entry) +
+         spellFlag("--arg", arguments) +
          spellFlag("--tolerance", tolerance ? fmt::to_string(*tolerance) : "") +
          jit.repeat(context, recipe);
 }

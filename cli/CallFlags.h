@@ -36,6 +36,10 @@ protected:
   void declareComparison(CLI::App &app);
   /// The same recipe, input and call, for another command.
   std::string repeat(const CommandContext &context) const;
+  /// The flags that a recipe without parameters or includes still needs, to be
+  /// run, or also to have its output called.
+  std::string repeatForPlainRecipe(const CommandContext &context,
+                                   bool calls) const;
 
   std::optional<double> tolerance;
 

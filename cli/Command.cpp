@@ -39,6 +39,15 @@ CommandContext::CommandContext(const mlir::DialectRegistry &dialects,
       invocation.files.noteRead(plugin);
 }
 
+std::string pipeline_run::spellFlag(StringRef flag,
+                                    ArrayRef<std::string> values) {
+  std::string text;
+  for (const std::string &value : values)
+    if (!value.empty())
+      text += " " + flag.str() + " " + shellQuote(value);
+  return text;
+}
+
 void pipeline_run::declareSplitFlag(CLI::App &app, std::string &marker) {
   app.add_flag("--split-input-file{// -----}", marker,
                "Take each chunk of the input on its own");
@@ -79,6 +88,15 @@ LogicalResult PlanFlags::resolve(CommandContext &context) {
     options.target = cantFail(resolveTarget("", "", optLevel));
   }
   return success(context.diagnostics.errorCount() == errorsBefore);
+}
+
+std::string PlanFlags::repeat(const CommandContext &context) const {
+  bool hasDefaultLevel = optLevel == PlanFlags().optLevel;
+  return spellFlag("--set", settings) + spellFlag("-I", includeFolders) +
+         spellFlag("--triple", triple) + spellFlag("--cpu", cpu) +
+         spellFlag("-O", hasDefaultLevel ? "" : std::to_string(optLevel)) +
+         (context.diagnostics.strict ? " --strict" : "") +
+         context.flags.repeat();
 }
 
 void RecipeFlags::declare(CLI::App &app) {
@@ -142,6 +160,18 @@ RecipeFlags::loadPlanAndInput(CommandContext &context) {
   if (!program)
     return std::nullopt;
   return Loaded{std::move(*plan), program};
+}
+
+std::string RecipeFlags::repeatFiles() const {
+  return shellQuote(recipe) + " " + shellQuote(input);
+}
+
+void RecipeFlags::adviseReducing(const CommandContext &context) const {
+  if (context.crashes.sawFailedStep && !context.diagnostics.quiet)
+    Diagnostic::at({}, Severity::Note,
+                   "to shrink the failure, run: pipeline-run reduce " +
+                       repeatFiles() + repeat(context) + " -o reduced")
+        .print(llvm::errs());
 }
 
 void OutputFlags::declare(CLI::App &app, bool hasFormats) {

@@ -52,6 +52,7 @@ std::unique_ptr<Command> makeExplainCommand();
 std::unique_ptr<Command> makeExecCommand();
 std::unique_ptr<Command> makeTestCommand();
 std::unique_ptr<Command> makeBisectCommand();
+std::unique_ptr<Command> makeReduceCommand();
 std::unique_ptr<Command> makeListCommand();
 std::unique_ptr<Command> makeDescribeCommand();
 std::unique_ptr<Command> makeSchemaCommand();
@@ -61,6 +62,9 @@ std::unique_ptr<Command> makeNewCommand();
 /// How a command ends that could not use the file at `path`: a missing file is
 /// a failure, and one with wrong contents a misuse.
 ExitStatus statusForUnusable(StringRef path);
+
+/// `flag` before each value that is not empty, and a space before each flag.
+std::string spellFlag(StringRef flag, ArrayRef<std::string> values);
 
 /// Adds `--split-input-file[=MARKER]`. Without the flag, `marker` stays empty.
 void declareSplitFlag(CLI::App &app, std::string &marker);
@@ -77,6 +81,8 @@ struct PlanFlags {
   /// A failure is a misuse. `options` then still serve to find the errors in a
   /// recipe.
   LogicalResult resolve(CommandContext &context);
+  /// These flags and the common ones, each with a space before it.
+  std::string repeat(const CommandContext &context) const;
 };
 
 /// RECIPE and INPUT, with the flags that shape the plan.
@@ -100,6 +106,11 @@ struct RecipeFlags : PlanFlags {
   };
   /// Also reads and parses INPUT.
   std::optional<Loaded> loadPlanAndInput(CommandContext &context);
+
+  /// RECIPE and INPUT, for another command.
+  std::string repeatFiles() const;
+  /// If a step has failed, prints the command that reduces the failure.
+  void adviseReducing(const CommandContext &context) const;
 };
 
 /// `--format`, and `-o` for the commands that print a result.

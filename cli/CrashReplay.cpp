@@ -216,10 +216,14 @@ StepOutcome CrashExecutor::execute(const Step &step, Program &program,
                         ": error: " + step.label() + " crashed";
   state.message = &message;
   StepOutcome outcome{ExitStatus::Crashed};
-  if (++state.executions == replay.execution && isReplayingCrash())
+  if (++state.executions == replay.execution && isReplayingCrash()) {
     reportCrash(step, program);
-  else
+  } else {
+    unsigned errorsBefore = diagnostics.errorCount();
     outcome = next();
+    sawFailedStep |= diagnostics.errorCount() > errorsBefore ||
+                     outcome.status != ExitStatus::Done;
+  }
   state.message = nullptr;
   return outcome;
 }
@@ -232,9 +236,14 @@ void CrashExecutor::reportCrash(const Step &step, Program &program) {
   auto error = diagnostics.error(
       step.place, step.label() + " crashed: " + describeSignal(replay.signal));
   step.noteIncludes(error);
-  if (succeeded(saved))
-    error.note("the IR before the step and a one-step recipe are saved; to "
-               "reproduce the crash, run: pipeline-run " +
-               shellQuote(saved->recipePath) + " " +
-               shellQuote(saved->inputPath) + flags);
+  if (failed(saved))
+    return;
+  std::string arguments = shellQuote(saved->recipePath) + " " +
+                          shellQuote(saved->inputPath) + flags;
+  error
+      .note("the IR before the step and a one-step recipe are saved; to "
+            "reproduce the crash, run: pipeline-run " +
+            arguments)
+      .note("to shrink it, run: pipeline-run reduce " + arguments +
+            " -o reduced");
 }

@@ -36,6 +36,8 @@ public:
   std::string folder;
   /// Flags that the command which runs it needs, each after a space.
   std::string flags;
+  /// Whether a step has failed, or crashed in another process.
+  bool sawFailedStep = false;
 
 private:
   void reportCrash(const Step &step, Program &program);

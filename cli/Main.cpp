@@ -43,6 +43,8 @@ static constexpr CommandInfo commands[] = {
      makeTestCommand},
     {"bisect", "Name the first step that changes a function's results",
      makeBisectCommand},
+    {"reduce", "Shrink a failing recipe and input to a small case",
+     makeReduceCommand},
     {"list", "List the passes and built-in recipes", makeListCommand},
     {"describe", "Show a pass's or recipe's options and contract",
      makeDescribeCommand},

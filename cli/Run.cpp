@@ -139,7 +139,11 @@ private:
     options.recordsHistory = files.hasPage();
     options.showsProgress = !context.diagnostics.quiet &&
                             !context.flags.verbose && !context.flags.printIR;
-    return compileInput(plan, options, report, context.invocation);
+    ExitStatus status = compileInput(plan, options, report, context.invocation);
+    if (status != ExitStatus::Done && from.empty() &&
+        options.splitMarker.empty())
+      flags.adviseReducing(context);
+    return status;
   }
 
   RecipeFlags flags{/*needsInput=*/true};

@@ -10,6 +10,10 @@ static std::string yamlValue(StringRef text) {
 }
 
 static void printYamlStep(const Step &step, unsigned indent, raw_ostream &os) {
+  if (step.kind == Step::Kind::LowerTo || step.kind == Step::Kind::Require) {
+    os.indent(indent) << "- " << step.summary() << '\n';
+    return;
+  }
   os.indent(indent) << "- " << step.name;
   if (step.kind == Step::Kind::Transform) {
     os << ": " << yamlValue(step.schedule->name()) << '\n';

@@ -36,6 +36,7 @@ ExitStatus execute(const Plan &plan, Program &program,
                    const CallRequest &request, const Environment &environment,
                    StringRef advice, CallResult &result) {
   Entry entry(request.entry);
+  entry.track(program);
   ExitStatus status = environment.run(plan, program, &entry);
   if (status == ExitStatus::Done && !request.interprets)
     status =

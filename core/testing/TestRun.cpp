@@ -284,17 +284,17 @@ private:
     if (run.reference.evaluate(expected.arguments, environment) !=
         ExitStatus::Done)
       return;
+    if (std::optional change = run.reference.compare(call, expected.tolerance))
+      diagnostics
+          .error(expected.sameAsInput,
+                 function + " differs from the input's: " + *change)
+          .note("`pipeline-run bisect` finds the step that changes it");
     std::string reference = "reference: " + run.reference.describe() + "\n";
     if (environment.reference == ReferenceKind::Auto &&
         !run.reference.isInterpreted())
       outcome.caveats += reference;
     else
       (llvm::outs() << reference).flush();
-    if (std::optional change = run.reference.compare(call, expected.tolerance))
-      diagnostics
-          .error(expected.sameAsInput,
-                 function + " differs from the input's: " + *change)
-          .note("`pipeline-run bisect` finds the step that changes it");
   }
 
   void checkResults(const WatchedRun &run, ArrayRef<Array> results) {
