@@ -31,7 +31,9 @@ std::optional<Environment> JitFlags::resolve(CommandContext &context,
     return std::nullopt;
   }
   Environment environment{
-      context.invocation, options, {{options.target, sharedLibraries}}};
+      context.invocation,
+      options,
+      {{options.target, sharedLibraries, context.invocation.cache()}}};
   if (reference != "auto")
     environment.reference = reference == "compiled"
                                 ? ReferenceKind::Compiled

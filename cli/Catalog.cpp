@@ -22,6 +22,8 @@ public:
   }
 
   ExitStatus run(CommandContext &context) override {
+    if (failed(requireWorkingTools(context.invocation)))
+      return ExitStatus::Misuse;
     Listing listing = what.empty()       ? Listing::Both
                       : what == "passes" ? Listing::Passes
                                          : Listing::Recipes;
@@ -45,6 +47,8 @@ public:
   }
 
   ExitStatus run(CommandContext &context) override {
+    if (failed(requireWorkingTools(context.invocation)))
+      return ExitStatus::Misuse;
     if (const PassEntry *pass = context.registry.findPass(name))
       return output.write(context, [&](raw_ostream &os) {
         describePass(*pass, output.isJson(), context.registry, os);
@@ -78,6 +82,8 @@ public:
   }
 
   ExitStatus run(CommandContext &context) override {
+    if (failed(requireWorkingTools(context.invocation)))
+      return ExitStatus::Misuse;
     return output.write(
         context, [&](raw_ostream &os) { printSchema(context.registry, os); });
   }

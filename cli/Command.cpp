@@ -17,7 +17,7 @@ std::string CommonFlags::repeat() const {
     text += " --allow-unregistered-dialect";
   if (allowHostAccess)
     text += " --allow-host-access";
-  return text;
+  return text + session.repeat();
 }
 
 CommandContext::CommandContext(const mlir::DialectRegistry &dialects,
@@ -25,8 +25,6 @@ CommandContext::CommandContext(const mlir::DialectRegistry &dialects,
     : flags(std::move(given)),
       session(dialects, {flags.threads, prepareThreadForCrash}),
       invocation(session, llvm::errs()) {
-  diagnostics.strict = flags.strict;
-  diagnostics.quiet = flags.quiet;
   crashes.flags = flags.repeat();
   invocation.options = {
       .program = {.allowUnregisteredDialects = flags.allowUnregisteredDialects,

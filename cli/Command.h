@@ -2,6 +2,7 @@
 #define PIPELINE_RUN_CLI_COMMAND_H
 
 #include "cli/CrashReplay.h"
+#include "cli/SessionFlags.h"
 #include "core/session/Invocation.h"
 
 #include <CLI/App.hpp>
@@ -17,6 +18,7 @@ struct CommonFlags {
   /// 0 for one a core.
   unsigned threads = 0;
   std::vector<std::string> plugins;
+  SessionFlags session;
 
   /// Those that another command needs to repeat this one's work, each with a
   /// space before it.
@@ -30,6 +32,8 @@ struct CommandContext {
   CommonFlags flags;
   Session session;
   Invocation invocation;
+  /// Unless this is Done, an error in the flags has been reported.
+  ExitStatus status = flags.session.apply(flags, invocation);
   Registry &registry = session.registry();
   Diagnostics &diagnostics = invocation.diagnostics;
   CrashExecutor crashes{diagnostics};
@@ -57,6 +61,7 @@ std::unique_ptr<Command> makeListCommand();
 std::unique_ptr<Command> makeDescribeCommand();
 std::unique_ptr<Command> makeSchemaCommand();
 std::unique_ptr<Command> makeImportCommand();
+std::unique_ptr<Command> makeLearnCommand();
 std::unique_ptr<Command> makeNewCommand();
 
 /// How a command ends that could not use the file at `path`: a missing file is

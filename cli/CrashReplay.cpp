@@ -35,13 +35,14 @@ struct HandlerState {
   std::vector<char *> environment;
   std::array<char, 64> request{};
   std::vector<PipeCopy> pipes;
-  /// Counts the steps executed, which is the same in the replay.
-  unsigned executions = 0;
+  /// Stands for the running execution of a step. It is the same in the replay,
+  /// even if the cache lets that skip more steps.
+  uint64_t execution = 0;
   std::atomic<const std::string *> message = nullptr;
 };
 
 struct Replay {
-  unsigned execution = 0;
+  uint64_t execution = 0;
   int signal = 0;
   /// The real standard output and error, while they are silenced.
   int output = -1, error = -1;
@@ -105,7 +106,7 @@ static void startReplay(int signal) {
   char *at = llvm::copy(StringRef(replayVariable), state.request.data()),
        *end = &state.request.back();
   *at++ = '=';
-  at = std::to_chars(at, end, state.executions).ptr;
+  at = std::to_chars(at, end, state.execution).ptr;
   *at++ = ' ';
   std::to_chars(at, end, signal);
   for (PipeCopy pipe : state.pipes) {
@@ -209,6 +210,11 @@ void pipeline_run::installCrashHandler(char **argv) {
   });
 }
 
+void CrashExecutor::beginRun(const Plan &, Program &) {
+  ++runs;
+  executions.clear();
+}
+
 StepOutcome CrashExecutor::execute(const Step &step, Program &program,
                                    Next next) {
   std::string message = step.place.fileAndLine() + ":" +
@@ -216,25 +222,29 @@ StepOutcome CrashExecutor::execute(const Step &step, Program &program,
                         ": error: " + step.label() + " crashed";
   state.message = &message;
   StepOutcome outcome{ExitStatus::Crashed};
-  if (++state.executions == replay.execution && isReplayingCrash()) {
-    reportCrash(step, program);
+  state.execution =
+      runs << 44 | uint64_t{step.number} << 24 | ++executions[step.number];
+  if (state.execution == replay.execution && isReplayingCrash()) {
+    llvm::outs().flush();
+    endSilence();
+    reportCrash(step, program, describeSignal(replay.signal));
   } else {
     unsigned errorsBefore = diagnostics.errorCount();
     outcome = next();
     sawFailedStep |= diagnostics.errorCount() > errorsBefore ||
                      outcome.status != ExitStatus::Done;
   }
+  if (!outcome.crash.empty())
+    reportCrash(step, program, std::exchange(outcome.crash, ""));
   state.message = nullptr;
   return outcome;
 }
 
-void CrashExecutor::reportCrash(const Step &step, Program &program) {
-  llvm::outs().flush();
-  endSilence();
+void CrashExecutor::reportCrash(const Step &step, Program &program,
+                                StringRef how) {
   FailureOr<Reproducer> saved =
       writeReproducer(step, program, folder, diagnostics);
-  auto error = diagnostics.error(
-      step.place, step.label() + " crashed: " + describeSignal(replay.signal));
+  auto error = diagnostics.error(step.place, step.label() + " crashed: " + how);
   step.noteIncludes(error);
   if (failed(saved))
     return;

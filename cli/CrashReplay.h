@@ -25,11 +25,13 @@ void prepareThreadForCrash();
 void keepForReplay(StringRef path, StringRef bytes);
 
 /// Tells the handler which step is running. In a replay, it stops at the step
-/// that crashed, and reports that with a reproducer.
+/// that crashed, and reports that with a reproducer. It does the same for a
+/// crash of a tool.
 class CrashExecutor : public StepExecutor {
 public:
   explicit CrashExecutor(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
 
+  void beginRun(const Plan &, Program &) override;
   StepOutcome execute(const Step &step, Program &program, Next next) override;
 
   /// Where a reproducer goes; the system's temporary folder if empty.
@@ -40,9 +42,12 @@ public:
   bool sawFailedStep = false;
 
 private:
-  void reportCrash(const Step &step, Program &program);
+  void reportCrash(const Step &step, Program &program, StringRef how);
 
   Diagnostics &diagnostics;
+  /// The runs so far, and how often each step has been executed in this one.
+  uint64_t runs = 0;
+  llvm::DenseMap<unsigned, unsigned> executions;
 };
 
 } // namespace pipeline_run

@@ -61,6 +61,8 @@ LogicalResult pipeline_run::applyMLIRFlags(std::vector<std::string> &arguments,
     if (cl::ProvidePositionalOption(option, value, 0))
       return diagnostics.error("invalid value for '--" + name + "'");
 
+    flags.session.mlirFlags.push_back(
+        ("--" + name + (value.empty() ? "" : "=") + value).str());
     flags.printIR |= name.starts_with("mlir-print-ir-");
     if (name == "mlir-disable-threading" ||
         name == "mlir-print-ir-module-scope")

@@ -52,6 +52,8 @@ static constexpr CommandInfo commands[] = {
     {"import",
      "Make a recipe from pipeline text, an mlir-opt command or a reproducer",
      makeImportCommand},
+    {"learn", "Watch a working recipe, and write its passes' contracts",
+     makeLearnCommand},
     {"new", "Write a commented starter recipe", makeNewCommand},
 };
 
@@ -77,7 +79,9 @@ static const CommandInfo *takeCommand(std::vector<std::string> &arguments) {
                             "--report", "--trace", "--depfile"},
                            StringRef(*argument)))
       break;
-    if (llvm::is_contained({"-j", "--load-plugin"}, StringRef(*argument)) &&
+    if (llvm::is_contained(
+            {"-j", "--load-plugin", "--contracts", "--cache", "--cache-size"},
+            StringRef(*argument)) &&
         argument + 1 < arguments.end())
       ++argument;
   }
@@ -135,6 +139,7 @@ static void declareCommonFlags(CLI::App &app, CommonFlags &flags) {
   common.add_flag("-v,--verbose", flags.verbose,
                   "Log each step, and what passes say of their decisions");
   common.add_flag("-q,--quiet", flags.quiet, "Print only errors");
+  flags.session.declare(common);
   // These two are taken out earlier, and stand here for the help.
   common
       .add_option("--load-plugin", flags.plugins,
@@ -205,12 +210,15 @@ static std::optional<ExitStatus> parse(CLI::App &app,
 
 static ExitStatus dispatch(std::vector<std::string> arguments,
                            mlir::DialectRegistry &dialects) {
+  CommonFlags flags;
+  // An argument for the tool may look like one of our own flags.
+  auto isGiven = [](StringRef value) { return !value.empty(); };
+  flags.session.toolArguments = takeValues(arguments, "--tool-arg", isGiven);
+  flags.session.tools = takeValues(arguments, "--tool", isGiven);
+  flags.plugins = takeValues(arguments, "--load-plugin", isGiven);
   chooseColor(arguments);
   // For errors in the command line, which come before there is an invocation.
   Diagnostics diagnostics(llvm::errs());
-  CommonFlags flags;
-  flags.plugins = takeValues(arguments, "--load-plugin",
-                             [](StringRef path) { return !path.empty(); });
 
   mlir::registerAllDialects(dialects);
   mlir::registerAllExtensions(dialects);
@@ -256,7 +264,9 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
   spdlog::set_pattern("%n: %v");
   spdlog::set_level(flags.verbose ? spdlog::level::debug : spdlog::level::warn);
   auto context = std::make_unique<CommandContext>(dialects, std::move(flags));
-  ExitStatus status = command->run(*context);
+  ExitStatus status = context->status;
+  if (status == ExitStatus::Done)
+    status = command->run(*context);
   // The process is about to end, and freeing a large module takes as long as a
   // pass.
   llvm::BuryPointer(std::move(context));

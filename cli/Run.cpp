@@ -53,7 +53,7 @@ public:
     std::optional<Plan> plan = flags.loadPlan(context);
     if (plan)
       for (const std::string &file :
-           filesNamedByOptions(*plan, context.registry))
+           filesNamedByOptions(plan->steps, context.registry))
         context.invocation.files.noteRead(file);
     if (failed(checkFlags(context.invocation)))
       return ExitStatus::Misuse;

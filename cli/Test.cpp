@@ -50,6 +50,9 @@ class TestCommand : public Command {
                                 shard + "'");
       return ExitStatus::Misuse;
     }
+    // A report may become a baseline, and a cached step has no time.
+    context.invocation.options.usesCache =
+        options.reportPath.empty() && options.baselinePath.empty();
     if (failed(plan.resolve(context)))
       return ExitStatus::Misuse;
     std::optional<Environment> environment = jit.resolve(context, plan.options);

@@ -16,6 +16,7 @@ target_precompile_headers(PipelineRunCore PRIVATE
 
 # From the bottom up. Each line may include only the lines before it.
 pipeline_run_add_layers(PipelineRunCore support)
+pipeline_run_add_layers(PipelineRunCore tool)
 pipeline_run_add_layers(PipelineRunCore ir)
 pipeline_run_add_layers(PipelineRunCore recipe codegen values)
 pipeline_run_add_layers(PipelineRunCore registry)

@@ -61,9 +61,10 @@ void pipeline_run::printList(Listing listing, StringRef filter, bool asJson,
   if (listing != Listing::Recipes) {
     for (const std::string &name : registry.passNames()) {
       const PassEntry &pass = *registry.findPass(name);
+      // A tool would have to be started for each pass to tell its anchor.
       add(name, oneLine(pass.summary()),
           pass.isPipeline() ? "pipeline" : "pass", "Passes",
-          anchorOf(pass, registry));
+          pass.tool() ? "" : anchorOf(pass, registry));
     }
   }
   if (asJson)

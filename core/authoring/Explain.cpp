@@ -14,6 +14,8 @@ static std::string describe(const Scope &scope) {
     return "include " + scope.name;
   case Scope::Kind::Stage:
     return "stage " + scope.name;
+  case Scope::Kind::Tool:
+    return "in the tool " + scope.name;
   case Scope::Kind::Anchor:
     return "on each " + scope.name;
   case Scope::Kind::Fixpoint:

@@ -52,7 +52,7 @@ static Object optionsSchema(const PassEntry &pass, const Contract *contract) {
     const OptionRule &rule = ruleFor(option.name, contract);
     Array forms{Value(valueSchema(option, rule)), reference("parameter"),
                 Object{{"type", "null"}}};
-    if (option.isList)
+    if (option.isList || option.asList)
       forms.push_back(Object{
           {"type", "array"},
           {"items", Object{{"anyOf", Array{Value(valueSchema(option, rule)),

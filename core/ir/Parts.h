@@ -11,6 +11,24 @@ namespace pipeline_run {
 /// work on. When it dies, what those hold goes back to the end of the module.
 class Parts {
 public:
+  /// Even sizes for parts that are to be printed or written on their own. There
+  /// are none for a module that is small, or has values outside its functions.
+  static SmallVector<size_t> divide(mlir::ModuleOp module) {
+    constexpr size_t childrenPerPart = 32, leastParts = 4;
+    size_t children = 0;
+    for (mlir::Operation &child : module.getOps()) {
+      if (child.getNumResults() > 0 || child.getNumOperands() > 0)
+        return {};
+      ++children;
+    }
+    if (!module.getContext()->isMultithreadingEnabled() ||
+        children < leastParts * childrenPerPart)
+      return {};
+    SmallVector<size_t> sizes(children / childrenPerPart, childrenPerPart);
+    sizes.back() += children % childrenPerPart;
+    return sizes;
+  }
+
   /// The sizes must add up to the number of children.
   Parts(mlir::ModuleOp whole, ArrayRef<size_t> sizes) : whole(whole) {
     for (size_t size : sizes) {

@@ -12,8 +12,6 @@
 using namespace pipeline_run;
 using mlir::ModuleOp;
 
-static constexpr size_t childrenPerPart = 32;
-
 static void printSerially(ModuleOp module,
                           mlir::FallbackAsmResourceMap *resources,
                           raw_ostream &os) {
@@ -33,15 +31,13 @@ printIfSelfContained(ModuleOp module, mlir::FallbackAsmResourceMap *resources) {
   if (!rest.starts_with("module ") || !rest.ends_with("\n}\n") ||
       rest.contains("distinct[") || rest.contains("\n{-#"))
     return std::nullopt;
-  return rest.drop_back(2).str();
+  text.resize(text.size() - 2);
+  return text;
 }
 
-static LogicalResult printInParts(ModuleOp module,
+static LogicalResult printInParts(ModuleOp module, ArrayRef<size_t> sizes,
                                   mlir::FallbackAsmResourceMap &resources,
                                   raw_ostream &os) {
-  size_t children = llvm::range_size(module.getOps());
-  SmallVector<size_t> sizes(children / childrenPerPart, childrenPerPart);
-  sizes.back() += children % childrenPerPart;
   Parts lent(module, sizes);
   ArrayRef<ModuleOp> parts = lent.all();
 
@@ -65,16 +61,10 @@ static LogicalResult printInParts(ModuleOp module,
 void pipeline_run::printModule(ModuleOp module,
                                mlir::FallbackAsmResourceMap &resources,
                                raw_ostream &os) {
-  // Values outside functions would be numbered across the parts too.
-  auto standsAlone = [](mlir::Operation &op) {
-    return op.getNumResults() == 0 && op.getNumOperands() == 0;
-  };
+  SmallVector<size_t> sizes = Parts::divide(module);
   mlir::OpPrintingFlags flags;
-  bool mayHelp = module.getContext()->isMultithreadingEnabled() &&
-                 llvm::hasNItemsOrMore(module.getOps(), 4 * childrenPerPart) &&
-                 !flags.shouldPrintUniqueSSAIDs() &&
-                 !flags.shouldPrintValueUsers() &&
-                 llvm::all_of(module.getOps(), standsAlone);
-  if (!mayHelp || failed(printInParts(module, resources, os)))
+  bool mayHelp = !sizes.empty() && !flags.shouldPrintUniqueSSAIDs() &&
+                 !flags.shouldPrintValueUsers();
+  if (!mayHelp || failed(printInParts(module, sizes, resources, os)))
     printSerially(module, &resources, os);
 }

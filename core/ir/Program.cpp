@@ -35,7 +35,8 @@ Program::Program(const mlir::DialectRegistry &dialects,
       sources(std::make_shared<llvm::SourceMgr>()),
       mlirContext(dialects, mlir::MLIRContext::Threading::DISABLED),
       forwarder(mlirContext, diagnostics) {
-  mlirContext.allowUnregisteredDialects(options.allowUnregisteredDialects);
+  mlirContext.allowUnregisteredDialects(options.allowUnregisteredDialects ||
+                                        !options.tools.empty());
   if (options.remarks)
     (void)mlir::remark::enableOptimizationRemarks(
         mlirContext, std::make_unique<RemarkPrinter>(),
@@ -86,6 +87,7 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
   }
   StringRef name = input->getBufferIdentifier(), bytes = input->getBuffer();
   bool isText = !mlir::isBytecode(*input);
+  llvm::MemoryBuffer &buffer = *input;
   sources->AddNewSourceBuffer(std::move(input), {});
   if (isText) {
     forwarder.addSource(name, bytes);
@@ -102,11 +104,21 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
         });
   }
 
+  if (!options.tools.empty()) {
+    foreign = {ForeignIR::Syntax::Given, nullptr, bytes, sources, name.str()};
+    if (workers)
+      mlirContext.setThreadPool(*workers);
+    return success();
+  }
+
   if (isText && failed(checkNesting(bytes, name, mlirContext)))
     return failure();
   // Parsing is serial, and faster without locks; verifying is parallel.
   root = mlir::parseSourceFile<mlir::ModuleOp>(
       sources, {&mlirContext, /*verifyAfterParse=*/false, &resources});
+  // Only a diagnostic will look at the text again.
+  if (isText)
+    buffer.dontNeedIfMmap();
   if (!root && isText && !verifier)
     reportOtherLanguage(name, bytes, mlirContext);
   if (root && !isText && failed(checkNesting(*root)))
@@ -120,18 +132,26 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> input) {
 // dialects that one run loads would change what `canonicalize` does in the
 // next.
 LogicalResult Program::copy(Program &original) {
-  SmallVector<char, 0> bytes;
-  llvm::raw_svector_ostream os(bytes);
-  if (failed(original.writeBytecode(os)))
-    return failure();
   quotedTexts = original.quotedTexts;
   forwarder.addSourcesOf(original.forwarder);
-  return parse(llvm::MemoryBuffer::getMemBufferCopy(os.str(), "<copy>"));
+  if (original.foreignIR() || &original.context() != &original.mlirContext) {
+    foreign = original.handOver();
+    return look();
+  }
+  SmallVector<char, 0> bytes;
+  llvm::raw_svector_ostream os(bytes);
+  return success(succeeded(original.writeBytecode(os)) &&
+                 succeeded(parse(llvm::MemoryBuffer::getMemBufferCopy(
+                     os.str(), "<copy>"))) &&
+                 succeeded(takeOver()));
 }
 
 mlir::OwningOpRef<mlir::ModuleOp>
 Program::adopt(mlir::OwningOpRef<mlir::ModuleOp> module) {
-  assert(module->getContext() == &mlirContext && "another program's module");
+  assert((module->getContext() == &mlirContext ||
+          module->getContext() == bareContext.get()) &&
+         "another program's module");
+  foreign.reset();
   noteChange();
   return std::exchange(root, std::move(module));
 }
@@ -155,21 +175,35 @@ void Program::noteFinished(mlir::Operation *child) {
 }
 
 void Program::print(raw_ostream &os) {
-  printModule(*root, resources, os);
+  if (printInTool(ForeignIR::Syntax::Custom, os))
+    return;
+  printModule(module(), resources, os);
   os << '\n';
 }
 
-void Program::printWhole(raw_ostream &os) {
+void Program::printWhole(raw_ostream &os, bool withLocations) {
+  if (const ForeignIR *text = foreignIR();
+      text && (text->tool || !root) &&
+      !mlir::isBytecode(llvm::MemoryBufferRef(text->bytes, ""))) {
+    os << text->bytes;
+    return;
+  }
   mlir::OpPrintingFlags flags;
   flags.elideLargeElementsAttrs(INT64_MAX)
       .elideLargeResourceString(INT64_MAX)
       .skipRegions(false);
-  flags.enableDebugInfo(flags.shouldPrintDebugInfo(), /*prettyForm=*/false);
-  mlir::AsmState state(*root, flags, nullptr, &resources);
+  flags.enableDebugInfo(withLocations || flags.shouldPrintDebugInfo(),
+                        /*prettyForm=*/false);
+  mlir::AsmState state(module(), flags, nullptr, &resources);
   root.get()->print(os, state);
 }
 
 LogicalResult Program::writeBytecode(raw_ostream &os) {
-  return mlir::writeBytecodeToFile(*root, os,
+  return mlir::writeBytecodeToFile(module(), os,
                                    mlir::BytecodeWriterConfig(resources));
+}
+
+LogicalResult Program::printBytecode(raw_ostream &os) {
+  return printInTool(ForeignIR::Syntax::Bytecode, os) ? success()
+                                                      : writeBytecode(os);
 }

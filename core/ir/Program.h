@@ -2,6 +2,7 @@
 #define PIPELINE_RUN_CORE_IR_PROGRAM_H
 
 #include "core/ir/Fingerprint.h"
+#include "core/ir/ForeignIR.h"
 #include "core/ir/Inventory.h"
 #include "core/ir/MLIRDiagnostics.h"
 #include "core/ir/ModuleSummary.h"
@@ -18,9 +19,15 @@ struct ProgramOptions {
   /// Match diagnostics with `expected-*` comments instead of reporting them.
   std::optional<mlir::SourceMgrDiagnosticVerifierHandler::Level>
       verifyDiagnostics;
+  /// The tools that the input may be for. The one without a name comes first.
+  std::vector<Tool *> tools;
 };
 
 /// A module with its own context, whose diagnostics go to `Diagnostics`.
+///
+/// With tools, the IR may instead be foreign: text in a tool's syntax. The
+/// module is then a view of it, parsed on first use, in which any op may be
+/// unregistered. Once the view is edited, it is the IR.
 class Program {
 public:
   /// Without `workers`, all runs on the calling thread.
@@ -29,7 +36,8 @@ public:
 
   // One of these two gives the program its first module.
 
-  /// Parses and verifies MLIR text or bytecode.
+  /// Parses and verifies MLIR text or bytecode. With tools, that waits for the
+  /// first `look`.
   LogicalResult parse(std::unique_ptr<llvm::MemoryBuffer> input);
   /// Copies the module of `original`, which must be valid. The two share
   /// nothing that either can change, and neither needs to outlive the other.
@@ -39,13 +47,22 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp>
   adopt(mlir::OwningOpRef<mlir::ModuleOp> module);
 
-  mlir::MLIRContext &context() { return mlirContext; }
-  mlir::ModuleOp module() { return *root; }
+  /// The context of the module.
+  mlir::MLIRContext &context() {
+    return root ? *root->getContext() : mlirContext;
+  }
+  /// The one in which our own passes run. Only a view may have another.
+  mlir::MLIRContext &engineContext() { return mlirContext; }
+  mlir::ModuleOp module() {
+    if (!root && foreign)
+      (void)look();
+    return *root;
+  }
 
   /// These describe the module, and are kept until `noteChange`.
-  const Inventory &inventory() { return inventories.get(*root); }
-  size_t fingerprint() { return fingerprints.get(*root).hash; }
-  size_t opCount() { return fingerprints.get(*root).opCount; }
+  const Inventory &inventory() { return inventories.get(module()); }
+  size_t fingerprint() { return fingerprints.get(module()).hash; }
+  size_t opCount() { return fingerprints.get(module()).opCount; }
   void noteChange();
   /// Speeds those up after the running step. Call it on the thread that has
   /// just made the step's last change to this child of the module.
@@ -54,8 +71,27 @@ public:
   /// Prints the module as `mlir-opt` does, under the `--mlir-print-*` flags.
   void print(raw_ostream &os);
   /// Prints it so that it can be read back, whatever those flags say.
-  void printWhole(raw_ostream &os);
+  void printWhole(raw_ostream &os, bool withLocations = false);
+  /// Bytecode for this program to read back.
   LogicalResult writeBytecode(raw_ostream &os);
+  /// Bytecode as a run's output, which for foreign IR is the tool's.
+  LogicalResult printBytecode(raw_ostream &os);
+
+  /// Null unless the IR is foreign.
+  const ForeignIR *foreignIR();
+  /// Whether `module` is at hand without parsing.
+  bool isParsed() const { return static_cast<bool>(root); }
+  /// Parses the view. After an error it is an empty module.
+  LogicalResult look();
+  /// Makes the IR a valid module for our own passes, or reports why not.
+  LogicalResult takeOver();
+  /// The IR for a tool to read.
+  ForeignIR handOver();
+  /// Takes what a tool has printed for the IR. If that is known to be the same
+  /// IR in other words, the view stays.
+  void receive(ForeignIR ir, bool isUnchanged = false);
+  /// Reports what a tool has said about the IR that it was `given`.
+  void reportMessages(StringRef text, const ForeignIR &given);
 
   /// Lets diagnostics show lines of another file.
   void addSource(SourcePtr source);
@@ -65,6 +101,13 @@ public:
   bool sawExpectedError() const { return errorWentToVerifier; }
 
 private:
+  FailureOr<ForeignIR> reprint(const ForeignIR &ir, ForeignIR::Syntax wanted,
+                               ArrayRef<Tool *> readers);
+  std::optional<Diagnostic> tryParsing(const ForeignIR &ir,
+                                       mlir::MLIRContext &context);
+  void replaceView(mlir::OwningOpRef<mlir::ModuleOp> view);
+  bool printInTool(ForeignIR::Syntax wanted, raw_ostream &os);
+
   ProgramOptions options;
   llvm::ThreadPoolInterface *workers;
   Diagnostics &diagnostics;
@@ -77,6 +120,16 @@ private:
   std::optional<mlir::SourceMgrDiagnosticVerifierHandler> verifier;
   bool errorWentToVerifier = false;
   mlir::FallbackAsmResourceMap resources;
+
+  std::optional<ForeignIR> foreign;
+  /// The view's fingerprint before any edit.
+  size_t viewHash = 0;
+  bool isUnreadable = false;
+  /// A context without dialects, for a view that is invalid in ours, and why.
+  std::unique_ptr<mlir::MLIRContext> bareContext;
+  std::optional<DiagnosticForwarder> bareForwarder;
+  std::optional<Diagnostic> whyNotOurs;
+
   mlir::OwningOpRef<mlir::ModuleOp> root;
   ModuleSummary<Inventory> inventories;
   ModuleSummary<Fingerprint> fingerprints;

@@ -3,14 +3,22 @@
 #include "core/codegen/Emit.h"
 #include "core/codegen/PackedCall.h"
 #include "core/jit/Runtime.h"
+#include "core/support/Cache.h"
 
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/IR/SymbolTable.h"
-#include "llvm/IR/Module.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/ExecutionEngine/JITEventListener.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/ExecutionEngine/Orc/RTDyldObjectLinkingLayer.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
+
+#include <spdlog/spdlog.h>
 
 using namespace mlir;
 
@@ -18,6 +26,7 @@ namespace pipeline_run {
 namespace {
 
 constexpr StringLiteral adapterName = "pipeline_run.call";
+constexpr StringLiteral startName = "pipeline_run.start";
 constexpr StringLiteral checkedPrefix = "pipeline_run.checked.";
 
 Location locate(const LoweredFunction &function, StringRef symbol) {
@@ -110,10 +119,31 @@ void redirectToCheckedHeap(llvm::Module &module) {
   }
 }
 
-/// Returns whether a library hands out its symbols in a way that only the
-/// execution engine sees.
-FailureOr<bool> loadLibraries(ArrayRef<std::string> paths, Location location) {
-  bool hasHiddenSymbols = false;
+/// Adds a function that calls the module's global constructors. In an object
+/// file they would wait for a loader.
+void addStart(llvm::Module &module) {
+  llvm::IRBuilder<> builder(module.getContext());
+  auto *start = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false),
+      llvm::Function::ExternalLinkage, startName, module);
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(module.getContext(), "", start));
+  std::multimap<unsigned, llvm::Function *> byPriority;
+  for (const auto &constructor : llvm::orc::getConstructors(module))
+    if (constructor.Func)
+      byPriority.emplace(constructor.Priority, constructor.Func);
+  for (llvm::Function *constructor : llvm::make_second_range(byPriority))
+    builder.CreateCall(constructor);
+  builder.CreateRetVoid();
+  if (llvm::GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors"))
+    list->eraseFromParent();
+}
+
+/// Adds the symbols that a library hands out as it would to MLIR's execution
+/// engine, and the function with which it wants to be shut down.
+LogicalResult loadLibraries(ArrayRef<std::string> paths, Location location,
+                            llvm::StringMap<void *> &symbols,
+                            SmallVectorImpl<void (*)()> &shutdowns) {
   for (const std::string &path : paths) {
     SmallString<128> absolute(path);
     std::string problem;
@@ -129,29 +159,73 @@ FailureOr<bool> loadLibraries(ArrayRef<std::string> paths, Location location) {
         error.attachNote() << "give its path; no other folder is searched";
       return error;
     }
-    if (library.getAddressOfSymbol(ExecutionEngine::kLibraryInitFnName))
-      hasHiddenSymbols = true;
+    void *start =
+             library.getAddressOfSymbol(ExecutionEngine::kLibraryInitFnName),
+         *end =
+             library.getAddressOfSymbol(ExecutionEngine::kLibraryDestroyFnName);
+    if (start && end) {
+      reinterpret_cast<ExecutionEngine::LibraryInitFn>(start)(symbols);
+      shutdowns.push_back(reinterpret_cast<void (*)()>(end));
+    }
   }
-  return hasHiddenSymbols;
+  return success();
 }
 
-/// The symbols that `module` uses and nothing provides.
-SmallVector<StringRef> findUndefined(const llvm::Module &module) {
-  SmallVector<StringRef> undefined;
-  for (const llvm::GlobalValue &value : module.global_values()) {
-    StringRef name = value.getName();
-    auto isNamed = [&](RuntimeSymbol symbol) { return symbol.name == name; };
+/// An object file, and the symbols that it needs.
+struct MachineCode {
+  std::string object;
+  std::vector<std::string> imports;
+};
+
+llvm::Expected<MachineCode> generateCode(llvm::Module &module,
+                                         llvm::TargetMachine &machine) {
+  optimize(module, machine);
+  MachineCode code;
+  for (const llvm::GlobalValue &value : module.global_values())
     if (value.isDeclarationForLinker() && !value.use_empty() &&
-        !value.hasExternalWeakLinkage() && !name.starts_with("llvm.") &&
-        !name.starts_with(checkedPrefix) &&
-        llvm::none_of(getSupportSymbols(), isNamed) &&
-        llvm::none_of(getCheckedHeapSymbols(), isNamed) && !findInProcess(name))
-      undefined.push_back(name);
-  }
-  return undefined;
+        !value.hasExternalWeakLinkage() &&
+        !value.getName().starts_with("llvm."))
+      code.imports.push_back(value.getName().str());
+  auto object = llvm::orc::SimpleCompiler(machine)(module);
+  if (!object)
+    return object.takeError();
+  code.object = (*object)->getBuffer();
+  return code;
 }
 
-/// The optimized module that the engine is to compile, or null.
+/// The same, through the cache. Code that draws a warning is not stored.
+llvm::Expected<MachineCode> findOrGenerateCode(llvm::Module &module,
+                                               llvm::TargetMachine &machine,
+                                               Cache &cache,
+                                               MLIRContext *context) {
+  CacheKey key = cache.newKey("machine code");
+  key.add(machine.getTargetCPU())
+      .add(machine.getTargetFeatureString())
+      .add(Twine(llvm::to_underlying(machine.getOptLevel())))
+      .addPrinted(
+          [&](raw_ostream &os) { llvm::WriteBitcodeToFile(module, os); });
+  if (std::optional<Cache::Entry> entry = cache.load(key)) {
+    spdlog::debug("the cache has the machine code");
+    return MachineCode{entry->fields.front().str(),
+                       {entry->fields.begin() + 1, entry->fields.end()}};
+  }
+
+  bool wasSilent = true;
+  ScopedDiagnosticHandler listener(context, [&](mlir::Diagnostic &) {
+    wasSilent = false;
+    return failure();
+  });
+  llvm::Expected<MachineCode> code = generateCode(module, machine);
+  if (code && wasSilent) {
+    SmallVector<StringRef> fields{code->object};
+    llvm::append_range(fields, code->imports);
+    cache.store(key, fields);
+    cache.prune();
+  }
+  return code;
+}
+
+/// The module that is to be optimized and compiled, or null.
 std::unique_ptr<llvm::Module> buildModule(const LoweredFunction &function,
                                           JitFunction::Heap heap,
                                           llvm::TargetMachine &machine,
@@ -165,97 +239,126 @@ std::unique_ptr<llvm::Module> buildModule(const LoweredFunction &function,
     return nullptr;
   keepOnly(*entry);
   addPackedCall(*entry, adapterName);
+  addStart(*module);
   if (heap == JitFunction::Heap::Checked)
     redirectToCheckedHeap(*module);
-  optimize(*module, machine);
   return module;
 }
 
-llvm::orc::SymbolMap getRuntimeSymbols(llvm::orc::MangleAndInterner intern,
-                                       const JitOptions &options) {
-  llvm::orc::SymbolMap map;
-  auto add = [&](const Twine &name, void *address) {
-    map[intern(name.str())] = {llvm::orc::ExecutorAddr::fromPtr(address),
-                               llvm::JITSymbolFlags::Exported};
-  };
+void addRuntimeSymbols(const JitOptions &options,
+                       llvm::StringMap<void *> &symbols) {
   for (const RuntimeSymbol &symbol : getSupportSymbols())
-    add(symbol.name, symbol.address);
+    symbols[symbol.name] = symbol.address;
   for (const RuntimeSymbol &symbol : getCheckedHeapSymbols()) {
-    add(checkedPrefix + symbol.name, symbol.address);
-    add(symbol.name, findPlainAllocator(symbol.name, options.sharesBlocks()));
+    symbols[(checkedPrefix + symbol.name).str()] = symbol.address;
+    symbols[symbol.name] =
+        findPlainAllocator(symbol.name, options.sharesBlocks());
   }
-  return map;
+}
+
+/// Loads `object`. What is not among `symbols` comes from the process.
+llvm::Expected<std::unique_ptr<llvm::orc::LLJIT>>
+loadObject(StringRef object, const llvm::StringMap<void *> &symbols) {
+  using namespace llvm::orc;
+  auto createLinker = [](ExecutionSession &session) {
+    auto linker = std::make_unique<RTDyldObjectLinkingLayer>(
+        session, [](const llvm::MemoryBuffer &) {
+          return std::make_unique<llvm::SectionMemoryManager>();
+        });
+    linker->registerJITEventListener(
+        *llvm::JITEventListener::createGDBRegistrationListener());
+    return linker;
+  };
+  auto jit = LLJITBuilder()
+                 .setObjectLinkingLayerCreator(createLinker)
+                 .setPlatformSetUp(setUpInactivePlatform)
+                 .create();
+  if (!jit)
+    return jit;
+  SymbolMap lent;
+  for (const auto &symbol : symbols)
+    lent[(*jit)->mangleAndIntern(symbol.first())] = {
+        ExecutorAddr::fromPtr(symbol.second), llvm::JITSymbolFlags::Exported};
+  if (llvm::Error error =
+          (*jit)->getMainJITDylib().define(absoluteSymbols(std::move(lent))))
+    return error;
+  if (llvm::Error error =
+          (*jit)->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return error;
+  return jit;
 }
 
 } // namespace
 
 JitFunction::JitFunction() = default;
 JitFunction::JitFunction(JitFunction &&) noexcept = default;
-JitFunction::~JitFunction() = default;
+
+JitFunction::~JitFunction() {
+  for (void (*shutDown)() : libraryShutdowns)
+    shutDown();
+}
 
 FailureOr<JitFunction> JitFunction::compile(const LoweredFunction &function,
                                             const JitOptions &options,
                                             Heap heap) {
-  Location nowhere = UnknownLoc::get(function.signature.getContext());
+  MLIRContext *context = function.signature.getContext();
+  Location nowhere = UnknownLoc::get(context);
   auto machine = createTargetMachine(options.target, CodeUse::Jit);
   if (!machine)
     return emitError(nowhere) << toString(machine.takeError());
-  loadSystemLibraries();
-  FailureOr<bool> hasHiddenSymbols =
-      loadLibraries(options.sharedLibraries, nowhere);
-  if (failed(hasHiddenSymbols))
-    return failure();
-
-  bool wasReported = false;
-  auto build = [&, &machine = **machine](Operation *,
-                                         llvm::LLVMContext &context) {
-    std::unique_ptr<llvm::Module> module =
-        buildModule(function, heap, machine, context);
-    SmallVector<StringRef> undefined;
-    if (module)
-      undefined = findUndefined(*module);
-    if (!*hasHiddenSymbols && !undefined.empty()) {
-      for (StringRef name : undefined)
-        emitError(locate(function, name))
-                .append("undefined symbol '", name, "'")
-                .attachNote()
-            << "name the library that defines it with --shared-libs";
-      module.reset();
-    }
-    wasReported = !module;
-    return module;
-  };
-  auto libraries = llvm::to_vector_of<StringRef>(options.sharedLibraries);
-  ExecutionEngineOptions engineOptions;
-  engineOptions.llvmModuleBuilder = build;
-  engineOptions.sharedLibPaths = libraries;
-  engineOptions.enablePerfNotificationListener = false;
-
-  auto report = [&](llvm::Error error) {
-    std::string text = toString(std::move(error));
-    if (!wasReported)
-      emitError(locate(function, function.name))
-          << "cannot compile @" << function.name << ": " << text;
-    return failure();
-  };
   JitFunction compiled;
+  llvm::StringMap<void *> symbols;
+  loadSystemLibraries();
+  if (failed(loadLibraries(options.sharedLibraries, nowhere, symbols,
+                           compiled.libraryShutdowns)))
+    return failure();
+  addRuntimeSymbols(options, symbols);
+
+  auto report = [&](llvm::Error error) -> LogicalResult {
+    return emitError(locate(function, function.name))
+           << "cannot compile @" << function.name << ": "
+           << toString(std::move(error));
+  };
+  llvm::LLVMContext llvmContext;
+  std::unique_ptr<llvm::Module> module =
+      buildModule(function, heap, **machine, llvmContext);
+  if (!module)
+    return failure();
+  llvm::Expected<MachineCode> code =
+      options.cache
+          ? findOrGenerateCode(*module, **machine, *options.cache, context)
+          : generateCode(*module, **machine);
+  if (!code)
+    return report(code.takeError());
+
+  bool isComplete = true;
+  for (const std::string &name : code->imports) {
+    if (symbols.contains(name) || findInProcess(name))
+      continue;
+    emitError(locate(function, name))
+            .append("undefined symbol '", name, "'")
+            .attachNote()
+        << "name the library that defines it with --shared-libs";
+    isComplete = false;
+  }
+  if (!isComplete)
+    return failure();
+
+  llvm::orc::ExecutorAddr adapter, start;
   if (llvm::Error error =
-          ExecutionEngine::create(function.module, engineOptions,
-                                  std::move(*machine))
-              .moveInto(compiled.engine))
+          loadObject(code->object, symbols).moveInto(compiled.jit))
     return report(std::move(error));
-  compiled.engine->registerSymbols([&](llvm::orc::MangleAndInterner intern) {
-    return getRuntimeSymbols(intern, options);
-  });
-  llvm::Expected<void *> address = compiled.engine->lookup(adapterName);
-  if (!address)
-    return report(address.takeError());
-  compiled.address = reinterpret_cast<Frame::Function>(*address);
+  if (llvm::Error error = compiled.jit->lookup(adapterName).moveInto(adapter))
+    return report(std::move(error));
+  if (llvm::Error error = compiled.jit->lookup(startName).moveInto(start))
+    return report(std::move(error));
+  compiled.address = reinterpret_cast<Frame::Function>(adapter.toPtr<void *>());
+  compiled.construct = start.toPtr<void()>();
   return compiled;
 }
 
 Frame::Function JitFunction::start() const {
-  engine->initialize();
+  construct();
   return address;
 }
 

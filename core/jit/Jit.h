@@ -6,11 +6,13 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
-namespace mlir {
-class ExecutionEngine;
-} // namespace mlir
+namespace llvm::orc {
+class LLJIT;
+} // namespace llvm::orc
 
 namespace pipeline_run {
+
+class Cache;
 
 /// A function of a module that is in the LLVM dialect.
 struct LoweredFunction {
@@ -24,6 +26,8 @@ struct JitOptions {
   /// Must be one that this machine can run.
   Target target;
   std::vector<std::string> sharedLibraries;
+  /// Keeps the machine code, if there is one.
+  Cache *cache = nullptr;
 
   /// Whether a library may free what the code allocates, or the reverse.
   bool sharesBlocks() const { return !sharedLibraries.empty(); }
@@ -50,7 +54,9 @@ public:
 private:
   JitFunction();
 
-  std::unique_ptr<mlir::ExecutionEngine> engine;
+  std::unique_ptr<llvm::orc::LLJIT> jit;
+  llvm::SmallVector<void (*)(), 0> libraryShutdowns;
+  void (*construct)() = nullptr;
   Frame::Function address = nullptr;
 };
 

@@ -2,7 +2,9 @@
 
 #include "core/ir/Features.h"
 #include "core/recipe/BuiltIn.h"
+#include "core/recipe/Parameters.h"
 #include "core/support/Text.h"
+#include "core/tool/Tool.h"
 
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Pass/PassManager.h"
@@ -32,12 +34,51 @@ void NameChecker::reportUnknownPass(const Node &name) {
   else if (StringRef(name.text).contains('.') && registry.findOp(name.text))
     error.note("that is an op; nest passes under it with " + name.text +
                "(...) or 'anchor:'");
+  else if (const Tool *owner = registry.ownerOf(name.text).tool();
+           owner != registry.tool())
+    error.note(owner && owner->name().empty()
+                   ? "that is a pass of the recipe's own tool; move it out of "
+                     "this 'tool:'"
+                   : "that is a pass of " +
+                         (owner ? owner->program() : engineToolName) +
+                         "; put it in the 'steps' of a 'tool: " +
+                         (owner ? owner->name() : engineToolName) + "'");
   else if (std::string suggestion = didYouMean(name.text, candidates);
            !suggestion.empty())
     error.note(suggestion);
+  else if (const Tool *tool = registry.tool())
+    error.note("`pipeline-run list passes --tool " +
+               shellQuote(tool->program()) + "` shows the tool's passes");
   else
     error.note("`pipeline-run list passes --grep TEXT` searches the passes; "
                "--load-plugin adds more");
+}
+
+Registry *NameChecker::findTool(const Node &name) {
+  if (name.text == engineToolName)
+    return &registry.engine();
+  if (Registry *found =
+          name.text.empty() ? nullptr : registry.findTool(name.text))
+    return found;
+  std::vector<std::string> bound;
+  for (const Tool *tool : registry.tools())
+    bound.push_back(tool->name().str());
+  diagnostics
+      .error(name.place, "no program is given for the tool '" + name.text + "'")
+      .note(didYouMean(name.text, bound))
+      .note("a recipe alone starts no program; pass --tool " +
+            (isParameterName(name.text) ? name.text + "=PROGRAM"
+                                        : "NAME=PROGRAM, and write NAME here"));
+  return nullptr;
+}
+
+LogicalResult NameChecker::checkTools() {
+  LogicalResult result = success();
+  for (const Tool *tool : registry.tools())
+    if (!tool->problem().empty())
+      result = diagnostics.error("the tool '" + tool->program() + "' " +
+                                 tool->problem());
+  return result;
 }
 
 std::string NameChecker::suggestOp(StringRef typo) {
@@ -94,7 +135,7 @@ static bool dependsOn(const PassEntry &pass, StringRef dialect) {
 
 void NameChecker::checkContract(const Node::Entry &written,
                                 const Contract &contract) {
-  const PassEntry *pass = registry.findPass(written.key);
+  const PassEntry *pass = registry.ownerOf(written.key).findPass(written.key);
   // Its plugin may just not be loaded, so only a near miss counts.
   if (!pass && contract.retired.empty() && contract.unneeded.empty())
     if (std::string suggestion = didYouMean(written.key, registry.passNames());
@@ -150,6 +191,15 @@ LogicalResult NameChecker::checkAnchor(const Node &name) {
   if (name.text == "any")
     return success();
   std::optional<mlir::RegisteredOperationName> op = registry.findOp(name.text);
+  if (!op && registry.mayBeToolsOp(name.text)) {
+    // Only the tool knows its ops, so just a near miss counts.
+    if (std::string suggestion = suggestOp(name.text);
+        !suggestion.empty() &&
+        registry.dialects().getDialectAllocator(OpKind{name.text}.dialect()))
+      diagnostics.warning(name.place, "'" + name.text + "' is no op in MLIR 22")
+          .note(suggestion);
+    return success();
+  }
   if (!op)
     return diagnostics
         .error(
@@ -172,24 +222,26 @@ LogicalResult NameChecker::checkPlacement(const Step &step) {
   SmallVector<const Scope *> anchors = step.scopesOf(Scope::Kind::Anchor);
   std::optional<mlir::RegisteredOperationName> anchor =
       anchors.empty() ? std::nullopt : registry.findOp(anchors.back()->name);
-  if (!anchor)
+  if (!anchor && (!step.tool() || anchors.empty()))
     return success();
 
   auto refuse = [&](const Twine &need) -> LogicalResult {
     return diagnostics
         .error(step.place, "'" + step.name + "' " + need +
                                ", so it cannot run under '" +
-                               anchor->getStringRef() + "'")
+                               anchors.back()->name + "'")
         .note("unnest it: move it out of this anchor", anchors.back()->place);
   };
-  bool holdsSymbols = anchor->hasTrait<mlir::OpTrait::SymbolTable>();
+  bool holdsSymbols = !anchor || anchor->hasTrait<mlir::OpTrait::SymbolTable>();
   if (step.contract && step.contract->needsSymbolTable && !holdsSymbols)
     return refuse("needs a symbol table, such as a module");
-  StringRef own = step.pass->anchor();
-  if (registry.canRunOn(*step.pass, anchor->getStringRef()) ||
+  StringRef op = anchors.back()->name;
+  StringRef own =
+      step.tool() ? step.tool()->nestingOf(step.name, op) : step.pass->anchor();
+  if ((step.tool() ? own.empty() : registry.canRunOn(*step.pass, op)) ||
       (holdsSymbols && own != "builtin.module"))
     return success();
-  return refuse("runs on " + (own.empty() ? "other ops" : own));
+  return refuse("runs on " + (own.empty() || own == "any" ? "other ops" : own));
 }
 
 LogicalResult NameChecker::checkNoHostAccess(StringRef text, const Step &step) {

@@ -16,6 +16,10 @@ public:
         diagnostics(diagnostics) {}
 
   void reportUnknownPass(const Node &name);
+  /// The registry that a `tool:` step names, or null after an error.
+  Registry *findTool(const Node &name);
+  /// Reports each tool that is of no use.
+  LogicalResult checkTools();
   /// Checks that the patterns name dialects and ops that can exist.
   void checkPatterns(ArrayRef<OpPattern> patterns);
   /// The same for a recipe's contract for a pass, with warnings.

@@ -47,10 +47,10 @@ struct FileCollector {
 };
 } // namespace
 
-std::vector<std::string> pipeline_run::filesNamedByOptions(const Plan &plan,
+std::vector<std::string> pipeline_run::filesNamedByOptions(ArrayRef<Step> steps,
                                                            Registry &registry) {
   FileCollector collector{registry};
-  for (const Step &step : plan.steps)
+  for (const Step &step : steps)
     for (const OptionValue &option : step.options)
       // The pass reads its files even if a recipe replaces its contract.
       for (const ContractPtr &contract :

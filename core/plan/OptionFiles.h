@@ -6,9 +6,9 @@
 
 namespace pipeline_run {
 
-/// The files that the passes of `plan` read, as far as their contracts mark
+/// The files that the passes of `steps` read, as far as their contracts mark
 /// options with `names: file`. A folder stands for itself and the files in it.
-std::vector<std::string> filesNamedByOptions(const Plan &plan,
+std::vector<std::string> filesNamedByOptions(ArrayRef<Step> steps,
                                              Registry &registry);
 
 } // namespace pipeline_run

@@ -1,5 +1,7 @@
 #include "core/plan/OptionSpelling.h"
 
+#include "core/tool/Tool.h"
+
 #include "mlir/Pass/PassOptions.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -53,4 +55,32 @@ pipeline_run::spellOption(const OptionInfo &option,
       return option.name + "=" + spelling;
   }
   return std::nullopt;
+}
+
+bool pipeline_run::hasBalancedBraces(StringRef text) {
+  int depth = 0;
+  return llvm::none_of(
+             text,
+             [&](char c) { return (depth += (c == '{') - (c == '}')) < 0; }) &&
+         depth == 0;
+}
+
+std::optional<std::string>
+pipeline_run::spellOption(const OptionInfo &option,
+                          ArrayRef<std::string> values, const Tool &tool) {
+  std::optional<std::string> text = spellOption(option, values);
+  if (!text || !hasBalancedBraces(*text) || StringRef(*text).contains('\0'))
+    return std::nullopt;
+  if (tool.hasOurVersion() || !StringRef(*text).starts_with(option.name + "={"))
+    return text;
+
+  // Older versions keep braces around a value, and quotes around an element.
+  if (values.empty())
+    return "";
+  std::string bare = llvm::join(values, ",");
+  if (!option.isList ||
+      StringRef(bare).find_first_of(" \t\n\"'") != StringRef::npos ||
+      !readsBackAs(bare, /*isList=*/true, values))
+    return std::nullopt;
+  return option.name + "=" + bare;
 }

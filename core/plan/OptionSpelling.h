@@ -10,6 +10,15 @@ namespace pipeline_run {
 std::optional<std::string> spellOption(const OptionInfo &option,
                                        ArrayRef<std::string> values);
 
+/// The same for the pipeline text of `tool`. The text is empty for an option
+/// that can only be left out.
+std::optional<std::string> spellOption(const OptionInfo &option,
+                                       ArrayRef<std::string> values,
+                                       const Tool &tool);
+
+/// MLIR finds the end of a pass's options by counting braces, even quoted ones.
+bool hasBalancedBraces(StringRef text);
+
 } // namespace pipeline_run
 
 #endif // PIPELINE_RUN_CORE_PLAN_OPTIONSPELLING_H

@@ -194,7 +194,8 @@ private:
         diagnostics
             .warning(value.place, "'" + value.text + "' is not a registered op")
             .note("did you mean '" + op + "'?");
-    if (rule.names != OptionRule::Names::Pipeline || value.text.empty())
+    if (rule.names != OptionRule::Names::Pipeline || value.text.empty() ||
+        step.tool())
       return success();
     std::string reason;
     llvm::raw_string_ostream os(reason);
@@ -236,6 +237,35 @@ static void reportUnknownOption(const Step &step, const Node::Entry &entry,
                            : "its options are " + listInWords(names, "and"));
 }
 
+/// Whether pipeline text means a list by `value`. A string may hold commas.
+static bool isListInText(const Node &value, const OptionInfo &option) {
+  return value.alsoList && value.items.size() != 1 &&
+         option.type != Type::String && option.type != Type::Other;
+}
+
+static std::optional<std::string> spellOrRefuse(const Step &step,
+                                                const OptionInfo &option,
+                                                ArrayRef<std::string> values,
+                                                const Place &place,
+                                                Diagnostics &diagnostics) {
+  const Tool *tool = step.tool();
+  std::optional<std::string> spelling =
+      tool ? spellOption(option, values, *tool) : spellOption(option, values);
+  if (!spelling && tool)
+    diagnostics
+        .error(place, "the tool's pipeline text cannot carry this value of "
+                      "option '" +
+                          option.name + "' of '" + step.name + "'")
+        .note(
+            "it has no escapes: braces must pair up, and a value may hold "
+            "only one kind of quote; before MLIR 22, an element of a list may "
+            "hold no quote, space or comma");
+  else if (!spelling)
+    diagnostics.error(place, "MLIR's option syntax cannot carry this value")
+        .note("it has no escapes; use only one kind of quote in the value");
+  return spelling;
+}
+
 LogicalResult pipeline_run::resolveOptions(Step &step, const Node &written,
                                            const Parameters *parameters,
                                            Registry &registry,
@@ -268,6 +298,9 @@ LogicalResult pipeline_run::resolveOptions(Step &step, const Node &written,
     if (!value || value->isNull())
       continue;
 
+    if (option->asList && (!value->isScalar() || isListInText(*value, *option)))
+      option = option->asList.get();
+
     std::optional<Diagnostics::Context> use;
     if (value->place.source != entry.value.place.source ||
         value->place.offset != entry.value.place.offset)
@@ -275,13 +308,11 @@ LogicalResult pipeline_run::resolveOptions(Step &step, const Node &written,
     FailureOr<std::vector<std::string>> values =
         ValueChecker(step, *option, registry, diagnostics).check(*value);
     std::optional<std::string> spelling =
-        succeeded(values) ? spellOption(*option, *values) : std::nullopt;
-    if (succeeded(values) && !spelling)
-      diagnostics
-          .error(value->place, "MLIR's option syntax cannot carry this value")
-          .note("it has no escapes; use only one kind of quote in the value");
+        succeeded(values)
+            ? spellOrRefuse(step, *option, *values, value->place, diagnostics)
+            : std::nullopt;
     valid &= spelling.has_value();
-    if (!spelling)
+    if (!spelling || spelling->empty())
       continue;
     spellings.push_back(std::move(*spelling));
     step.options.push_back({option, entry.keyPlace, std::move(*values)});

@@ -102,6 +102,14 @@ LogicalResult pipeline_run::forEachGroup(
   return success();
 }
 
+bool pipeline_run::isCheckpoint(ArrayRef<Step> steps, size_t count) {
+  return count == 0 || count == steps.size() ||
+         llvm::none_of(steps[count - 1].scopes, [&](const auto &scope) {
+           return scope->dependsOnIR() &&
+                  llvm::is_contained(steps[count].scopes, scope);
+         });
+}
+
 /// The steps that a number or a stage's name stands for.
 static std::optional<ArrayRef<Step>> findSteps(ArrayRef<Step> steps,
                                                StringRef flag, StringRef name,

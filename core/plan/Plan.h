@@ -10,17 +10,23 @@ struct Plan;
 
 /// Something that encloses a run of consecutive steps.
 struct Scope {
-  enum class Kind { Include, Stage, Anchor, Fixpoint, When, Unless };
+  enum class Kind { Include, Stage, Tool, Anchor, Fixpoint, When, Unless };
 
   Kind kind;
   Place place;
-  /// The recipe, stage or op.
+  /// The recipe, stage, tool or op.
   std::string name;
   /// For a fixpoint.
   unsigned maxRounds = 0;
   /// For a condition, which is decided on entry: the IR holds one of these.
   OpPatterns has;
+
+  /// Whether the IR decides how often its steps run.
+  bool dependsOnIR() const { return kind >= Kind::Fixpoint; }
 };
+
+/// What a `tool:` step calls this program's own engine.
+constexpr StringRef engineToolName = "pipeline-run";
 
 /// An option with its checked value, or a list's elements.
 struct OptionValue {
@@ -72,6 +78,8 @@ struct Step {
   /// The steps that `lower-to` picks from, in order, and the target they reach.
   std::shared_ptr<const Plan> lowering;
 
+  /// The tool that runs it; null for our own engine.
+  Tool *tool() const { return pass ? pass->tool() : nullptr; }
   /// "step 3 (cse)", for messages.
   std::string label() const;
   /// What it does, in one line: `cse`, `canonicalize{top-down=false}`.
@@ -100,6 +108,10 @@ struct Plan {
 LogicalResult
 forEachGroup(ArrayRef<Step> steps, unsigned depth,
              function_ref<LogicalResult(const Scope *, ArrayRef<Step>)> visit);
+
+/// Whether a run can stop after the first `count` of `steps`, and another take
+/// up the rest: no condition or fixpoint reaches across that point.
+bool isCheckpoint(ArrayRef<Step> steps, size_t count);
 
 /// The steps that `--from` and `--to` select; either may be empty.
 std::optional<ArrayRef<Step>> selectSteps(const Plan &plan, StringRef from,

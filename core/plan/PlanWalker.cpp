@@ -17,6 +17,7 @@ LogicalResult PlanWalker::walkScope(const Scope &scope, const Step &first,
   switch (scope.kind) {
   case Scope::Kind::Include:
   case Scope::Kind::Stage:
+  case Scope::Kind::Tool:
     return body();
   case Scope::Kind::Fixpoint:
     return visitFixpoint(scope, body);

@@ -5,6 +5,7 @@
 #include "core/plan/Schedule.h"
 #include "core/recipe/BuiltIn.h"
 #include "core/support/Text.h"
+#include "core/tool/Tool.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,6 +22,31 @@ std::vector<std::string> pipeline_run::loweringLevels() {
   return levels;
 }
 
+using PassesByAnchor = std::map<std::string, std::vector<std::string>>;
+
+static void collectPasses(ArrayRef<StepSyntax> steps, const std::string &anchor,
+                          PassesByAnchor &passes) {
+  for (const StepSyntax &step : steps) {
+    if (step.kind == StepSyntax::Kind::Pass) {
+      passes[anchor].push_back(step.name.text);
+      passes["builtin.module"].push_back(step.name.text);
+    } else if (step.kind != StepSyntax::Kind::Tool) {
+      collectPasses(step.steps,
+                    step.kind == StepSyntax::Kind::Anchor ? step.name.text
+                                                          : anchor,
+                    passes);
+    }
+  }
+}
+
+/// Asks `tool` about all the passes of `steps` at once, and not step by step.
+static void findNestings(Tool &tool, ArrayRef<StepSyntax> steps) {
+  PassesByAnchor passes;
+  collectPasses(steps, "builtin.module", passes);
+  for (const auto &[anchor, names] : passes)
+    tool.findNestings(names, anchor);
+}
+
 /// Whether `syntax` only stands for the steps of some pipeline text, and so
 /// counts towards no limit.
 static bool isMereGrouping(const StepSyntax &syntax) {
@@ -34,14 +60,15 @@ class Planner {
 public:
   Planner(const PlanOptions &options, Loader &loader, Registry &registry,
           Diagnostics &diagnostics)
-      : options(options), loader(loader), registry(registry),
-        diagnostics(diagnostics),
-        names(registry, options.allowUnregisteredDialects, diagnostics) {}
+      : options(options), loader(loader), registry(&registry),
+        diagnostics(diagnostics) {}
 
   Plan build(const Recipe &recipe, ArrayRef<Node::Entry> arguments) {
     plan.name = recipe.name;
     plan.allowsHostAccess = options.allowHostAccess;
     expandRecipe(recipe, arguments, {});
+    if (!owner && unusableTools.empty())
+      (void)names().checkTools();
     return std::move(plan);
   }
 
@@ -50,6 +77,10 @@ public:
   const Step *owner = nullptr;
 
 private:
+  NameChecker names() const {
+    return {*registry, options.allowUnregisteredDialects, diagnostics};
+  }
+
   Parameters::Values targetValues() const {
     const Target &target = options.target;
     return {{"target.triple", Node::scalar(target.triple)},
@@ -80,8 +111,33 @@ private:
     std::optional<Requirement> target = readTarget(recipe.target);
     if (!caller)
       plan.target = std::move(target);
-    expand(recipe.steps);
+    // A built-in recipe is written for our own passes.
+    if (registry->tool() && Place{recipe.source}.isBuiltIn())
+      expandInTool(Node::scalar(engineToolName, caller), recipe.steps);
+    else
+      expandFor(*registry, recipe.steps);
     includeChain.pop_back();
+  }
+
+  void expandInTool(const Node &name, ArrayRef<StepSyntax> steps) {
+    // Steps that are switched off may well lack their tool.
+    if (!enabled && name.text != engineToolName &&
+        !registry->findTool(name.text))
+      return;
+    Registry *passes = names().findTool(name);
+    if (!passes)
+      return;
+    enter({Scope::Kind::Tool, name.place, name.text});
+    expandFor(*passes, steps);
+    scopes.pop_back();
+  }
+
+  /// Expands `steps`, whose passes are those of `passes`.
+  void expandFor(Registry &passes, ArrayRef<StepSyntax> steps) {
+    llvm::SaveAndRestore switched(registry, &passes);
+    if (Tool *tool = passes.tool())
+      findNestings(*tool, steps);
+    expand(steps);
   }
 
   void readContracts(const Node &node) {
@@ -89,7 +145,7 @@ private:
       return;
     for (const Node::Entry &entry : node.entries) {
       ContractPtr contract = readContract(entry.value, diagnostics);
-      names.checkContract(entry, *contract);
+      names().checkContract(entry, *contract);
       contracts[entry.key] = std::move(contract);
     }
   }
@@ -106,7 +162,7 @@ private:
 
   OpPatterns readCheckedPatterns(const Node &node, const Twine &what) {
     OpPatterns patterns = readPatterns(node, what, diagnostics);
-    names.checkPatterns(patterns);
+    names().checkPatterns(patterns);
     return patterns;
   }
 
@@ -195,6 +251,8 @@ private:
       return addRequire(syntax);
     case Kind::LowerTo:
       return addLowerTo(syntax, *name);
+    case Kind::Tool:
+      return expandInTool(*name, syntax.steps);
     case Kind::Root:
       if (llvm::none_of(scopes, [](const auto &scope) {
             return scope->kind == Scope::Kind::Anchor;
@@ -202,7 +260,7 @@ private:
         break;
       [[fallthrough]];
     case Kind::Anchor:
-      if (succeeded(names.checkAnchor(*name)))
+      if (succeeded(names().checkAnchor(*name)))
         enter({Scope::Kind::Anchor, syntax.name.place, name->text});
       break;
     case Kind::Stage:
@@ -250,10 +308,17 @@ private:
 
   void addPass(const StepSyntax &syntax, const Node &name) {
     Step step = newStep(Step::Kind::Pass, name.text, syntax);
-    step.pass = registry.findPass(name.text);
+    if (const Tool *tool = registry->tool(); tool && !tool->problem().empty()) {
+      if (enabled && unusableTools.insert(tool).second)
+        diagnostics.error(step.place, step.label() + " needs the tool '" +
+                                          tool->program() + "', which " +
+                                          tool->problem());
+      return;
+    }
+    step.pass = registry->findPass(name.text);
     step.contract = contracts.lookup(name.text);
     if (!step.contract)
-      step.contract = registry.findContract(name.text);
+      step.contract = registry->findContract(name.text);
     bool isRetired =
         step.contract &&
         !(step.contract->retired + step.contract->unneeded).empty();
@@ -266,14 +331,14 @@ private:
       return;
     }
     if (!step.pass)
-      return names.reportUnknownPass(name);
+      return names().reportUnknownPass(name);
     // A plugin has brought the name back.
     if (isRetired)
       step.contract = nullptr;
 
-    LogicalResult placed = names.checkPlacement(step);
+    LogicalResult placed = names().checkPlacement(step);
     if (succeeded(resolveOptions(step, syntax.argument,
-                                 enabled ? parameters : nullptr, registry,
+                                 enabled ? parameters : nullptr, *registry,
                                  diagnostics)) &&
         succeeded(placed) && enabled)
       tryOut(step);
@@ -283,7 +348,20 @@ private:
   /// Lets MLIR have the last word on the options, and sees what it would run.
   void tryOut(const Step &step) {
     std::string passes = step.name;
-    if (step.pass->isPipeline() || !step.options.empty()) {
+    if (step.tool()) {
+      // A tool's pipeline likely holds the passes that ours of its name does.
+      mlir::OpPassManager manager("builtin.module",
+                                  mlir::OpPassManager::Nesting::Implicit);
+      std::string ignored;
+      llvm::raw_string_ostream os(passes);
+      if (const PassEntry *namesake = registry->engine().findPass(step.name);
+          namesake && namesake->isPipeline() &&
+          succeeded(namesake->addTo(manager, "", ignored)))
+        manager.printAsTextualPipeline(os << ' ');
+      else if (ContractPtr builtIn = registry->findContract(step.name);
+               builtIn && builtIn->runsPasses)
+        os << ' ' << step.optionsText;
+    } else if (step.pass->isPipeline() || !step.options.empty()) {
       mlir::OpPassManager manager(
           step.pass->anchor().empty() ? "builtin.module" : step.pass->anchor(),
           mlir::OpPassManager::Nesting::Implicit);
@@ -293,7 +371,7 @@ private:
             .note(reason);
         return;
       }
-      ContractPtr builtIn = registry.findContract(step.name);
+      ContractPtr builtIn = registry->findContract(step.name);
       llvm::raw_string_ostream os(passes);
       if (step.pass->isPipeline())
         manager.printAsTextualPipeline(os << ' ');
@@ -301,7 +379,7 @@ private:
         os << ' ' << step.optionsText;
     }
     if (!options.allowHostAccess)
-      (void)names.checkNoHostAccess(passes, step);
+      (void)names().checkNoHostAccess(passes, step);
   }
 
   void include(const StepSyntax &syntax, const Node &name) {
@@ -391,14 +469,14 @@ private:
                                 ? DefaultEntry::First
                                 : DefaultEntry::Main;
     if (!step.schedule ||
-        failed(resolveEntry(step, fallback, registry.dialects(), diagnostics)))
+        failed(resolveEntry(step, fallback, registry->dialects(), diagnostics)))
       return;
     // A schedule names passes in strings. The runner stops any that this
     // misses.
     bool inString = false;
     for (StringRef part : llvm::split(step.schedule->text(), '"'))
       if (std::exchange(inString, !inString) && !options.allowHostAccess &&
-          failed(names.checkNoHostAccess(part, step)))
+          failed(names().checkNoHostAccess(part, step)))
         return;
     add(std::move(step));
   }
@@ -440,7 +518,7 @@ private:
     // Asked for from a built-in file, it cannot be hidden by one of the user's.
     std::shared_ptr<const Recipe> table =
         loader.loadRecipe(file, {builtInFile(file)});
-    Planner inner(options, loader, registry, diagnostics);
+    Planner inner(options, loader, *registry, diagnostics);
     inner.owner = owner ? owner : &step;
     Plan lowering = inner.build(*table, {});
 
@@ -451,9 +529,10 @@ private:
 
   const PlanOptions &options;
   Loader &loader;
-  Registry &registry;
+  /// Of the tool that the present steps are for, or of our own engine.
+  Registry *registry;
   Diagnostics &diagnostics;
-  NameChecker names;
+  llvm::SmallPtrSet<const Tool *, 2> unusableTools;
   Plan plan;
   /// From `contracts:` in the recipes entered so far.
   llvm::StringMap<ContractPtr> contracts;

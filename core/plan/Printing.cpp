@@ -1,5 +1,7 @@
 #include "core/plan/Printing.h"
 
+#include "core/plan/OptionSpelling.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace pipeline_run;
@@ -35,13 +37,15 @@ static void printYamlSteps(ArrayRef<Step> steps, unsigned depth,
                            unsigned indent, raw_ostream &os) {
   (void)forEachGroup(
       steps, depth, [&](const Scope *scope, ArrayRef<Step> group) {
-        bool isAnchor = scope && scope->kind == Scope::Kind::Anchor;
-        if (isAnchor)
-          (os.indent(indent) << "- anchor: " << scope->name << '\n')
+        bool isTool = scope && scope->kind == Scope::Kind::Tool;
+        bool nests = isTool || (scope && scope->kind == Scope::Kind::Anchor);
+        if (nests)
+          (os.indent(indent)
+           << (isTool ? "- tool: " : "- anchor: ") << scope->name << '\n')
                   .indent(indent)
               << "  steps:\n";
         if (scope)
-          printYamlSteps(group, depth + 1, isAnchor ? indent + 4 : indent, os);
+          printYamlSteps(group, depth + 1, nests ? indent + 4 : indent, os);
         else
           printYamlStep(group.front(), indent, os);
         return success();
@@ -60,6 +64,7 @@ struct PipelineWriter {
   const PipelineHints &hints;
   Diagnostics &diagnostics;
   bool complete = true;
+  const Step *lastPass = nullptr;
 
   void refuse(const Step &step, const Place &place, const Twine &why) {
     auto error = diagnostics.error(place, "pipeline text cannot express " +
@@ -69,12 +74,11 @@ struct PipelineWriter {
   }
 
   void addPass(const Step &step, std::vector<std::string> &elements) {
-    // MLIR finds the end of the options by counting braces, even quoted ones.
-    int depth = 0;
-    if (llvm::any_of(
-            step.optionsText,
-            [&](char c) { return (depth += (c == '{') - (c == '}')) < 0; }) ||
-        depth != 0)
+    if (const Step *previous = std::exchange(lastPass, &step);
+        previous && previous->tool() != step.tool())
+      refuse(step, step.place,
+             "it runs in another program than the step before");
+    if (!hasBalancedBraces(step.optionsText))
       refuse(step, step.place, "one of its values has unbalanced braces");
     for (const std::vector<std::string> &path : hints.nestingOf(step)) {
       std::string text = step.summary();

@@ -25,6 +25,7 @@ static constexpr StepForm stepForms[] = {
     {"transform", Kind::Transform, "entry"},
     {"require", Kind::Require, ""},
     {"lower-to", Kind::LowerTo, ""},
+    {"tool", Kind::Tool, "steps"},
     {"anchor", Kind::Anchor, "steps"}};
 
 static bool isModifier(StringRef key) {

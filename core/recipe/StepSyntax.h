@@ -19,13 +19,14 @@ struct StepSyntax {
     /// The outermost `builtin.module(...)` of pipeline text.
     Root,
     Stage,
+    Tool,
     Fixpoint,
     Sequence,
   };
 
   Kind kind;
   Place place;
-  /// The pass, recipe, file, level, op or stage that the step names.
+  /// The pass, recipe, file, level, op, stage or tool that the step names.
   Node name;
   /// Its `options`, `with`, `entry`, `max`, or the map under `require`.
   Node argument;

@@ -204,10 +204,12 @@ static OptionRule readOptionRule(const Node &node, Diagnostics &diagnostics) {
 
 static Separability readSeparability(const Node &node,
                                      Diagnostics &diagnostics) {
-  Fields fields = fieldsOf(node, {"only", "none", "options", "declares"},
-                           "'separable'", diagnostics);
+  Fields fields = fieldsOf(
+      node, {"only", "none", "options", "declares", "declarations-suffice"},
+      "'separable'", diagnostics);
   return {fields.patterns("only"), fields.patterns("none"),
-          fields.texts("options"), fields.texts("declares")};
+          fields.texts("options"), fields.texts("declares"),
+          fields.flag("declarations-suffice")};
 }
 
 ContractPtr pipeline_run::readContract(const Node &node,

@@ -81,6 +81,9 @@ struct Separability {
   std::vector<std::string> options;
   /// The symbols that the pass adds on first need, the same in every part.
   std::vector<std::string> declares;
+  /// With its default options, a part may also refer to another's functions and
+  /// globals, since the pass needs only their declarations.
+  bool declarationsSuffice = false;
 };
 
 /// What the checker knows about a pass. docs/checks.md describes each field.

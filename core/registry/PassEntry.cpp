@@ -5,9 +5,11 @@
 #include "core/registry/PassEntry.h"
 
 #include "core/recipe/PipelineText.h"
+#include "core/tool/Tool.h"
 
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <mutex>
@@ -86,7 +88,9 @@ std::string OptionInfo::typeName() const {
 }
 
 PassEntry::PassEntry(const mlir::PassRegistryEntry &entry, bool pipeline)
-    : entry(&entry), pipeline(pipeline) {
+    : passName(entry.getPassArgument()),
+      description(entry.getPassDescription().trim()), entry(&entry),
+      pipeline(pipeline) {
   visitOptions(entry, [&](const PassOptions &options) {
     // Only a C-style cast reaches a protected base.
     for (const auto &option : ((const cl::SubCommand &)options).OptionsMap)
@@ -121,6 +125,49 @@ std::optional<PassEntry> PassEntry::lookup(StringRef name) {
   return std::nullopt;
 }
 
+static OptionInfo describe(const ToolHelp::Option &option,
+                           const OptionInfo *namesake) {
+  using Type = OptionInfo::Type;
+  OptionInfo info{option.name, option.description};
+  info.choices = option.choices;
+  info.type = llvm::StringSwitch<Type>(option.type)
+                  .Case("", Type::Boolean)
+                  .Cases({"int", "long"}, Type::Signed)
+                  .Cases({"uint", "ulong"}, Type::Unsigned)
+                  .Case("number", Type::Number)
+                  .Case("string", Type::String)
+                  .Default(Type::Other);
+  if (!info.choices.empty())
+    info.type = Type::Choice;
+  if (option.type == "int" || option.type == "uint")
+    info.bits = 32;
+  if (namesake && namesake->type == info.type) {
+    info.isList = namesake->isList;
+  } else {
+    auto list = std::make_shared<OptionInfo>(info);
+    list->isList = true;
+    info.asList = std::move(list);
+  }
+  return info;
+}
+
+std::optional<PassEntry> PassEntry::lookup(StringRef name, Tool &tool,
+                                           const PassEntry *namesake) {
+  auto found = tool.help().passes.find(name);
+  if (found == tool.help().passes.end())
+    return std::nullopt;
+  PassEntry pass;
+  pass.passName = found->first;
+  pass.description = found->second.summary;
+  pass.owner = &tool;
+  pass.twin = tool.hasOurVersion() ? namesake : nullptr;
+  pass.pipeline = found->second.isPipeline;
+  for (const ToolHelp::Option &option : found->second.options)
+    pass.optionInfos.push_back(describe(
+        option, namesake ? namesake->findOption(option.name) : nullptr));
+  return pass;
+}
+
 std::vector<std::string> PassEntry::allNames() {
   // The parser behind this flag is MLIR's only list of its registry.
   static std::mutex flagTable;
@@ -134,13 +181,16 @@ std::vector<std::string> PassEntry::allNames() {
   return names;
 }
 
-StringRef PassEntry::name() const { return entry->getPassArgument(); }
-
-StringRef PassEntry::summary() const {
-  return entry->getPassDescription().trim();
+StringRef PassEntry::anchor() const {
+  if (!owner)
+    return anchorName;
+  StringRef op = owner->nestingOf(passName, "builtin.module");
+  return op == "any" ? "" : op;
 }
 
 bool PassEntry::canRunOn(mlir::RegisteredOperationName op) const {
+  if (owner)
+    return owner->nestingOf(passName, op.getStringRef()).empty();
   if (sample)
     return (*sample.*ScheduleAccess::canSchedule)(op);
   return anchorName.empty() || op.getStringRef() == anchorName;
@@ -173,6 +223,9 @@ static bool settleOnChoice(cl::Option &option, ArrayRef<std::string> choices) {
 }
 
 std::map<std::string, std::string> PassEntry::defaults() const {
+  // A tool's help shows none.
+  if (owner)
+    return twin ? twin->defaults() : std::map<std::string, std::string>();
   Node printed = Node::scalar("");
   llvm::raw_string_ostream os(printed.text);
   SmallVector<StringRef> withoutDefault;
@@ -201,6 +254,10 @@ std::map<std::string, std::string> PassEntry::defaults() const {
 
 LogicalResult PassEntry::addTo(mlir::OpPassManager &manager, StringRef options,
                                std::string &error) const {
+  if (owner) {
+    error = "it is a pass of " + owner->program().str();
+    return failure();
+  }
   return entry->addToPipeline(manager, options, [&](const Twine &message) {
     error += StringRef(message.str()).trim();
     return failure();

@@ -28,6 +28,7 @@ static void writeStep(const StepRecord &record, bool isPicked, OStream &json) {
     json.attribute("runs", record.runs);
     json.attribute("changed", record.changed);
     json.attribute("failed", record.failed);
+    json.attribute("cached", record.cached);
     json.attribute("ops_before", record.opsBefore);
     json.attribute("ops_after", record.opsAfter);
     if (record.step->kind == Step::Kind::LowerTo)

@@ -30,6 +30,7 @@ Progress::~Progress() {
   }
   wake.notify_one();
   ticker.join();
+  terminal.clear_error();
 }
 
 void Progress::show(std::string activity) {
@@ -43,16 +44,16 @@ void Progress::beforeStep(const Step &step, Program &) {
 
 void Progress::clear() {
   if (std::exchange(visible, false))
-    llvm::errs() << "\r\033[K";
+    terminal << "\r\033[K";
 }
 
 void Progress::tick() {
   std::unique_lock lock(mutex);
   for (auto pause = 1000ms;
        !wake.wait_for(lock, pause, [&] { return stopping; }); pause = 100ms) {
-    llvm::errs() << llvm::formatv("\r{0,5:F1} s  {1}\033[K", nowMs() / 1e3,
-                                  StringRef(current).take_front(64))
-                        .str();
+    terminal << llvm::formatv("\r{0,5:F1} s  {1}\033[K", nowMs() / 1e3,
+                              StringRef(current).take_front(64))
+                    .str();
     visible = true;
   }
 }

@@ -20,6 +20,8 @@ public:
 
   void show(std::string activity);
   void beforeStep(const Step &step, Program &program) override;
+  bool looksAtSteps() const override { return false; }
+  std::optional<std::string> cacheKey() const override { return ""; }
 
 private:
   void tick();
@@ -27,6 +29,8 @@ private:
 
   size_t stepCount;
   Diagnostics &diagnostics;
+  /// Not `llvm::errs()`, whose count of bytes shows whether a pass has printed.
+  llvm::raw_fd_ostream terminal{2, /*shouldClose=*/false, /*unbuffered=*/true};
   std::mutex mutex;
   std::condition_variable wake;
   std::string current;

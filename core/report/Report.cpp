@@ -89,6 +89,7 @@ LogicalResult Recorder::afterStep(const Execution &execution,
 
   if (record.executions.empty())
     record.opsBefore = before.ops;
+  record.cached = false;
   record.opsAfter = after.ops;
   record.executions.push_back(execution.time);
   record.wallMs += execution.time.wallMs - foreign.wallMs;
@@ -105,10 +106,32 @@ LogicalResult Recorder::afterStep(const Execution &execution,
   return success();
 }
 
+std::optional<std::string> Recorder::cacheKey() const {
+  return history ? std::nullopt : std::optional<std::string>("");
+}
+
+void Recorder::noteCached(ArrayRef<CachedStep> skipped) {
+  for (auto [record, step] : llvm::zip(records, skipped)) {
+    record.cached = record.executions.empty();
+    record.runs += step.runs;
+    record.changed |= step.changed;
+    record.opsBefore = step.opsBefore;
+    record.opsAfter = step.opsAfter;
+  }
+}
+
+std::vector<CachedStep> Recorder::summarize(size_t count) const {
+  std::vector<CachedStep> steps;
+  for (const StepRecord &record : ArrayRef(records).take_front(count))
+    steps.push_back(
+        {record.runs, record.changed, record.opsBefore, record.opsAfter});
+  return steps;
+}
+
 void Recorder::finish() {
   size_t ops = input.ops;
   for (StepRecord &record : records) {
-    if (record.executions.empty())
+    if (record.executions.empty() && !record.cached)
       record.opsBefore = record.opsAfter = ops;
     ops = record.opsAfter;
   }

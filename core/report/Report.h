@@ -13,6 +13,8 @@ struct StepRecord {
   /// How many times it ran on an op; 0 if it was skipped.
   unsigned runs = 0;
   bool changed = false, failed = false;
+  /// Whether it did not have to run, since the cache had its result.
+  bool cached = false;
   /// Before its first execution and after its last. If it never ran, both are
   /// what the step before it left.
   size_t opsBefore = 0, opsAfter = 0;
@@ -60,6 +62,13 @@ public:
   void beforeStep(const Step &step, Program &program) override;
   LogicalResult afterStep(const Execution &execution,
                           Program &program) override;
+  std::optional<std::string> cacheKey() const override;
+  void resume(ArrayRef<CachedStep> skipped, StringRef, Program &) override {
+    noteCached(skipped);
+  }
+  void noteCached(ArrayRef<CachedStep> skipped);
+  /// What a cache keeps of the first `count` steps. Call `finish` first.
+  std::vector<CachedStep> summarize(size_t count) const;
   /// Gives the steps that never ran their op counts.
   void finish();
 

@@ -24,11 +24,12 @@ public:
     addTime(std::string(size_t{2} * indent, ' ') + record.step->name,
             record.wallMs, record.cpuMs);
     Row &row = rows.back();
-    if (!record.executions.empty()) {
+    if (!record.executions.empty() || record.cached) {
       row[5] = std::to_string(record.opsBefore);
       row[6] = std::to_string(record.opsAfter);
     }
     row[7] = record.failed               ? "failed"
+             : record.cached             ? "cached"
              : record.executions.empty() ? "not run"
              : record.changed            ? "yes"
                                          : "no";

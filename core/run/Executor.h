@@ -3,15 +3,20 @@
 
 #include "core/ir/Program.h"
 #include "core/plan/Plan.h"
+#include "core/support/Clock.h"
 #include "core/support/ExitStatus.h"
 
 namespace pipeline_run {
 
 struct StepOutcome {
-  /// Done, Failed or Crashed. The last two come with an error.
+  /// Done, Failed or Crashed. The last two come with an error, or a `crash`.
   ExitStatus status = ExitStatus::Done;
   /// How many ops the step ran on.
   unsigned runs = 1;
+  /// How long it took, if that is not how long `execute` took.
+  std::optional<Interval> time;
+  /// How a tool has crashed, for as long as no one has reported that.
+  std::string crash;
 };
 
 /// A way to carry out the steps that change the IR: passes and transforms. The

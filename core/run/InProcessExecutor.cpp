@@ -1,6 +1,7 @@
 #include "core/run/InProcessExecutor.h"
 
 #include "core/plan/Schedule.h"
+#include "core/run/ChangeDetector.h"
 #include "core/run/HostAccessGuard.h"
 
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
@@ -21,18 +22,24 @@ static LogicalResult applySchedule(const Step &step, Program &program) {
 
 void InProcessExecutor::beginRun(const Plan &plan, Program &program) {
   allowsHostAccess = plan.allowsHostAccess;
-  passes.emplace(program, registry, printIR).loadDialects(plan.steps);
+  loadDialects(plan.steps, program.engineContext());
+  passes.emplace(program, registry, printIR);
 }
 
 StepOutcome InProcessExecutor::execute(const Step &step, Program &program,
                                        Next) {
+  if (failed(program.takeOver()))
+    return {ExitStatus::Failed};
   // A recipe's own contract cannot switch the guard off.
   ContractPtr builtIn = registry.findContract(step.name);
   bool runsPasses =
       step.kind == Step::Kind::Transform || (builtIn && builtIn->runsPasses);
   std::optional<HostAccessGuard> guard;
+  std::optional<ChangeDetector> detector;
   if (runsPasses && !allowsHostAccess)
     guard.emplace(program.context(), registry);
+  else if (!runsPasses)
+    detector.emplace(program.context());
 
   StepOutcome outcome;
   if (failed(step.kind == Step::Kind::Pass ? passes->run(step, outcome.runs)

@@ -11,7 +11,7 @@ namespace pipeline_run {
 class InProcessExecutor : public StepExecutor {
 public:
   InProcessExecutor(Registry &registry, bool printIR)
-      : registry(registry), printIR(printIR) {}
+      : registry(registry.engine()), printIR(printIR) {}
 
   void beginRun(const Plan &plan, Program &program) override;
   StepOutcome execute(const Step &step, Program &program, Next) override;

@@ -46,7 +46,8 @@ static void findTargets(Operation *op, const PassEntry &pass,
                  [&](Operation *child) { findTargets(child, pass, targets); });
 }
 
-void PassRunner::loadDialects(ArrayRef<Step> steps) {
+void pipeline_run::loadDialects(ArrayRef<Step> steps,
+                                mlir::MLIRContext &context) {
   mlir::DialectRegistry needed;
   llvm::StringSet<> seen;
   for (const Step &step : steps) {
@@ -58,9 +59,9 @@ void PassRunner::loadDialects(ArrayRef<Step> steps) {
     if (succeeded(step.pass->addTo(manager, step.optionsText, ignored)))
       manager.getDependentDialects(needed);
   }
-  program.context().appendDialectRegistry(needed);
+  context.appendDialectRegistry(needed);
   for (StringRef dialect : needed.getDialectNames())
-    program.context().getOrLoadDialect(dialect);
+    context.getOrLoadDialect(dialect);
 }
 
 namespace {
@@ -129,11 +130,10 @@ LogicalResult PassRunner::runOnWhole(const Step &step, Operation *target) {
   if (printIR)
     return runOn(step, target, Reach::Root);
   if (target == program.module())
-    if (SmallVector<size_t> sizes = chooseParts(step, program);
-        !sizes.empty()) {
+    if (std::optional<Cut> cut = chooseParts(step, program)) {
       spdlog::debug("step {} runs on {} parts of the module", step.number,
-                    sizes.size());
-      return runOnParts(step, program.module(), sizes, [&] {
+                    cut->sizes.size());
+      return runOnParts(step, program.module(), *cut, [&] {
         return runOn(step, target, Reach::Parts,
                      mlir::ModuleOp::getOperationName());
       });

@@ -1,9 +1,9 @@
 #ifndef PIPELINE_RUN_CORE_RUN_PASSRUNNER_H
 #define PIPELINE_RUN_CORE_RUN_PASSRUNNER_H
 
+#include "core/ir/Program.h"
 #include "core/plan/Plan.h"
 #include "core/registry/Registry.h"
-#include "core/ir/Program.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -14,15 +14,15 @@ namespace pipeline_run {
 SmallVector<mlir::Operation *> findAnchored(mlir::Operation *root,
                                             ArrayRef<const Scope *> anchors);
 
+/// Loads every dialect that `steps` depend on. One pass manager for all of them
+/// would, and what `canonicalize` does depends on it.
+void loadDialects(ArrayRef<Step> steps, mlir::MLIRContext &context);
+
 /// Runs pass steps through pass managers that are nested to fit the IR at hand.
 class PassRunner {
 public:
   PassRunner(Program &program, Registry &registry, bool printIR)
       : program(program), registry(registry), printIR(printIR) {}
-
-  /// Loads every dialect that `steps` depend on. One pass manager for all of
-  /// them would, and what `canonicalize` does depends on it.
-  void loadDialects(ArrayRef<Step> steps);
 
   /// Sets `runs` to the number of ops that the pass ran on.
   LogicalResult run(const Step &step, unsigned &runs);

@@ -7,10 +7,15 @@ using namespace pipeline_run;
 
 void RequirementChecker::trackOrigins(const Step *step) {
   llvm::StringMap<const Step *> previous = std::exchange(origins, {});
+  llvm::StringSet<> unknown = std::exchange(ofUnknownOrigin, {});
+  bool wasLost = std::exchange(isLost, false);
   for (const OpKind &kind :
        llvm::make_first_range(program.inventory().counts)) {
     auto known = previous.find(kind.name);
-    origins[kind.name] = known == previous.end() ? step : known->second;
+    if (wasLost || unknown.contains(kind.name))
+      ofUnknownOrigin.insert(kind.name);
+    else
+      origins[kind.name] = known == previous.end() ? step : known->second;
   }
 }
 

@@ -18,6 +18,11 @@ public:
   /// Credits `step` with the kinds of op that are new; null stands for the
   /// input.
   void trackOrigins(const Step *step);
+  /// Steps have gone by unseen, so the next ops have no known origin.
+  void loseTrack() {
+    origins.clear();
+    isLost = true;
+  }
 
   bool satisfies(const Requirement &requirement) {
     return countForbidden(requirement).empty();
@@ -36,6 +41,8 @@ private:
   Registry &registry;
   Diagnostics &diagnostics;
   llvm::StringMap<const Step *> origins;
+  llvm::StringSet<> ofUnknownOrigin;
+  bool isLost = false;
 };
 
 } // namespace pipeline_run

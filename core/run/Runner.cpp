@@ -4,6 +4,7 @@
 #include "core/plan/PlanWalker.h"
 #include "core/run/InProcessExecutor.h"
 #include "core/run/RequirementChecker.h"
+#include "core/run/ToolExecutor.h"
 #include "core/support/Text.h"
 
 #include <spdlog/spdlog.h>
@@ -18,23 +19,44 @@ public:
   Runner(const Plan &plan, Program &program, const RunOptions &options,
          Registry &registry, Diagnostics &diagnostics)
       : plan(plan), program(program), options(options), registry(registry),
-        diagnostics(diagnostics), inProcess(registry, options.printIR),
-        executors(options.executors),
+        diagnostics(diagnostics), steps(options.steps.value_or(plan.steps)),
+        checksTarget(plan.target && steps.end() == ArrayRef(plan.steps).end()),
+        inTool({steps,
+                llvm::any_of(options.observers,
+                             std::mem_fn(&RunObserver::looksAtSteps)),
+                options.output.value_or(ForeignIR::Syntax::Generic),
+                checksTarget},
+               diagnostics),
+        inProcess(registry, options.printIR), executors(options.executors),
         requirements(program, registry, diagnostics) {
+    executors.push_back(&inTool);
     executors.push_back(&inProcess);
   }
 
   ExitStatus run() {
-    ArrayRef<Step> all = plan.steps, steps = options.steps.value_or(all);
-    checksTarget = plan.target && steps.end() == all.end();
     program.noteChange();
     for (StepExecutor *executor : executors)
       executor->beginRun(plan, program);
-    if (checksTarget)
-      requirements.trackOrigins(nullptr);
-    if (failed(walk(steps)))
-      return crashed ? ExitStatus::Crashed : ExitStatus::Failed;
-    if (checksTarget &&
+    if (options.isResumed)
+      requirements.loseTrack();
+    trackOrigins(nullptr);
+    for (size_t begin = 0, end = 1; end <= steps.size(); ++end) {
+      if (!isCheckpoint(steps, end))
+        continue;
+      if (failed(walk(steps.slice(begin, end - begin))))
+        return crashed ? ExitStatus::Crashed : ExitStatus::Failed;
+      for (RunObserver *observer : options.observers)
+        observer->atCheckpoint(steps[end - 1], program);
+      begin = end;
+    }
+    // Even if no step has run, the output is the tool's.
+    if (const ForeignIR *input = program.foreignIR();
+        input && !input->tool && registry.tool()) {
+      ForeignIR forTool = *input;
+      forTool.tool = registry.tool();
+      program.receive(std::move(forTool), /*isUnchanged=*/true);
+    }
+    if (checksTarget && !toolSawTargetReached() &&
         failed(requirements.check(*plan.target, steps,
                                   "the output misses the recipe's target")))
       return ExitStatus::Failed;
@@ -42,6 +64,25 @@ public:
   }
 
 private:
+  /// Whether the IR after the last step is at hand without work for a tool.
+  bool seesIR() const { return program.isParsed() && !inTool.isAhead(); }
+
+  void trackOrigins(const Step *step) {
+    if (checksTarget && seesIR())
+      requirements.trackOrigins(step);
+    else
+      requirements.loseTrack();
+  }
+
+  bool toolSawTargetReached() {
+    const ForeignIR *output = program.foreignIR();
+    return output && output->opNames &&
+           llvm::none_of(*output->opNames, [&](const std::string &name) {
+             return plan.target->forbids({name, Form::Plain}) ||
+                    plan.target->forbids({name, Form::Tensor});
+           });
+  }
+
   std::optional<bool> holds(ArrayRef<OpPattern> patterns) override {
     return program.inventory().has(patterns);
   }
@@ -76,8 +117,14 @@ private:
   }
 
   /// Each step finds its own ops, so that observers see it even if none match.
-  bool enterAnchor(ArrayRef<const Scope *> anchors, const Step &) override {
+  bool enterAnchor(ArrayRef<const Scope *> anchors,
+                   const Step &first) override {
     const Scope &anchor = *anchors.back();
+    // A view of a tool's IR may not know which ops can be anchors.
+    if (!seesIR() ||
+        (llvm::is_contained(first.namesOf(Scope::Kind::Anchor), "any") &&
+         first.tool()))
+      return true;
     // An outer anchor that matches nothing has had its own warning.
     if (!anchor.place.isBuiltIn() &&
         findAnchored(program.module(), anchors).empty() &&
@@ -100,34 +147,40 @@ private:
         observer->beforeStep(step, program);
     spdlog::debug("step {}: {}", step.number, step.summary());
 
-    unsigned errorsBefore = diagnostics.errorCount(), runs = 1;
+    unsigned errorsBefore = diagnostics.errorCount();
+    StepOutcome outcome;
     size_t reportedBefore = diagnostics.all().size();
     Stopwatch stopwatch;
     // Some passes report an error and carry on; their output can't be trusted.
-    bool ok = succeeded(execute(step, runs)) &&
+    bool ok = succeeded(execute(step, outcome)) &&
               diagnostics.errorCount() == errorsBefore;
-    Execution execution{step, stopwatch.elapsed(), runs, ok};
+    Execution execution{step, outcome.time.value_or(stopwatch.elapsed()),
+                        outcome.runs, ok};
     if (!ok && !crashed &&
         (step.kind == Step::Kind::Pass || step.kind == Step::Kind::Transform))
       reportFailure(step, diagnostics.all().drop_front(reportedBefore));
 
     for (RunObserver *observer : options.observers)
       ok &= succeeded(observer->afterStep(execution, program));
-    if (ok && checksTarget)
-      requirements.trackOrigins(&step);
+    if (ok)
+      trackOrigins(&step);
     return success(ok);
   }
 
-  LogicalResult execute(const Step &step, unsigned &runs) {
+  LogicalResult execute(const Step &step, StepOutcome &outcome) {
     if (step.kind == Step::Kind::Require)
       return requirements.check(step.requirement, /*steps=*/{},
                                 step.label() + " does not hold");
     if (step.kind == Step::Kind::LowerTo)
       return lower(step);
 
-    StepOutcome outcome = executeWith(executors, step);
+    outcome = executeWith(executors, step);
     program.noteChange();
-    runs = outcome.runs;
+    if (!outcome.crash.empty()) {
+      auto error = diagnostics.error(
+          step.place, step.label() + " crashed: " + outcome.crash);
+      step.noteIncludes(error);
+    }
     crashed = outcome.status == ExitStatus::Crashed;
     return success(outcome.status == ExitStatus::Done);
   }
@@ -138,6 +191,10 @@ private:
   }
 
   LogicalResult lower(const Step &step) {
+    if (failed(program.takeOver())) {
+      reportFailure(step, {});
+      return failure();
+    }
     FailureOr<bool> reached = walkLowering(step);
     if (failed(reached) || *reached)
       return reached;
@@ -163,10 +220,12 @@ private:
   const RunOptions &options;
   Registry &registry;
   Diagnostics &diagnostics;
+  ArrayRef<Step> steps;
+  bool checksTarget;
+  ToolExecutor inTool;
   InProcessExecutor inProcess;
   SmallVector<StepExecutor *> executors;
   RequirementChecker requirements;
-  bool checksTarget = false;
   bool crashed = false;
 };
 } // namespace

@@ -3,7 +3,9 @@
 #include "core/ir/Parts.h"
 #include "core/ir/Walk.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Threading.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace pipeline_run;
@@ -65,8 +67,25 @@ static Child survey(Operation *root) {
   return child;
 }
 
-/// Cuts wherever a part is large enough and no reference crosses the cut.
-static SmallVector<size_t> cut(ModuleOp module) {
+static bool hasDeclaration(Operation *symbol, const Child &child) {
+  return llvm::isa<mlir::func::FuncOp>(symbol) ||
+         (child.ops == 1 && child.references.empty());
+}
+
+/// A global keeps its value, which may be folded.
+static Operation *declarationOf(Operation *symbol) {
+  Operation *copy = symbol->cloneWithoutRegions();
+  if (auto function = llvm::dyn_cast<mlir::func::FuncOp>(copy)) {
+    function.setPrivate();
+    // The original's part gets the wrapper that this asks for.
+    function->removeAttr("llvm.emit_c_interface");
+  }
+  return copy;
+}
+
+/// Cuts wherever a part is large enough and no reference crosses the cut, but
+/// for those that a declaration can serve if the parts `mayBorrow`.
+static Cut findCut(ModuleOp module, bool mayBorrow) {
   SmallVector<Operation *> roots(llvm::make_pointer_range(module.getOps()));
   std::vector<Child> children(roots.size());
   mlir::parallelFor(module.getContext(), 0, roots.size(),
@@ -75,37 +94,52 @@ static SmallVector<size_t> cut(ModuleOp module) {
   for (auto [position, root] : llvm::enumerate(roots))
     positions[nameOf(*root)] = position;
 
-  // For each child, the last one that must be in its part.
+  // For each child, those whose declarations it needs, and the last one that
+  // must be in its part.
+  std::vector<SmallVector<size_t, 0>> borrowed(children.size());
   auto reach = llvm::to_vector(llvm::seq(children.size()));
   for (auto [position, child] : llvm::enumerate(children))
     for (StringRef name : child.references)
       if (auto found = positions.find(name); found != positions.end()) {
+        if (mayBorrow &&
+            hasDeclaration(roots[found->second], children[found->second])) {
+          borrowed[position].push_back(found->second);
+          continue;
+        }
         auto [first, last] = std::minmax({position, found->second});
         reach[first] = std::max(reach[first], last);
       }
 
-  SmallVector<size_t> sizes;
+  Cut cut;
   size_t first = 0, last = 0, ops = 0;
   for (auto [position, child] : llvm::enumerate(children)) {
     last = std::max(last, reach[position]);
     ops += child.ops;
     if (position == last &&
         (ops >= leastOpsPerPart || position + 1 == children.size())) {
-      sizes.push_back(last + 1 - std::exchange(first, last + 1));
+      llvm::SetVector<Operation *> outside;
+      for (size_t user : llvm::seq_inclusive(first, last))
+        for (size_t used : borrowed[user])
+          if (used < first || used > last)
+            outside.insert(roots[used]);
+      cut.borrowed.push_back(outside.takeVector());
+      cut.sizes.push_back(last + 1 - std::exchange(first, last + 1));
       ops = 0;
     }
   }
-  return sizes;
+  return cut;
 }
 
-SmallVector<size_t> pipeline_run::chooseParts(const Step &step,
-                                              Program &program) {
+std::optional<Cut> pipeline_run::chooseParts(const Step &step,
+                                             Program &program) {
   if (!step.contract || !step.contract->separable ||
       !llvm::hasNItemsOrMore(program.module().getOps(), 2) ||
       !allowsSeparation(step, program))
-    return {};
-  SmallVector<size_t> sizes = cut(program.module());
-  return sizes.size() > 1 ? sizes : SmallVector<size_t>();
+    return std::nullopt;
+  Cut cut =
+      findCut(program.module(), step.contract->separable->declarationsSuffice &&
+                                    step.options.empty());
+  return cut.sizes.size() > 1 ? std::optional(std::move(cut)) : std::nullopt;
 }
 
 /// Keeps one of each symbol that the pass has added, where a run on the whole
@@ -151,16 +185,30 @@ static LogicalResult verifyNamesDiffer(const Step &step, ModuleOp module) {
 }
 
 LogicalResult pipeline_run::runOnParts(const Step &step, ModuleOp module,
-                                       ArrayRef<size_t> sizes,
+                                       const Cut &cut,
                                        function_ref<LogicalResult()> run) {
   {
-    Parts parts(module, sizes);
-    for (ModuleOp part : parts.all()) {
+    Parts parts(module, cut.sizes);
+    std::vector<llvm::StringSet<>> borrowedNames;
+    for (auto [index, symbols] : llvm::enumerate(cut.borrowed)) {
+      ModuleOp part = parts.all()[index];
+      llvm::StringSet<> &names = borrowedNames.emplace_back();
+      for (Operation *symbol : symbols) {
+        part.push_back(declarationOf(symbol));
+        names.insert(nameOf(*symbol));
+      }
       // Passes read the data layout from the module that they run on.
       part->setDiscardableAttrs(module->getDiscardableAttrDictionary());
       module.push_back(part);
     }
-    if (failed(run()))
+    LogicalResult result = run();
+    // The pass may have replaced the declarations with others of their names.
+    for (auto [part, names] : llvm::zip_equal(parts.all(), borrowedNames))
+      for (Operation &child :
+           llvm::make_early_inc_range(ModuleOp(part).getOps()))
+        if (names.contains(nameOf(child)))
+          child.erase();
+    if (failed(result))
       return failure();
     gatherDeclarations(*step.contract->separable, parts.all());
   }

@@ -6,6 +6,7 @@
 #include "core/ir/Chunks.h"
 #include "core/report/Dumper.h"
 #include "core/report/Progress.h"
+#include "core/session/CachedOutput.h"
 #include "core/support/Files.h"
 
 using namespace pipeline_run;
@@ -44,7 +45,7 @@ public:
         dumper(options.dumpFolder, plan.steps.size(), diagnostics) {}
 
   ExitStatus run() {
-    if (options.recordsSteps)
+    if (options.recordsSteps || invocation.cache())
       recorder.emplace(options.steps.value_or(plan.steps), report,
                        options.recordsHistory);
     ExitStatus status = compileAll();
@@ -65,6 +66,14 @@ private:
     std::unique_ptr<MemoryBuffer> input = invocation.files.read(options.input);
     if (!input)
       return ExitStatus::Failed;
+    if (CachedOutput::isPossible(plan, options, invocation)) {
+      cached.emplace(plan, options, *input, *recorder, invocation);
+      Stopwatch recalling;
+      if (std::optional<LogicalResult> written = cached->recall()) {
+        report.pipeline += recalling.elapsed();
+        return succeeded(*written) ? ExitStatus::Done : ExitStatus::Failed;
+      }
+    }
     return options.splitMarker.empty()
                ? compileChunk(invocation.createProgram(), std::move(input),
                               /*chunks=*/nullptr)
@@ -104,8 +113,10 @@ private:
         return success(succeeded(print(program, os)) &&
                        diagnostics.errorCount() == errorsBefore);
       };
-      if (failed(chunks ? write(*chunks)
-                        : writeFile(options.output, diagnostics, write)))
+      if (failed(chunks   ? write(*chunks)
+                 : cached ? cached->writeAndStore(write)
+                          : writeFile(options.output, diagnostics, write,
+                                      options.form == OutputForm::MLIR)))
         return ExitStatus::Failed;
       if (!options.header.empty() &&
           failed(writeFile(options.header, diagnostics, headerText)))
@@ -123,6 +134,10 @@ private:
 
   ExitStatus transform(Program &program, std::unique_ptr<MemoryBuffer> input) {
     RunOptions run{options.steps};
+    using Syntax = ForeignIR::Syntax;
+    run.output = options.form == OutputForm::MLIR       ? Syntax::Custom
+                 : options.form == OutputForm::Bytecode ? Syntax::Bytecode
+                                                        : Syntax::Generic;
     if (recorder)
       run.observers.push_back(&*recorder);
     if (!options.dumpFolder.empty())
@@ -138,6 +153,8 @@ private:
 
     Stopwatch parsing;
     LogicalResult parsed = program.parse(std::move(input));
+    if (succeeded(parsed) && recorder)
+      parsed = program.look();
     report.parse += parsing.elapsed();
     if (failed(parsed))
       return ExitStatus::Failed;
@@ -147,7 +164,8 @@ private:
     // An input that expects its own diagnostics is meant to reach the passes.
     if (!verifiesDiagnostics() &&
         failed(invocation.check(plan, &program, {run.steps})))
-      return ExitStatus::Misuse;
+      return program.isParsed() && failed(program.look()) ? ExitStatus::Failed
+                                                          : ExitStatus::Misuse;
 
     Stopwatch running;
     ExitStatus status = invocation.run(plan, program, run);
@@ -156,6 +174,8 @@ private:
   }
 
   LogicalResult print(Program &program, llvm::raw_pwrite_stream &os) {
+    if (options.form > OutputForm::Bytecode && failed(program.takeOver()))
+      return failure();
     if (!options.header.empty()) {
       llvm::raw_string_ostream header(headerText);
       printCHeader(exports.tracker.finish(program.module()), header);
@@ -165,7 +185,7 @@ private:
       program.print(os);
       return success();
     case OutputForm::Bytecode:
-      return program.writeBytecode(os);
+      return program.printBytecode(os);
     case OutputForm::LLVMIR:
       return emitLLVMIR(program.module(), options.target, os);
     case OutputForm::Object:
@@ -185,6 +205,7 @@ private:
   Diagnostics &diagnostics;
   Dumper dumper;
   std::optional<Recorder> recorder;
+  std::optional<CachedOutput> cached;
   ExportObserver exports{!options.header.empty()};
   std::string headerText;
 };

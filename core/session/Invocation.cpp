@@ -1,5 +1,8 @@
 #include "core/session/Invocation.h"
 
+#include "core/session/CachedRun.h"
+#include "core/tool/Tool.h"
+
 using namespace pipeline_run;
 
 std::optional<Plan> Invocation::plan(const Recipe &recipe,
@@ -14,13 +17,17 @@ std::optional<Plan> Invocation::plan(StringRef yaml,
 }
 
 Program &Invocation::createProgram() {
-  return programs.emplace_back(registry().dialects(), options.program,
+  ProgramOptions withTools = options.program;
+  withTools.tools = registry().tools();
+  std::erase_if(withTools.tools,
+                [](const Tool *tool) { return !tool->problem().empty(); });
+  return programs.emplace_back(registry().dialects(), withTools,
                                options.isParallel ? session.workers() : nullptr,
                                diagnostics);
 }
 
 Program *Invocation::keepIf(LogicalResult isValid, Program &program) {
-  if (succeeded(isValid))
+  if (succeeded(isValid) && succeeded(program.look()))
     return &program;
   release(program);
   return nullptr;
@@ -51,6 +58,15 @@ void Invocation::release(Program &program) {
 
 LogicalResult Invocation::check(const Plan &plan, Program *input,
                                 const CheckOptions &checkOptions) {
+  // Parsing an input that is only for a tool would take as long as many a run.
+  // That is worth it for the contracts that the user has loaded.
+  if (input && !input->isParsed() &&
+      llvm::none_of(plan.steps, [](const Step &step) {
+        return !step.tool() || (step.contract && step.contract->source.place);
+      }))
+    input = nullptr;
+  if (input && failed(input->look()))
+    return failure();
   return checkPlan(plan, input, registry(), diagnostics, checkOptions);
 }
 
@@ -58,7 +74,16 @@ ExitStatus Invocation::run(const Plan &plan, Program &program,
                            RunOptions runOptions) {
   runOptions.printIR |= options.printIR;
   llvm::append_range(runOptions.executors, options.executors);
+  if (cache() && !runOptions.printIR)
+    return runWithCache(plan, program, std::move(runOptions), *this);
   return runPlan(plan, program, runOptions, registry(), diagnostics);
+}
+
+Cache *Invocation::cache() const {
+  return options.usesCache && !options.printIR &&
+                 !options.program.verifyDiagnostics
+             ? session.cache()
+             : nullptr;
 }
 
 ExitStatus Invocation::checkAndRun(const Plan &plan, Program &program,

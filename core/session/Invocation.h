@@ -19,6 +19,9 @@ struct InvocationOptions {
   /// follow the run's own.
   bool printIR = false;
   SmallVector<StepExecutor *> executors;
+  /// Whether runs use the session's cache, if it has one. Turn it off to
+  /// measure their times.
+  bool usesCache = true;
 };
 
 /// One piece of work in a session. It owns all that the work leaves behind: the
@@ -48,6 +51,8 @@ public:
   Loader loader{files, diagnostics};
 
   Registry &registry() { return session.registry(); }
+  /// Null unless runs may be skipped, given the options.
+  Cache *cache() const;
 
   /// A plan needs only the session, so other invocations may run it too.
   std::optional<Plan> plan(const Recipe &recipe,
@@ -69,7 +74,7 @@ public:
   /// As `checkPlan`.
   LogicalResult check(const Plan &plan, Program *input,
                       const CheckOptions &checkOptions = {});
-  /// As `runPlan`.
+  /// As `runPlan`, but without the steps whose result the cache has.
   ExitStatus run(const Plan &plan, Program &program,
                  RunOptions runOptions = {});
   /// An error of the check is a misuse, and then nothing runs.

@@ -99,6 +99,8 @@ Diagnostics::Context::Context(Diagnostics &owner, const Twine &text,
 }
 
 void Diagnostics::report(Diagnostic diagnostic) {
+  if (listener)
+    listener(diagnostic);
   if (strict && diagnostic.severity == Severity::Warning)
     diagnostic.severity = Severity::Error;
   errors += diagnostic.severity == Severity::Error;
@@ -119,7 +121,9 @@ void Diagnostics::report(Diagnostic diagnostic) {
   if (!quiet || diagnostic.severity == Severity::Error) {
     if (beforePrinting)
       beforePrinting();
+    uint64_t start = os.tell();
     diagnostic.print(os);
+    printedBytes += os.tell() - start;
   }
   reported.push_back(std::move(diagnostic));
 }

@@ -87,6 +87,13 @@ public:
   bool quiet = false;
   /// Called before anything is printed, to clear a progress line.
   std::function<void()> beforePrinting;
+  /// Hears of each diagnostic, even one that came before.
+  std::function<void(const Diagnostic &)> listener;
+
+  /// How many bytes it has printed to `stream`.
+  uint64_t bytesPrintedTo(const raw_ostream &stream) const {
+    return &stream == &os ? printedBytes : 0;
+  }
 
 private:
   raw_ostream &os;
@@ -94,6 +101,7 @@ private:
   std::vector<Diagnostic> context;
   llvm::StringSet<> seen;
   unsigned errors = 0;
+  uint64_t printedBytes = 0;
 };
 
 } // namespace pipeline_run

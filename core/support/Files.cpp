@@ -94,7 +94,8 @@ void FileReader::noteRead(StringRef path) {
 
 LogicalResult pipeline_run::writeFile(
     StringRef path, Diagnostics &diagnostics,
-    function_ref<LogicalResult(llvm::raw_pwrite_stream &)> write) {
+    function_ref<LogicalResult(llvm::raw_pwrite_stream &)> write,
+    bool isSequential) {
   auto check = [&](std::error_code error) -> LogicalResult {
     if (!error)
       return success();
@@ -122,11 +123,11 @@ LogicalResult pipeline_run::writeFile(
     // A stream can neither seek nor take back what a failed writer gave it.
     SmallVector<char, 0> bytes;
     llvm::raw_svector_ostream buffer(bytes);
-    if (failed(write(buffer)))
-      return failure();
     llvm::outs().flush();
-    os << buffer.str();
-    return finish(os);
+    LogicalResult written = isSequential ? write(os) : write(buffer);
+    if (succeeded(written))
+      os << buffer.str();
+    return success(succeeded(finish(os)) && succeeded(written));
   }
 
   // Follow a symbolic link, and stay in the file's folder so that it can be
@@ -166,10 +167,13 @@ LogicalResult pipeline_run::writeFile(StringRef path, Diagnostics &diagnostics,
 LogicalResult
 pipeline_run::printToFile(StringRef path, Diagnostics &diagnostics,
                           function_ref<void(raw_ostream &)> print) {
-  return writeFile(path, diagnostics, [&](raw_ostream &os) {
-    print(os);
-    return success();
-  });
+  return writeFile(
+      path, diagnostics,
+      [&](raw_ostream &os) {
+        print(os);
+        return success();
+      },
+      /*isSequential=*/true);
 }
 
 /// One name for all the ways to spell the path of a file that need not exist.

@@ -56,9 +56,14 @@ private:
 
 /// Writes the file at `path`, or standard output for "-". A regular file is
 /// replaced whole or not at all, even if the process is interrupted.
+///
+/// For a stream, all is first gathered in memory, unless `write`
+/// `isSequential`: it never seeks, and does not fail once it has written
+/// something.
 LogicalResult
 writeFile(StringRef path, Diagnostics &diagnostics,
-          function_ref<LogicalResult(llvm::raw_pwrite_stream &)> write);
+          function_ref<LogicalResult(llvm::raw_pwrite_stream &)> write,
+          bool isSequential = false);
 LogicalResult writeFile(StringRef path, Diagnostics &diagnostics,
                         StringRef contents);
 /// The same for a printer that cannot fail.

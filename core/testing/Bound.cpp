@@ -7,10 +7,8 @@ using namespace llvm;
 
 namespace pipeline_run {
 
-std::optional<Bound> Bound::parse(StringRef text) {
-  text = text.trim();
-  StringRef relation = text.substr(0, text.find_first_not_of("<>=!"));
-  StringRef rest = text.drop_front(relation.size()).ltrim();
+std::optional<double> parseSize(StringRef text) {
+  StringRef rest = text.trim();
   StringRef number = rest.substr(0, rest.find_first_not_of("0123456789."));
   double unit = StringSwitch<double>(rest.drop_front(number.size()).ltrim())
                     .Cases({"", "B", "bytes"}, 1)
@@ -21,14 +19,23 @@ std::optional<Bound> Bound::parse(StringRef text) {
                     .Case("MiB", 0x1p20)
                     .Case("GiB", 0x1p30)
                     .Default(0);
+  double count = 0;
+  if (unit == 0 || number.empty() || !to_float(number, count))
+    return std::nullopt;
+  return count * unit;
+}
 
+std::optional<Bound> Bound::parse(StringRef text) {
+  text = text.trim();
+  StringRef relation = text.substr(0, text.find_first_not_of("<>=!"));
+  std::optional<double> limit = parseSize(text.drop_front(relation.size()));
   Bound bound;
   if (!is_contained<StringRef>({"", "=", "==", "!=", "<", "<=", ">", ">="},
                                relation) ||
-      unit == 0 || number.empty() || !to_float(number, bound.limit))
+      !limit)
     return std::nullopt;
   bound.text = text.str();
-  bound.limit *= unit;
+  bound.limit = *limit;
   bound.allowsLess = relation.contains('<') || relation == "!=";
   bound.allowsMore = relation.contains('>') || relation == "!=";
   bound.allowsEqual = !is_contained<StringRef>({"<", ">", "!="}, relation);

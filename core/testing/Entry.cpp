@@ -3,6 +3,7 @@
 #include "core/interpret/Interpreter.h"
 #include "core/support/Text.h"
 
+#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace pipeline_run {
@@ -24,6 +25,28 @@ void Entry::track(Program &program) {
   function.setPublic();
   program.noteChange();
   madePublic = true;
+}
+
+// The state is an attribute: [type, whether it was made public, location].
+std::string Entry::saveState() const {
+  std::string text;
+  if (signature)
+    llvm::raw_string_ostream(text)
+        << "[" << signature << ", " << (madePublic ? "true" : "false") << ", "
+        << location << "]";
+  return text;
+}
+
+void Entry::resume(ArrayRef<CachedStep>, StringRef state, Program &program) {
+  auto saved = llvm::dyn_cast_if_present<mlir::ArrayAttr>(
+      state.empty() ? nullptr
+                    : mlir::parseAttribute(state, &program.engineContext()));
+  if (!saved)
+    return;
+  signature = llvm::cast<mlir::FunctionType>(
+      llvm::cast<mlir::TypeAttr>(saved[0]).getValue());
+  madePublic |= llvm::cast<mlir::BoolAttr>(saved[1]).getValue();
+  location = llvm::cast<mlir::LocationAttr>(saved[2]);
 }
 
 mlir::InFlightDiagnostic Entry::reportProblem(const CallResult &call) const {

@@ -17,6 +17,11 @@ public:
   LogicalResult afterStep(const Execution &execution,
                           Program &program) override;
   void track(Program &program);
+  std::optional<std::string> cacheKey() const override {
+    return "entry " + name;
+  }
+  std::string saveState() const override;
+  void resume(ArrayRef<CachedStep>, StringRef state, Program &program) override;
 
   const std::string &getName() const { return name; }
   /// Null until the function has been seen with a body.

@@ -18,6 +18,14 @@ public:
   void beforeStep(const Step &, Program &program) override { offer(program); }
   /// Saves `program` if it is the first that defines the function.
   void offer(Program &program);
+  std::optional<std::string> cacheKey() const override {
+    return isSaved() ? "" : "reference " + entry.getName();
+  }
+  std::string saveState() const override { return bytecode; }
+  void resume(ArrayRef<CachedStep>, StringRef state, Program &) override {
+    if (!isSaved())
+      bytecode = state;
+  }
   bool isSaved() const { return !bytecode.empty(); }
 
   /// `call`, and then `checkComparable`.

@@ -30,6 +30,9 @@ public:
     return success();
   }
 
+  /// A command that keeps the times turns the cache off.
+  std::optional<std::string> cacheKey() const override { return ""; }
+
   std::vector<StepTime> getTimes() const {
     std::vector<StepTime> steps;
     for (const auto &[step, time] : times)

@@ -72,6 +72,11 @@ bool fromJSON(const json::Value &value, StepTime &step, json::Path path) {
   if (!object || !object.map("name", step.name) ||
       !object.map("wall_ms", step.wallMs))
     return false;
+  // A step that the cache has spared gives no time to compare with.
+  if (value.getAsObject()->getBoolean("cached").value_or(false)) {
+    step.wallMs = step.cpuMs = std::numeric_limits<double>::infinity();
+    return true;
+  }
   step.cpuMs = step.wallMs;
   return object.mapOptional("number", step.number) &&
          object.mapOptional("cpu_ms", step.cpuMs);

@@ -23,6 +23,7 @@ buffer-deallocation-pipeline:
     only: [affine, arith, bufferization, cf, complex, func, index, linalg, math, memref, scf, ub, vector]
     options: [private-function-dynamic-ownership]
     declares: [dealloc_helper]
+    declarations-suffice: true
   role: deallocation
   once: true
   simplifies: true

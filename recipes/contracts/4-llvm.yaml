@@ -208,6 +208,7 @@ convert-to-llvm:
     # Their messages become numbered globals.
     none: [cf.assert, vector.print]
     declares: [aligned_alloc, free, malloc, memrefCopy]
+    declarations-suffice: true
   # It has no index-bitwidth, and so always takes the default.
   options: {filter-dialects: {names: dialect}, index-bitwidth: {agrees-on: 64}}
 reconcile-unrealized-casts:

@@ -94,6 +94,12 @@ definitions:
               unless: {$ref: "#/definitions/condition"}
             stage: {description: "A group, named in reports and by --from and --to", type: [string, number]}
             steps: {$ref: "#/definitions/steps"}
+        - required: [tool, steps]
+          additionalProperties: false
+          properties:
+            <<: *conditions
+            tool: {description: "Runs its steps in the program of --tool NAME=PROGRAM", type: string}
+            steps: {$ref: "#/definitions/steps"}
         - required: [anchor, steps]
           additionalProperties: false
           properties:

@@ -20,21 +20,34 @@ PIPELINE = (
     " function-boundary-type-conversion=identity-layout-map},buffer-deallocation-pipeline,"
     "func.func(convert-linalg-to-loops,canonicalize,cse),convert-scf-to-cf,"
     "expand-strided-metadata,lower-affine,convert-to-llvm,reconcile-unrealized-casts)")
+SHAPES = 13
 
 
-def function(number: int) -> str:
-    """A chain of eight elementwise ops."""
-    t = f"tensor<{8 + number % 13}x32xf32>"
+def function(number: int, linked: bool) -> str:
+    """A chain of eight elementwise ops. If linked, it also takes a global and a constant that
+    others share, and hands its result to an earlier function."""
+    shape = f"{8 + number % SHAPES}x32xf32"
+    t = f"tensor<{shape}>"
     lines = [f"func.func @f{number}(%v0: {t}, %b: {t}) -> {t} {{", f"%e = tensor.empty() : {t}"]
+    operands = ["%b"] * 8
+    if linked:
+        operands[:2] = "%g", "%c"
+        lines += [f"%m = memref.get_global @g{number % SHAPES} : memref<{shape}>",
+                  f"%g = bufferization.to_tensor %m restrict : memref<{shape}> to {t}",
+                  f"%c = arith.constant dense<{number % 5}.5> : {t}"]
     for k, op in enumerate(["addf", "mulf", "subf", "divf"] * 2):
         lines.append(f"""%v{k + 1} = linalg.generic
             {{indexing_maps = [#id, #id, #id], iterator_types = ["parallel", "parallel"]}}
-            ins(%v{k}, %b : {t}, {t}) outs(%e : {t}) {{
+            ins(%v{k}, {operands[k]} : {t}, {t}) outs(%e : {t}) {{
           ^bb0(%x: f32, %y: f32, %o: f32):
             %r = arith.{op} %x, %y : f32
             linalg.yield %r : f32
           }} -> {t}""")
-    return "\n".join([*lines, f"return %v8 : {t}", "}"])
+    if not linked or number < SHAPES:
+        return "\n".join([*lines, f"return %v8 : {t}", "}"])
+    callee = (number // SHAPES - 1) // 2 * SHAPES + number % SHAPES
+    return "\n".join([*lines, f"%r = call @f{callee}(%v8, %b) : ({t}, {t}) -> {t}",
+                      f"return %r : {t}", "}"])
 
 
 def finish(process: "subprocess.Popen[bytes]") -> resource.struct_rusage:
@@ -77,10 +90,12 @@ def share_a_core(contenders: list[Contender]) -> list[float]:
     return [usage.ru_utime + usage.ru_stime for usage in map(finish, processes)]
 
 
-def write_input(folder: Path, functions: int) -> str:
-    path = folder / f"{functions}.mlir"
-    path.write_text("#id = affine_map<(i, j) -> (i, j)>\n"
-                    + "\n".join(map(function, range(functions))))
+def write_input(folder: Path, functions: int, linked: bool = False) -> str:
+    path = folder / f"{functions}{'-linked' * linked}.mlir"
+    tables = [f'memref.global "private" constant @g{i} : memref<{8 + i}x32xf32> = dense<{i}.0>'
+              for i in range(SHAPES * linked)]
+    path.write_text("\n".join(["#id = affine_map<(i, j) -> (i, j)>", *tables,
+                               *(function(number, linked) for number in range(functions))]))
     return str(path)
 
 
@@ -90,13 +105,14 @@ def ours(ir: str, *flags: str, target: str = "null") -> Contender:
     return Contender([PROGRAM, str(recipe), ir, "-o", f"{ir}.ours", *flags])
 
 
-def compare_with_peer(folder: Path, functions: int, rounds: int) -> None:
-    ir = write_input(folder, functions)
+def compare_with_peer(folder: Path, functions: int, rounds: int, linked: bool = False) -> None:
+    ir = write_input(folder, functions, linked)
     we, peer = ours(ir), Contender([PEER, f"--pass-pipeline={PIPELINE}", ir, "-o", f"{ir}.peer"])
     race([we, peer], rounds)
     if not filecmp.cmp(f"{ir}.ours", f"{ir}.peer", shallow=False):
         raise SystemExit("the outputs differ")
-    print(f"{functions:5} functions: {statistics.median(we.seconds) * 1e3:7.1f} ms, "
+    print(f"{functions:5} {'linked' if linked else 'apart '}: "
+          f"{statistics.median(we.seconds) * 1e3:7.1f} ms, "
           f"mlir-opt {statistics.median(peer.seconds) * 1e3:7.1f} ms, "
           f"{peer.ratio_to(we):.2f}x faster; {we.peak_mib:.0f} MiB against {peer.peak_mib:.0f}",
           flush=True)
@@ -126,6 +142,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for functions, rounds in (1, 61), (200, 11), (2000, 5):
             compare_with_peer(Path(name), functions, rounds)
+        compare_with_peer(Path(name), 2000, rounds=5, linked=True)
         measure_overheads(Path(name), rounds=5)
 
 

@@ -56,6 +56,8 @@ folder = Path(sys.argv[1]) / "recipes"
 for path in [*matches(folder, "*.yaml"), *matches(folder, "examples/*.yaml"),
              *matches(folder, "lowering/*.yaml"), *matches(folder, "regression/*.yaml"),
              Path("my recipe.yaml")]:
+    if "--tool" in path.read_text():
+        continue  # It has the schema of that tool.
     errors = validator.iter_errors(yaml.safe_load(path.read_text()))
     same([(list(error.path), error.message) for error in errors], [], path)
 

@@ -111,8 +111,15 @@ check(module([MAY_ALIAS, *GAP, MAY_ALIAS, *GAP]), {BUFFERIZE, DEALLOCATE}, ["@de
 check(module([ALLOCATES, CALLS] * 120, "module @named attributes {a.b = 1}"), ALL)
 check(module([*GAP, READS_GLOBAL, *GAP, GLOBAL, *GAP, READS_GLOBAL, *GAP]), ALL)
 
+# Two of the passes need only a declaration of what another part defines.
+check(module([GLOBAL, *GAP, *GAP, READS_GLOBAL]), {DEALLOCATE, TO_LLVM})
+FAR_CALL = CALLS.replace("^", "0")
+check(module([ALLOCATES, *GAP, FAR_CALL, *GAP, FAR_CALL]), {DEALLOCATE, TO_LLVM},
+      ["_mlir_ciface_f0"])
+check(module([ALLOCATES.replace("func.func", "func.func private"), *GAP, FAR_CALL]), set(),
+      steps=[STEPS[0], "buffer-deallocation-pipeline{private-function-dynamic-ownership}"])
+
 # What ties the module together keeps it whole.
-check(module([GLOBAL, *GAP, *GAP, READS_GLOBAL]), set())
 check(module([*GAP, CONSTANT, *GAP]), set(), ["@__constant_2xf32"], STEPS[:1])
 check(module([ASSERTS, *GAP, ASSERTS]), {BUFFERIZE, DEALLOCATE}, ["@assert_msg_0"])
 check(module([*GAP, FREES, *GAP, "llvm.func @free(!llvm.ptr)"]), set(), steps=STEPS[6:])

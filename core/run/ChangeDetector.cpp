@@ -1,0 +1,131 @@
+// MLIR verifies an op after each pass on it, unless the pass says that it has
+// preserved all analyses, which few do. And after passes on all functions, one
+// thread walks the whole module to verify the uses of symbols. Both take longer
+// than many a pass.
+//
+// Hashing an op before and after the pass costs a fraction of that. If nothing
+// has changed, this says so for the pass. If no symbol or use of one has
+// changed in any function, it does the same for the module.
+
+#include "core/run/ChangeDetector.h"
+
+#include "core/ir/Walk.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Pass/Pass.h"
+
+#include <bit>
+
+using namespace pipeline_run;
+using mlir::Operation;
+
+namespace {
+/// Unlike a `Fingerprint` it goes by addresses, which is quicker. Equal
+/// addresses throughout mean equal structure.
+struct AddressHash {
+  explicit AddressHash(Operation *root) {
+    walkOps(root, [&](Operation *op) {
+      size_t own = hashOwn(op);
+      mix(whole, own);
+      if (op == root || !op->getRawDictionaryAttrs().empty() ||
+          usesSymbols(op->getName()))
+        mix(outward, own);
+      mix(whole, op);
+      mix(whole, op->getBlock());
+      for (mlir::OpOperand &operand : op->getOpOperands())
+        mix(whole, operand.get().getAsOpaquePointer());
+      for (mlir::BlockOperand &successor : op->getBlockOperands())
+        mix(whole, successor.get());
+      for (mlir::Region &region : op->getRegions())
+        mixBlocks(region);
+    });
+  }
+
+  /// Of all that a verifier can see, and of what matters outside the op: its
+  /// own signature, and the ops in it that may refer to symbols.
+  size_t whole = 0, outward = 0;
+
+private:
+  static void mix(size_t &hash, size_t word) {
+    hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15U, 29);
+  }
+  static void mix(size_t &hash, const void *address) {
+    mix(hash, reinterpret_cast<size_t>(address));
+  }
+
+  static size_t hashOwn(Operation *op) {
+    size_t hash = op->getNumOperands();
+    mix(hash, op->getName().getAsOpaquePointer());
+    mix(hash, op->getRawDictionaryAttrs().getAsOpaquePointer());
+    if (op->getPropertiesStorageSize())
+      mix(hash, op->hashProperties());
+    for (mlir::OpOperand &operand : op->getOpOperands())
+      mix(hash, operand.get() ? operand.get().getType().getAsOpaquePointer()
+                              : nullptr);
+    for (unsigned result : llvm::seq(op->getNumResults()))
+      mix(hash, op->getResult(result).getType().getAsOpaquePointer());
+    return hash;
+  }
+
+  void mixBlocks(mlir::Region &region) {
+    mix(whole, &region);
+    for (mlir::Block &block : region) {
+      mix(whole, &block);
+      for (mlir::Value argument : block.getArguments()) {
+        mix(whole, argument.getAsOpaquePointer());
+        mix(whole, argument.getType().getAsOpaquePointer());
+      }
+    }
+  }
+
+  bool usesSymbols(mlir::OperationName name) {
+    auto [known, isNew] = symbolUsers.try_emplace(name);
+    if (isNew)
+      known->second = name.hasInterface<mlir::SymbolUserOpInterface>();
+    return known->second;
+  }
+
+  llvm::SmallDenseMap<mlir::OperationName, bool, 64> symbolUsers;
+};
+
+/// A pass keeps the state of its execution protected.
+struct StateAccess : mlir::Pass {
+  static constexpr auto stateOf = &StateAccess::getPassState;
+};
+} // namespace
+
+ChangeDetector::ChangeDetector(mlir::MLIRContext &context) : context(context) {
+  context.registerActionHandler([this](llvm::function_ref<void()> run,
+                                       const mlir::tracing::Action &action) {
+    const auto *execution = llvm::dyn_cast<mlir::PassExecutionAction>(&action);
+    if (!execution)
+      return run();
+    watch(const_cast<mlir::Pass &>(execution->getPass()), execution->getOp(),
+          run);
+  });
+}
+
+void ChangeDetector::watch(mlir::Pass &pass, Operation *op,
+                           llvm::function_ref<void()> run) {
+  mlir::detail::PassExecutionState &state = (pass.*StateAccess::stateOf)();
+  if (pass.getName() == "mlir::detail::OpToOpPassAdaptor") {
+    size_t changesBefore = outwardChanges;
+    run();
+    if (outwardChanges == changesBefore && llvm::isa<mlir::ModuleOp>(op)) {
+      // The analyses of the module are stale all the same.
+      state.analysisManager.invalidate(state.preservedAnalyses);
+      state.preservedAnalyses.preserveAll();
+    }
+    return;
+  }
+
+  AddressHash before(op);
+  run();
+  if (state.irAndPassFailed.getInt())
+    return;
+  AddressHash after(op);
+  if (after.whole == before.whole)
+    state.preservedAnalyses.preserveAll();
+  if (after.outward != before.outward)
+    ++outwardChanges;
+}
