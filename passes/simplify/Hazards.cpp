@@ -201,8 +201,7 @@ static bool writesPartOfResult(linalg::LinalgOp op) {
 static bool isMasked(Operation *op) {
   auto transfer = dyn_cast_if_present<VectorTransferOpInterface>(op);
   return isa_and_present<vector::MaskOp>(op) ||
-         (transfer &&
-          (transfer.getMask() || isa<vector::MaskOp>(op->getParentOp())));
+         (transfer && transfer.getMask());
 }
 
 /// Forwarding between a read and a write of one tensor overlooks their masks.
@@ -221,7 +220,9 @@ bool isInNamedLinalgOp(Operation *op) {
 }
 
 bool isHazardous(Operation *op) {
-  if (isElementwiseOnDynamicShape(op))
+  // Patterns overlook the mask around an op, or apply it wrongly.
+  if (isElementwiseOnDynamicShape(op) ||
+      isa_and_present<vector::MaskOp>(op->getParentOp()))
     return true;
   if (isa_and_present<affine::AffineDialect>(op->getDialect()))
     return mayRebuildDivision(op);

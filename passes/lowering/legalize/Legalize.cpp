@@ -43,7 +43,8 @@ static LogicalResult legalizeOp(Operation *op, RewriterBase &rewriter) {
             memref::GenericAtomicRMWOp, scf::ForOp, scf::IndexSwitchOp,
             vector::ExtractOp, vector::InsertOp, vector::LoadOp,
             vector::MaskedLoadOp, vector::MaskedStoreOp, vector::ScanOp,
-            vector::ScatterOp, vector::StoreOp, vector::TransferWriteOp>(
+            vector::ScatterOp, vector::StoreOp, vector::TransferReadOp,
+            vector::TransferWriteOp>(
           [&](auto known) { return legalize::rewrite(known, rewriter); })
       .Default(success());
 }

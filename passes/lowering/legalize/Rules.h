@@ -66,6 +66,8 @@ mlir::LogicalResult rewrite(mlir::vector::StoreOp op,
                             mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::ScanOp op,
                             mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::TransferReadOp op,
+                            mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::TransferWriteOp op,
                             mlir::RewriterBase &rewriter);
 

@@ -157,43 +157,94 @@ LogicalResult rewrite(vector::ScanOp op, RewriterBase &rewriter) {
   return success();
 }
 
-/// Upstream misshapes the mask of a write that skips an inner dimension. So
-/// give the vector and the mask that dimension, with a size of 1:
-///
-///   transfer_write %v, %m[...], %mask {(a, b, c) -> (a, c)} : vector<2x3xf32>
+namespace {
+/// The box of memory that a transfer covers. It has the memref's dimensions in
+/// their order, from the first that the vector runs along, and a size of 1 in
+/// those that it skips. A mask already has that order.
+struct TransferBox {
+  explicit TransferBox(VectorTransferOpInterface op) {
+    AffineMap map = op.getPermutationMap();
+    for (unsigned dim : llvm::seq(map.getNumDims())) {
+      std::optional<unsigned> axis =
+          map.getResultPosition(getAffineDimExpr(dim, op.getContext()));
+      if (axis)
+        axes.push_back(*axis);
+      if (axes.empty())
+        continue;
+      shape.push_back(axis ? op.getVectorType().getDimSize(*axis) : 1);
+      inBounds.push_back(!axis || op.isDimInBounds(*axis));
+    }
+  }
+
+  Value reshape(ImplicitLocOpBuilder &b, Value vector) const {
+    return vector::ShapeCastOp::create(
+        b, VectorType::get(shape, getElementTypeOrSelf(vector)), vector);
+  }
+
+  /// Makes `op` a transfer of the box, but for the vector itself.
+  template <typename Op>
+  void applyTo(Op op, ImplicitLocOpBuilder &b) const {
+    op.getMaskMutable().assign(reshape(b, op.getMask()));
+    op.setPermutationMap(AffineMap::getMinorIdentityMap(
+        op.getShapedType().getRank(), shape.size(), b.getContext()));
+    op.setInBoundsAttr(b.getBoolArrayAttr(inBounds));
+  }
+
+  /// The dimensions of the vector that are not broadcast, in the box's order.
+  SmallVector<int64_t> axes;
+  SmallVector<int64_t> shape;
+  SmallVector<bool> inBounds;
+};
+} // namespace
+
+/// Upstream misplaces the mask of a transfer that permutes or skips dimensions.
+static bool hasMisplacedMask(VectorTransferOpInterface op) {
+  return op.getMask() && !op.getVectorType().isScalable() &&
+         !op.getPermutationMap().isMinorIdentity() &&
+         !op.getPermutationMap().isConstant();
+}
+
+///   transfer_write %v, %m[...], %mask {(a, b, c) -> (c, a)} : vector<3x2xf32>
 ///   =>
-///   transfer_write (shape_cast %v), %m[...], (shape_cast %mask)
+///   transfer_write shape_cast(transpose %v), %m[...], shape_cast(%mask)
 ///       : vector<2x1x3xf32>
 LogicalResult rewrite(vector::TransferWriteOp op, RewriterBase &rewriter) {
-  AffineMap map = op.getPermutationMap();
-  VectorType type = op.getVectorType();
-  SmallVector<unsigned> ignored;
-  if (!op.getMask() || type.isScalable() ||
-      map.isPermutationOfMinorIdentityWithBroadcasting(ignored))
+  if (!hasMisplacedMask(op))
     return success();
-
-  // The mask already has the order of the memref's dimensions.
-  SmallVector<int64_t> order, shape;
-  SmallVector<bool> inBounds;
-  for (unsigned dim : llvm::seq(map.getNumDims())) {
-    std::optional<unsigned> axis =
-        map.getResultPosition(rewriter.getAffineDimExpr(dim));
-    if (axis)
-      order.push_back(*axis);
-    if (order.empty())
-      continue;
-    shape.push_back(axis ? type.getDimSize(*axis) : 1);
-    inBounds.push_back(!axis || op.isDimInBounds(*axis));
-  }
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  op.getValueToStoreMutable().set(vector::ShapeCastOp::create(
-      b, VectorType::get(shape, type.getElementType()),
-      vector::TransposeOp::create(b, op.getVector(), order)));
-  op.getMaskMutable().assign(vector::ShapeCastOp::create(
-      b, VectorType::get(shape, b.getI1Type()), op.getMask()));
-  op.setPermutationMap(AffineMap::getMinorIdentityMap(
-      map.getNumDims(), shape.size(), b.getContext()));
-  op.setInBoundsAttr(b.getBoolArrayAttr(inBounds));
+  TransferBox box(op);
+  op.getValueToStoreMutable().set(
+      box.reshape(b, vector::TransposeOp::create(b, op.getVector(), box.axes)));
+  box.applyTo(op, b);
+  return success();
+}
+
+/// The same in reverse, with a broadcast before the transpose.
+LogicalResult rewrite(vector::TransferReadOp op, RewriterBase &rewriter) {
+  if (!hasMisplacedMask(op))
+    return success();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  TransferBox box(op);
+  VectorType type = op.getVectorType();
+  auto withAxes = [&](ArrayRef<int64_t> axes) {
+    return VectorType::get(
+        llvm::map_to_vector(
+            axes, [&](int64_t axis) { return type.getDimSize(axis); }),
+        type.getElementType());
+  };
+  auto order =
+      llvm::to_vector_of<int64_t>(op.getPermutationMap().getBroadcastDims());
+  order.append(box.axes);
+
+  auto read = cast<vector::TransferReadOp>(b.clone(*op));
+  read.getResult().setType(VectorType::get(box.shape, type.getElementType()));
+  Value vector = vector::BroadcastOp::create(
+      b, withAxes(order),
+      vector::ShapeCastOp::create(b, withAxes(box.axes), read));
+  rewriter.replaceOp(op, vector::TransposeOp::create(
+                             b, vector, invertPermutationVector(order)));
+  b.setInsertionPoint(read);
+  box.applyTo(read, b);
   return success();
 }
 
