@@ -10,6 +10,7 @@
 // each loop in it. Going backwards moves each op once.
 
 #include "passes/lowering/Passes.h"
+#include "passes/lowering/legalize/Rules.h"
 
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -58,7 +59,9 @@ struct LowerSCFPass : impl::LowerSCFPassBase<LowerSCFPass> {
     while (!pending.stack.empty()) {
       Operation *op = pending.stack.pop_back_val();
       rewriter.setInsertionPoint(op);
-      if (failed(applicator.matchAndRewrite(op, rewriter))) {
+      auto loop = dyn_cast<scf::ForOp>(op);
+      if ((loop && failed(legalize::rewrite(loop, rewriter))) ||
+          failed(applicator.matchAndRewrite(op, rewriter))) {
         op->emitError() << "cannot lower '" << op->getName() << "' to branches";
         return signalPassFailure();
       }

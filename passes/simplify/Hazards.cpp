@@ -63,8 +63,10 @@ mayMisplaceOverflowFlags(arith::ArithIntegerOverflowFlagsInterface op) {
 }
 
 /// Converting an integer straight to the narrow float rounds once, not twice.
-static bool roundsSecondTime(arith::TruncFOp op) {
-  return isResultOf<arith::SIToFPOp, arith::UIToFPOp>(op.getIn());
+/// And a constant stays infinite in a format that has no infinity.
+static bool mayRoundWrongly(arith::TruncFOp op) {
+  return isResultOf<arith::SIToFPOp, arith::UIToFPOp>(op.getIn()) ||
+         getElementWidth(op) <= 8;
 }
 
 /// The fold negates the dividend, which overflows for the least integer.
@@ -198,6 +200,13 @@ static bool writesPartOfResult(linalg::LinalgOp op) {
   });
 }
 
+/// The two become one broadcast if the types allow, even if that repeats the
+/// source along other dimensions.
+static bool reshapesBroadcastVector(vector::ShapeCastOp op) {
+  auto broadcast = op.getSource().getDefiningOp<vector::BroadcastOp>();
+  return broadcast && isa<VectorType>(broadcast.getSourceType());
+}
+
 static bool isMasked(Operation *op) {
   auto transfer = dyn_cast_if_present<VectorTransferOpInterface>(op);
   return isa_and_present<vector::MaskOp>(op) ||
@@ -230,7 +239,7 @@ bool isHazardous(Operation *op) {
       .Case<arith::IndexCastOp, arith::IndexCastUIOp>(undoesNarrowingCast)
       .Case<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::TruncIOp>(
           mayMisplaceOverflowFlags)
-      .Case(roundsSecondTime)
+      .Case(mayRoundWrongly)
       // Their folds are identities of exact arithmetic, such as a + b - b = a.
       .Case<complex::AddOp, complex::SubOp, complex::MulOp, complex::DivOp,
             complex::ExpOp, complex::LogOp>([](Operation *) { return true; })
@@ -263,6 +272,7 @@ bool isHazardous(Operation *op) {
       })
       .Case(writesPartOfResult)
       .Case(meetsMaskOnTensor)
+      .Case(reshapesBroadcastVector)
       .Default(foldsAsIfExact);
 }
 

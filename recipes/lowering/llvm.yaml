@@ -55,7 +55,8 @@ pipeline:
     when: {has: async}
     steps: [async-func-to-async-runtime, async-to-async-runtime, convert-async-to-llvm]
   - record-signatures
-  - convert-vector-to-llvm
+  # By default, only the low 32 bits of a mask's bound would count.
+  - convert-vector-to-llvm: {force-32bit-vector-indices: false}
   # With aligned_alloc, the data starts where the allocation does, so a caller can
   # free a result by either pointer.
   - finalize-memref-to-llvm: {use-aligned-alloc: true}

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
@@ -176,8 +177,10 @@ void copyRepeatedResults(ModulePlacement &module) {
 static void blindUnsoundFolds(ModuleOp module) {
   SmallVector<Operation *> hazards;
   module.walk([&](Operation *op) {
-    // The operands of an affine op must stay recognizable as its symbols.
+    // The operands of an affine op must stay recognizable as its symbols, and
+    // the region of a mask holds one op.
     if (isHazardous(op) && !isInNamedLinalgOp(op) &&
+        !isa_and_present<vector::MaskOp>(op->getParentOp()) &&
         !isa_and_present<affine::AffineDialect>(op->getDialect()))
       hazards.push_back(op);
   });

@@ -32,17 +32,22 @@ static LogicalResult checkIndexWidth(ModuleOp module) {
 }
 
 static LogicalResult legalizeOp(Operation *op, RewriterBase &rewriter) {
-  rewriter.setInsertionPoint(op);
+  // The region of a mask holds one op.
+  rewriter.setInsertionPoint(isa_and_present<vector::MaskOp>(op->getParentOp())
+                                 ? op->getParentOp()
+                                 : op);
   if (legalize::computesWithSmallFloats(op)) {
     legalize::emulateSmallFloats(op, rewriter);
     return success();
   }
+  legalize::unpackOddElements(op, rewriter);
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<arith::TruncFOp, math::FPowIOp, math::IPowIOp, memref::AllocOp,
             memref::AllocaOp, memref::AtomicRMWOp, memref::DeallocOp,
-            memref::GenericAtomicRMWOp, scf::ForOp, scf::IndexSwitchOp,
-            vector::ExtractOp, vector::InsertOp, vector::LoadOp,
-            vector::MaskedLoadOp, vector::MaskedStoreOp, vector::ScanOp,
+            memref::GenericAtomicRMWOp, scf::IndexSwitchOp,
+            vector::ContractionOp, vector::ExtractOp, vector::InsertOp,
+            vector::LoadOp, vector::MaskOp, vector::MaskedLoadOp,
+            vector::MaskedStoreOp, vector::ReductionOp, vector::ScanOp,
             vector::ScatterOp, vector::StoreOp, vector::TransferReadOp,
             vector::TransferWriteOp>(
           [&](auto known) { return legalize::rewrite(known, rewriter); })

@@ -29,6 +29,7 @@ mlir::LogicalResult rewrite(mlir::math::FPowIOp op,
 mlir::LogicalResult callLibmNearZero(mlir::Operation *root);
 
 // ControlFlow.cpp
+/// `lower-scf` applies this one, since it makes more such loops.
 mlir::LogicalResult rewrite(mlir::scf::ForOp op, mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::scf::IndexSwitchOp op,
                             mlir::RewriterBase &rewriter);
@@ -45,11 +46,22 @@ mlir::LogicalResult rewrite(mlir::memref::AtomicRMWOp op,
 mlir::LogicalResult rewrite(mlir::memref::GenericAtomicRMWOp op,
                             mlir::RewriterBase &rewriter);
 
+// Reductions.cpp
+mlir::LogicalResult rewrite(mlir::vector::ContractionOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::MaskOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::ReductionOp op,
+                            mlir::RewriterBase &rewriter);
+mlir::LogicalResult rewrite(mlir::vector::ScanOp op,
+                            mlir::RewriterBase &rewriter);
+
 // SmallFloats.cpp
 bool computesWithSmallFloats(mlir::Operation *op);
 void emulateSmallFloats(mlir::Operation *op, mlir::RewriterBase &rewriter);
 
 // Vectors.cpp
+void unpackOddElements(mlir::Operation *op, mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::ExtractOp op,
                             mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::InsertOp op,
@@ -63,8 +75,6 @@ mlir::LogicalResult rewrite(mlir::vector::MaskedStoreOp op,
 mlir::LogicalResult rewrite(mlir::vector::ScatterOp op,
                             mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::StoreOp op,
-                            mlir::RewriterBase &rewriter);
-mlir::LogicalResult rewrite(mlir::vector::ScanOp op,
                             mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::TransferReadOp op,
                             mlir::RewriterBase &rewriter);

@@ -2,6 +2,7 @@
 #include "passes/support/Builders.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
@@ -57,6 +58,50 @@ LogicalResult rewrite(vector::InsertOp op, RewriterBase &rewriter) {
                                    position);
                              }));
   return success();
+}
+
+/// LLVM packs the elements of a vector bit by bit, but gives each element of a
+/// buffer a power of two of bytes. So access an i1 or an i24 as what stores it.
+/// The cast of the memref ends with the LLVM dialect.
+template <typename Op>
+static void accessAsStored(Op op, ImplicitLocOpBuilder &b) {
+  OpOperand &base = op.getBaseMutable();
+  auto buffer = dyn_cast<MemRefType>(base.get().getType());
+  if (!buffer || !buffer.getElementType().isSignlessInteger())
+    return;
+  Type stored = b.getIntegerType(
+      llvm::PowerOf2Ceil(std::max(8u, buffer.getElementTypeBitWidth())));
+  if (stored == buffer.getElementType())
+    return;
+  base.set(UnrealizedConversionCastOp::create(b, Type(buffer.clone(stored)),
+                                              base.get())
+               .getResult(0));
+  auto widen = [&](OpOperand &data) {
+    data.set(arith::ExtUIOp::create(
+        b, withElements(data.get().getType(), stored), data.get()));
+  };
+  if constexpr (requires { op.getValueToStore(); })
+    widen(op.getValueToStoreMutable());
+  if constexpr (requires { op.getPassThru(); })
+    widen(op.getPassThruMutable());
+  if constexpr (requires { op.getPadding(); })
+    widen(op.getPaddingMutable());
+  for (Value result : op->getResults()) {
+    Type type = result.getType();
+    result.setType(withElements(type, stored));
+    b.setInsertionPointAfter(op);
+    auto narrowed = arith::TruncIOp::create(b, type, result);
+    result.replaceAllUsesExcept(narrowed, narrowed);
+  }
+}
+
+void unpackOddElements(Operation *op, RewriterBase &rewriter) {
+  using namespace vector;
+  ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+  llvm::TypeSwitch<Operation *>(op)
+      .Case<CompressStoreOp, ExpandLoadOp, LoadOp, MaskedLoadOp, MaskedStoreOp,
+            StoreOp, TransferReadOp, TransferWriteOp>(
+          [&](auto access) { accessAsStored(access, b); });
 }
 
 // Upstream lowers loads and stores of one dimension only, but any transfer.
@@ -118,42 +163,6 @@ LogicalResult rewrite(vector::ScatterOp op, RewriterBase &rewriter) {
           rewriter, op.getLoc(),
           VectorType::get(type.getNumElements(), type.getElementType()),
           operand.get()));
-  return success();
-}
-
-/// Brings the scanned dimension to the front, and combines one row at a time:
-///
-///   %sums, %last = vector.scan <add>, %v, %start {inclusive = true}
-///   =>
-///   %sums = [%v[0], %v[0] + %v[1], ...]
-LogicalResult rewrite(vector::ScanOp op, RewriterBase &rewriter) {
-  VectorType type = op.getDestType();
-  if (type.isScalable())
-    return emitError(op.getLoc())
-           << "cannot lower 'vector.scan' on a scalable vector";
-  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  SmallVector<int64_t> order = computePermutationVector(
-      type.getRank(), {int64_t(op.getReductionDim())}, {0});
-  Value rows = vector::TransposeOp::create(b, op.getSource(), order),
-        result = rows;
-  Value total = op.getInitialValue();
-  if (type.getRank() == 1)
-    total = vector::ExtractOp::create(b, total, ArrayRef<int64_t>());
-
-  for (int64_t row : llvm::seq(type.getDimSize(op.getReductionDim()))) {
-    if (row > 0)
-      total = vector::makeArithReduction(
-          b, op.getLoc(), op.getKind(), total,
-          vector::ExtractOp::create(b, rows,
-                                    op.getInclusive() ? row : row - 1));
-    else if (op.getInclusive())
-      total = vector::ExtractOp::create(b, rows, row);
-    result = vector::InsertOp::create(b, total, result, row);
-  }
-  result =
-      vector::TransposeOp::create(b, result, invertPermutationVector(order));
-  total = vector::BroadcastOp::create(b, op.getInitialValueType(), total);
-  rewriter.replaceOp(op, {result, total});
   return success();
 }
 

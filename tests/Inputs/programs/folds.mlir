@@ -386,3 +386,124 @@ func.func @main(%x: i8) -> i32 {
   %r = arith.extui %grew : i1 to i32
   return %r : i32
 }
+
+// -----
+
+// A broadcast that stretches, then reshaped, is not one that repeats.
+// ARGS: [1, 2, 3, 4] ; 1
+// RESULTS: [[[[1], [1]], [[2], [2]]]]
+func.func @main(%t: tensor<4xi32>, %n: index) -> tensor<2x2x1xi32> {
+  %c0 = arith.constant 0 : index
+  %pad = arith.constant -1 : i32
+  %v = vector.transfer_read %t[%c0], %pad : tensor<4xi32>, vector<2xi32>
+  %column = vector.shape_cast %v : vector<2xi32> to vector<2x1xi32>
+  %twice = arith.muli %column, %column : vector<2x1xi32>
+  %back = arith.divsi %twice, %column : vector<2x1xi32>
+  %wide = vector.broadcast %back : vector<2x1xi32> to vector<2x2xi32>
+  %r = vector.shape_cast %wide : vector<2x2xi32> to vector<2x2x1xi32>
+  %empty = tensor.empty() : tensor<2x2x1xi32>
+  %out = vector.transfer_write %r, %empty[%c0, %c0, %c0] : vector<2x2x1xi32>, tensor<2x2x1xi32>
+  return %out : tensor<2x2x1xi32>
+}
+
+// -----
+
+// Nor may a broadcast skip the reshape before it.
+// ARGS: [1, 2, 3, 4] ; 1
+// RESULTS: [[[1, 1], [2, 2]]]
+func.func @main(%t: tensor<4xi32>, %n: index) -> tensor<2x2xi32> {
+  %c0 = arith.constant 0 : index
+  %pad = arith.constant -1 : i32
+  %v = vector.transfer_read %t[%c0], %pad : tensor<4xi32>, vector<2xi32>
+  %column = vector.shape_cast %v : vector<2xi32> to vector<2x1xi32>
+  %r = vector.broadcast %column : vector<2x1xi32> to vector<2x2xi32>
+  %empty = tensor.empty() : tensor<2x2xi32>
+  %out = vector.transfer_write %r, %empty[%c0, %c0] : vector<2x2xi32>, tensor<2x2xi32>
+  return %out : tensor<2x2xi32>
+}
+
+// -----
+
+// A dead lane of a reduction keeps its start, even over a dimension of 1.
+// ARGS: [1, 2, 3, 4] ; 1
+// RESULTS: [[2, 2]]
+func.func @main(%t: tensor<4xi32>, %n: index) -> tensor<2xi32> {
+  %c0 = arith.constant 0 : index
+  %pad = arith.constant -1 : i32
+  %v = vector.transfer_read %t[%c0], %pad : tensor<4xi32>, vector<2xi32>
+  %row = vector.shape_cast %v : vector<2xi32> to vector<1x2xi32>
+  %mask = vector.create_mask %n, %n : vector<1x2xi1>
+  %r = vector.mask %mask { vector.multi_reduction <add>, %row, %v [0] : vector<1x2xi32> to vector<2xi32> } : vector<1x2xi1> -> vector<2xi32>
+  %empty = tensor.empty() : tensor<2xi32>
+  %out = vector.transfer_write %r, %empty[%c0] : vector<2xi32>, tensor<2xi32>
+  return %out : tensor<2xi32>
+}
+
+// -----
+
+// The high half of a product of two constant indices.
+// ARGS: 
+// RESULTS: [0, 4]
+func.func @main() -> (index, index) {
+  %x = arith.constant 10283417 : index
+  %y = arith.constant 8589934592 : index
+  %low, %high = arith.mului_extended %x, %x : index
+  %l, %h = arith.mului_extended %y, %y : index
+  return %high, %h : index, index
+}
+
+// -----
+
+// An op on a buffer that yields a constant is no copy of its input.
+// ARGS: [1, 2]
+// RESULTS: [0]
+func.func @main(%m: memref<2xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%m : memref<2xi32>) outs(%m : memref<2xi32>) {
+  ^bb0(%x: i32, %old: i32):
+    linalg.yield %zero : i32
+  }
+  %r = memref.load %m[%c0] : memref<2xi32>
+  return %r : i32
+}
+
+// -----
+
+// An op that yields its init is no copy of its input either.
+// ARGS: [1, 2] ; [3, 4]
+// RESULTS: [[3, 4]]
+func.func @main(%a: tensor<2xi32>, %b: tensor<2xi32>) -> tensor<2xi32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%a : tensor<2xi32>) outs(%b : tensor<2xi32>) {
+  ^bb0(%x: i32, %old: i32):
+    linalg.yield %old : i32
+  } -> tensor<2xi32>
+  return %r : tensor<2xi32>
+}
+
+// -----
+
+// A format with no infinity saturates.
+// ARGS: 
+// RESULTS: [-6.0]
+func.func @main() -> f32 {
+  %inf = arith.constant 0xFF800000 : f32
+  %small = arith.truncf %inf : f32 to f4E2M1FN
+  %r = arith.extf %small : f4E2M1FN to f32
+  return %r : f32
+}
+
+// -----
+
+// An affine loop of one trip or none yields what it should.
+// ARGS: 3
+// RESULTS: [3, 7, 4]
+func.func @main(%x: index) -> (index, index, index) {
+  %c7 = arith.constant 7 : index
+  %a = affine.for %i = 5 to 2 iter_args(%y = %x) -> index { affine.yield %c7 : index }
+  %b:2 = affine.for %i = 0 to 3 iter_args(%y = %x, %z = %c7) -> (index, index) { affine.yield %z, %y : index, index }
+  %c = affine.for %i = 0 to 5 step 2 iter_args(%y = %x) -> index { affine.yield %i : index }
+  return %a, %b#0, %c : index, index, index
+}
