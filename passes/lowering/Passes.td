@@ -52,7 +52,7 @@ def AvoidUnsoundFoldsPass : Pass<"avoid-unsound-folds"> {
   let description = [{
     Most of upstream's passes fold every op that they meet. This pass lowers
     complex arithmetic, signed rounding divisions of indices, and `tosa.add`,
-    `mul` and `negate` without folding, and drops the overflow flags of
+    `sub`, `mul` and `negate` without folding, and drops the overflow flags of
     `arith.trunci`.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::index::IndexDialect",

@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -91,7 +92,7 @@ static bool isElementwiseOnDynamicShape(Operation *op) {
 /// that quantizing can be undone. They go by name to spare two large headers.
 static bool foldsAsIfExact(Operation *op) {
   StringRef name = op->getName().getStringRef();
-  if (name == "tosa.add" || name == "tosa.mul")
+  if (name == "tosa.add" || name == "tosa.sub" || name == "tosa.mul")
     return isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
   if (name == "tosa.negate")
     return !isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
@@ -270,7 +271,20 @@ bool isHazardous(Operation *op) {
         return llvm::any_of(unpack->getUsers(),
                             llvm::IsaPred<tensor::ExtractSliceOp>);
       })
+      // A copy of a fill becomes a fill, without the conversion.
+      .Case([](linalg::CopyOp copy) {
+        return getElementTypeOrSelf(copy->getOperand(0)) !=
+               getElementTypeOrSelf(copy->getOperand(1));
+      })
       .Case(writesPartOfResult)
+      // A tensor and the buffer that it came from, or went to, are taken to be
+      // alike, whatever has been stored since.
+      .Case([](bufferization::ToBufferOp conversion) {
+        return isResultOf<bufferization::ToTensorOp>(conversion.getTensor());
+      })
+      .Case([](memref::LoadOp load) {
+        return isResultOf<bufferization::ToBufferOp>(load.getMemref());
+      })
       .Case(meetsMaskOnTensor)
       .Case(reshapesBroadcastVector)
       .Default(foldsAsIfExact);
