@@ -29,12 +29,12 @@ struct Fates {
         given.insert(kind);
         if (countIn(after, kind) < count)
           shrank.insert(kind);
-        if (!after.contains(kind))
+        if (count > 0 && !after.contains(kind))
           vanished.insert(kind);
       }
       for (const auto &[kind, count] : after) {
         left.insert(kind);
-        if (countIn(before, kind) < count)
+        if (countIn(before, kind) < count || !before.contains(kind))
           grew.insert(kind);
       }
     }
@@ -87,8 +87,9 @@ LearnedContract::LearnedContract(const Evidence &evidence) {
     llvm::set_union(needs = removes, usual.shrank);
 
   for (const OpCounts &given : evidence.failures)
-    for (const OpKind &kind : llvm::make_first_range(given))
-      if (!usual.given.contains(kind) && !unusual.given.contains(kind))
+    for (const auto &[kind, count] : given)
+      if (count > 0 && !usual.given.contains(kind) &&
+          !unusual.given.contains(kind))
         rejects.insert(kind);
 }
 

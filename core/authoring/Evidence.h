@@ -8,7 +8,8 @@
 
 namespace pipeline_run {
 
-/// The ops of a module. Only tensors count as a form here.
+/// The ops of a module. Only tensors count as a form here. A kind has the count
+/// 0 if the results of all its ops are unused, so that any pass may drop them.
 using OpCounts = std::map<OpKind, size_t>;
 using OpKinds = std::set<OpKind>;
 

@@ -14,6 +14,8 @@
 #include "core/support/Child.h"
 #include "core/support/Text.h"
 
+#include "mlir/IR/Iterators.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -25,9 +27,23 @@ static OpKind simplified(const OpKind &kind) {
 
 static OpCounts countOpsIn(Program &program) {
   OpCounts counts;
-  for (const auto &[kind, count] : program.inventory().counts)
-    if (!kind.isFeature())
-      counts[simplified(kind)] += count;
+  // Backwards, an op's users come before it.
+  llvm::DenseSet<mlir::Operation *> unused;
+  program.module()
+      .getBody()
+      ->walk<mlir::WalkOrder::PreOrder,
+             mlir::ReverseIterator>([&](mlir::Operation *op) {
+        bool mayBeDead = op->isRegistered() ? mlir::wouldOpBeTriviallyDead(op)
+                                            : op->getNumResults() > 0 &&
+                                                  op->getNumRegions() == 0;
+        if (mayBeDead &&
+            llvm::all_of(op->getUsers(), [&](mlir::Operation *user) {
+              return unused.contains(user);
+            }))
+          unused.insert(op);
+        counts[simplified({op->getName().getStringRef().str(), formOf(op)})] +=
+            !unused.contains(op);
+      });
   return counts;
 }
 

@@ -1,6 +1,7 @@
 #include "core/authoring/OptCommand.h"
 
 #include "core/support/Files.h"
+#include "core/tool/Tool.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -116,6 +117,11 @@ private:
     return false;
   }
 
+  bool isOwnFlag(StringRef name) const {
+    return registry.tool() && !isPipelineFlag(name) &&
+           llvm::is_contained(registry.tool()->help().flags, name);
+  }
+
   /// Says that something is left out, to the user and in the recipe.
   void warn(const Place &place, const Twine &what, const Twine &remedy = "") {
     diagnostics.warning(place, what).note(remedy);
@@ -172,7 +178,7 @@ private:
       StringRef value = StringRef(word.text).split('=').second;
       if (name == "o")
         call.output = value == "-" ? "" : value;
-      else if (!isPass && isToolFlag(name))
+      else if (!isPass && (isToolFlag(name) || isOwnFlag(name)))
         call.toolFlags.push_back(word.text);
       else if (!word.unknown.empty())
         diagnostics

@@ -51,7 +51,7 @@ void NameChecker::reportUnknownPass(const Node &name) {
                shellQuote(tool->program()) + "` shows the tool's passes");
   else
     error.note("`pipeline-run list passes --grep TEXT` searches the passes; "
-               "--load-plugin adds more");
+               "--load-plugin adds more, and --tool uses another compiler's");
 }
 
 Registry *NameChecker::findTool(const Node &name) {

@@ -25,8 +25,7 @@ public:
                 llvm::any_of(options.observers,
                              std::mem_fn(&RunObserver::looksAtSteps)),
                 options.output.value_or(ForeignIR::Syntax::Generic),
-                checksTarget},
-               diagnostics),
+                checksTarget}),
         inProcess(registry, options.printIR), executors(options.executors),
         requirements(program, registry, diagnostics) {
     executors.push_back(&inTool);
@@ -205,7 +204,10 @@ private:
     // The failure may be the very thing that the input expects.
     if (program.sawExpectedError())
       return;
-    auto error = diagnostics.error(step.place, step.label() + " failed");
+    StringRef complaint = inTool.complaint();
+    auto error = diagnostics.error(
+        step.place,
+        step.label() + " failed" + (complaint.empty() ? "" : ": ") + complaint);
     error.note(step.isPicked
                    ? "'lower-to' picked this pass"
                    : adviseOnFailure(step, messages, plan.steps, registry));

@@ -115,8 +115,8 @@ ArrayRef<Step> ToolExecutor::batchFrom(const Step &first) const {
       });
 }
 
-/// Returns false, with no results, if one of several steps has failed.
-bool ToolExecutor::runAtOnce(ArrayRef<Step> batch, Program &program) {
+/// Returns false, with one result for them all, if a step has failed.
+bool ToolExecutor::runAtOnce(ArrayRef<Step> batch) {
   Tool &tool = *batch.front().tool();
   bool isLast = batch.end() == options.steps.end() && !options.isObserved &&
                 batch.back().scopesOf(Scope::Kind::Fixpoint).empty();
@@ -126,13 +126,15 @@ bool ToolExecutor::runAtOnce(ArrayRef<Step> batch, Program &program) {
   if (listsOps)
     elements.push_back(markerPass.str());
   std::vector<std::string> arguments{pipelineFlag(elements)};
-  if (options.isObserved)
+  // Besides, the report shows whether the tool has got as far as the step.
+  bool isTimed = batch.size() == 1;
+  if (isTimed)
     arguments.emplace_back("--mlir-timing");
 
   double startMs = nowMs();
   ProcessResult process = given.feed(tool, syntax, arguments);
-  std::vector<ToolSection> sections = splitAtMarkers(
-      process.messages->getBuffer(), listsOps, options.isObserved);
+  std::vector<ToolSection> sections =
+      splitAtMarkers(process.messages->getBuffer(), listsOps, isTimed);
   Result result{.isObserved = options.isObserved};
   for (const ToolSection &section : sections)
     result.messages += section.messages;
@@ -143,7 +145,19 @@ bool ToolExecutor::runAtOnce(ArrayRef<Step> batch, Program &program) {
     if (sections.size() > 1)
       result.ir->opNames = std::move(sections.front().opNames);
   }
-  bool hasSucceeded = result.ir.has_value();
+  StringRef messages = result.messages;
+  if (isTimed && process.status != 0 && result.complaint.empty() &&
+      sections.front().times.empty() && !messages.contains("failed to add"))
+    result.complaint = given.inputName.empty()
+                           ? "cannot read the IR that it is handed"
+                           : "cannot read the input";
+  // Some passes report an error and carry on.
+  bool hasSucceeded =
+      result.ir &&
+      llvm::none_of(ToolMessages(messages).diagnostics,
+                    [](const Diagnostic &diagnostic) {
+                      return diagnostic.severity == Severity::Error;
+                    });
   ready.resize(hasSucceeded ? batch.size() - 1 : 0);
   ready.push_back(std::move(result));
   return hasSucceeded;
@@ -191,7 +205,7 @@ void ToolExecutor::runBatch(ArrayRef<Step> batch, Program &program) {
   given = program.handOver();
   std::optional<Result> failure;
   if (!options.isObserved) {
-    if (runAtOnce(batch, program) || batch.size() == 1)
+    if (runAtOnce(batch) || batch.size() == 1)
       return;
     failure = std::move(ready.front());
     ready.clear();
@@ -203,8 +217,9 @@ void ToolExecutor::runBatch(ArrayRef<Step> batch, Program &program) {
       batch.take_front(1 + maxDumpedBytes / (given.bytes.size() + 1));
   if (!allowsMarkers(marked) || !runWithMarkers(marked, program)) {
     // The next step is the first of a batch again.
-    runAtOnce(batch.take_front(), program);
-  } else if (failure && ready.size() == batch.size() && ready.back().ir) {
+    runAtOnce(batch.take_front());
+  } else if (failure && !failure->ir && ready.size() == batch.size() &&
+             ready.back().ir) {
     failure->complaint = "fails on the steps from here to " +
                          batch.back().label() +
                          ", but not when it prints the IR between them";
@@ -223,9 +238,8 @@ StepOutcome ToolExecutor::execute(const Step &step, Program &program,
 
   program.reportMessages(result.messages, given);
   if (!result.complaint.empty())
-    diagnostics.error(step.place, "at " + step.label() + ", the tool '" +
-                                      step.tool()->program() + "' " +
-                                      result.complaint);
+    lastComplaint =
+        "the tool '" + step.tool()->program().str() + "' " + result.complaint;
   if (result.ir)
     program.receive(std::move(*result.ir));
   if (result.ir && options.isObserved && failed(program.look()))

@@ -22,14 +22,15 @@ public:
     bool wantsOpNames = false;
   };
 
-  ToolExecutor(const Options &options, Diagnostics &diagnostics)
-      : options(options), diagnostics(diagnostics) {}
+  explicit ToolExecutor(const Options &options) : options(options) {}
 
   StepOutcome execute(const Step &step, Program &program, Next next) override;
 
   /// Whether the program lags behind the steps, since the tool has run the next
   /// one too without showing the IR in between.
   bool isAhead() const { return !ready.empty() && !ready.front().isObserved; }
+  /// Why the last step has failed, if the cause is the tool and not the pass.
+  StringRef complaint() const { return lastComplaint; }
 
 private:
   /// What the tool has done for one step.
@@ -45,11 +46,11 @@ private:
 
   ArrayRef<Step> batchFrom(const Step &step) const;
   void runBatch(ArrayRef<Step> batch, Program &program);
-  bool runAtOnce(ArrayRef<Step> batch, Program &program);
+  bool runAtOnce(ArrayRef<Step> batch);
   bool runWithMarkers(ArrayRef<Step> batch, Program &program);
 
   Options options;
-  Diagnostics &diagnostics;
+  std::string lastComplaint;
   /// What the tool was last given, and the results of the steps still to come.
   ForeignIR given;
   std::deque<Result> ready;

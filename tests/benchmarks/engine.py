@@ -1,8 +1,8 @@
 """The engine against mlir-opt, with the same pipeline text and the same output."""
 
-import filecmp
 import json
 import os
+import re
 import resource
 import shutil
 import statistics
@@ -105,11 +105,21 @@ def ours(ir: str, *flags: str, target: str = "null") -> Contender:
     return Contender([PROGRAM, str(recipe), ir, "-o", f"{ir}.ours", *flags])
 
 
+def canonical(path: str) -> list[str]:
+    """The lines of an output, apart from the order in which one-shot-bufferize has met the
+    constants. Between functions that call each other, that differs from run to run."""
+    text = Path(path).read_text()
+    constants = dict(re.findall(r"global private constant @(__constant\w+)(\(.*?\))", text))
+    lines = re.sub(r"__constant\w+", lambda name: constants[name[0]], text).splitlines()
+    return sorted(line for line in lines if " llvm.mlir.global " in line) + [
+        line for line in lines if " llvm.mlir.global " not in line]
+
+
 def compare_with_peer(folder: Path, functions: int, rounds: int, linked: bool = False) -> None:
     ir = write_input(folder, functions, linked)
     we, peer = ours(ir), Contender([PEER, f"--pass-pipeline={PIPELINE}", ir, "-o", f"{ir}.peer"])
     race([we, peer], rounds)
-    if not filecmp.cmp(f"{ir}.ours", f"{ir}.peer", shallow=False):
+    if canonical(f"{ir}.ours") != canonical(f"{ir}.peer"):
         raise SystemExit("the outputs differ")
     print(f"{functions:5} {'linked' if linked else 'apart '}: "
           f"{statistics.median(we.seconds) * 1e3:7.1f} ms, "
@@ -138,11 +148,22 @@ def measure_overheads(folder: Path, rounds: int) -> None:
     print(f"start-up and the dependency checks take {outside:.1%}")
 
 
+def measure_serial_share(folder: Path) -> None:
+    """Two threads take twice the wall time in CPU time, less what only one of them can do."""
+    for linked in False, True:
+        start = time.perf_counter()
+        usage = finish(subprocess.Popen(ours(write_input(folder, 2000, linked), "-j2").command))
+        work = usage.ru_utime + usage.ru_stime
+        serial = 2 * (time.perf_counter() - start) - work
+        print(f"{'linked' if linked else 'apart'}: {serial / work:.0%} of the work is on one thread")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for functions, rounds in (1, 61), (200, 11), (2000, 5):
             compare_with_peer(Path(name), functions, rounds)
         compare_with_peer(Path(name), 2000, rounds=5, linked=True)
+        measure_serial_share(Path(name))
         measure_overheads(Path(name), rounds=5)
 
 

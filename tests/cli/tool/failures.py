@@ -28,7 +28,10 @@ run("early.yaml", hlfir, "--tool", FIR_OPT, "-o", "out.mlir", status=1,
     says=("heat.mlir:", "error: failed to legalize operation", " = fir.dummy_scope : ",
           "early.yaml:4:5: error: step 3 (fir-to-llvm-ir) failed"))
 run("early.yaml", write("bad.mlir", "\nfunc.func @f() { nonsense }"), "--tool", FIR_OPT, status=1,
-    says=("bad.mlir:2:18: error:", "func.func @f() { nonsense }"))
+    says=("bad.mlir:2:18: error:", "func.func @f() { nonsense }", "cannot read the input"))
+# This pass reports an error and carries on.
+run(write("r.yaml", "pipeline: [inline: {default-pipeline: nonsense}, cse]"), "in.mlir",
+    "--tool", "mlir-opt-19", status=1, says=("step 1 (inline) failed",))
 
 # This crash is upstream's.
 crash = ROOT / "tests/cli/released/Inputs/0.1.0/crash/input.mlir"
@@ -59,7 +62,7 @@ for action, message in [("echo rubbish", "printed no MLIR module, but rubbish"),
                         ("printf 'module {\\n  func.func @'", "printed no MLIR module"),
                         ("exit 7", "exited with status 7")]:
     run("r.yaml", "in.mlir", "--tool", misbehaving("odd", action), "-o", "out.mlir", status=1,
-        says=("r.yaml:1:12: error: at step 1 (cse)", message))
+        says=("r.yaml:1:12: error: step 1 (cse) failed: the tool './odd'", message))
 
 
 def comes_true(condition):

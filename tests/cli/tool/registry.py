@@ -30,6 +30,8 @@ same([schema.is_valid(yaml.safe_load(recipe)) for recipe in (
     [True, True, False], "the schema")
 same(run("import", *FIR, "fir-opt x.fir --cfg-conversion=set-nsw --cg-rewrite").split(),
      "pipeline: - cfg-conversion: set-nsw: true - cg-rewrite".split(), "import")
+same("# Not a pass" in run("import", *FIR, "fir-opt x.fir --force-mlir-complex --cse"), True,
+     "a flag of the tool")
 expands("pipeline: [affine-loop-tile: {tile-sizes: [4, 8]}, tosa-to-linalg, cse]",
         "func.func(affine-loop-tile{tile-sizes=4,8}),any(tosa-to-linalg),cse", *OLD)
 

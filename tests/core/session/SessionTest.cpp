@@ -69,7 +69,8 @@ TEST_CASE("a session runs 1,000 recipes on two threads, and keeps nothing") {
     runShare(0);
     other.join();
     CHECK(problems[0] + problems[1] == "");
-    return static_cast<int64_t>(mallinfo2().uordblks);
+    struct mallinfo2 heap = mallinfo2();
+    return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
   };
 
   // The first runs fill the registry's caches and start the threads.
