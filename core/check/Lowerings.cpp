@@ -23,15 +23,31 @@ static bool getsRidOf(const ContractCase &effects, const Contract &contract,
          llvm::any_of(effects.actsAs, innerPassDoes);
 }
 
+static bool createsDialect(const Contract &contract, StringRef dialect) {
+  return covers(contract.cases.front().mayCreate, {dialect.str()});
+}
+
+/// Whether the pass leads to another back end than `target`, which is LLVM's by
+/// default.
+static bool leadsAstray(const Contract &contract, const Requirement *target) {
+  return llvm::any_of(std::array{"emitc", "llvm", "spirv"}, [&](StringRef end) {
+    return createsDialect(contract, end) &&
+           (target && target->only ? target->forbids({end.str()})
+                                   : end != "llvm");
+  });
+}
+
 std::vector<Lowering> pipeline_run::findLowerings(const OpKind &kind,
                                                   Registry &registry,
-                                                  size_t limit) {
+                                                  size_t limit,
+                                                  const Requirement *target) {
   std::vector<Lowering> found;
   for (const std::string &pass : registry.contractNames()) {
     if (found.size() == limit)
       break;
     ContractPtr contract = registry.findContract(pass);
-    if (contract->kind != Contract::Kind::Lowering || contract->hostAccess)
+    if (contract->kind != Contract::Kind::Lowering || contract->hostAccess ||
+        leadsAstray(*contract, target))
       continue;
     auto effects = llvm::find_if(contract->cases, [&](const ContractCase &c) {
       // A pass that acts as another does more than is asked for.
@@ -88,30 +104,30 @@ bool pipeline_run::isIdle(const Step &step, const Forecast &forecast) {
           }));
 }
 
-/// A test of one or two conversions leaves other ops on purpose. A recipe with
-/// more of them does not, nor one that converts functions and reconciles casts.
+/// The last conversion of a plan that is evidently meant to leave only LLVM. A
+/// test of one or two conversions leaves other ops on purpose.
 static const Step *findEndOfLLVMLowering(const Forecast &forecast) {
-  std::set<StringRef> conversions;
+  std::set<StringRef> steps;
   const Step *last = nullptr;
-  bool convertsFunctions = false, reconciles = false;
   for (const Step *step : forecast.passes) {
     if (!step->contract || step->isPicked)
       continue;
-    bool isReconcile = step->name == "reconcile-unrealized-casts";
-    if (!isReconcile && !convertsToLLVM(*step->contract))
+    if (createsDialect(*step->contract, "spirv") ||
+        createsDialect(*step->contract, "emitc"))
+      return nullptr;
+    if (convertsToLLVM(*step->contract) ||
+        step->name == "reconcile-unrealized-casts")
+      last = step;
+    else if (step->name != "convert-scf-to-cf")
       continue;
-    conversions.insert(step->name);
-    last = step;
-    reconciles |= isReconcile;
-    convertsFunctions |= llvm::is_contained(forecast.of(*step).changes.created,
-                                            OpKind{"llvm.func"}) &&
-                         llvm::any_of(forecast.of(*step).changes.removed,
-                                      [](const OpKind &kind) {
-                                        return kind.name == "func.func";
-                                      });
+    if (!step->findOption("filter-dialects"))
+      steps.insert(step->name);
   }
-  return conversions.size() >= 3 || (convertsFunctions && reconciles) ? last
-                                                                      : nullptr;
+  bool isEvident = steps.size() >= 3 || steps.contains("convert-to-llvm") ||
+                   (steps.contains("reconcile-unrealized-casts") &&
+                    (steps.contains("convert-func-to-llvm") ||
+                     steps.contains("convert-scf-to-cf")));
+  return isEvident ? last : nullptr;
 }
 
 Goal pipeline_run::findGoal(const std::optional<Requirement> &target,
@@ -129,8 +145,10 @@ std::vector<OpKind> pipeline_run::findLeftovers(const Forecast &forecast,
                                                 const Goal &goal,
                                                 Registry &registry) {
   auto isUnwanted = [&](const OpKind &kind, const Step *origin) {
+    // OpenMP ops may stay beside LLVM's, but not with types that LLVM lacks.
     if (goal.target)
-      return goal.target->forbids(kind);
+      return goal.target->forbids(
+          kind.dialect() == "omp" && kind.isFeature() ? OpKind{"arith"} : kind);
     if (!origin || origin->place.isBuiltIn() || origin->isPicked)
       return false;
     return std::any_of(

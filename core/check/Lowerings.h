@@ -18,9 +18,11 @@ struct Lowering {
   }
 };
 
-/// The first `limit` passes among the built-in contracts that lower `kind`.
+/// The first `limit` passes among the built-in contracts that lower `kind`,
+/// and don't lead to another back end than `target`.
 std::vector<Lowering> findLowerings(const OpKind &kind, Registry &registry,
-                                    size_t limit);
+                                    size_t limit,
+                                    const Requirement *target = nullptr);
 
 /// The case by which `step` lowers `kind`. Failing that, one by which it would
 /// with other options; or null.
@@ -42,6 +44,10 @@ struct Goal {
   std::optional<Requirement> target;
   /// The recipe names no target, but its steps show this one.
   bool isImplied = false;
+
+  const Requirement *targetOrNull() const {
+    return target ? &*target : nullptr;
+  }
 };
 
 /// `target`; or, if `mayImply`, LLVM for a plan that evidently lowers to it.

@@ -178,9 +178,11 @@ void OpSet::apply(ArrayRef<ActiveCase> cases, const Step &step,
       entry = known.erase(entry);
       continue;
     }
-    if (removed || names(&ContractCase::mayRemove, kind))
+    bool mayGo = names(&ContractCase::mayRemove, kind);
+    if (removed || (mayGo && likelihoodOf(&ContractCase::keeps, kind, cases) <
+                                 Presence::Possible))
       fact.presence = Presence::Unknown;
-    else if (names(&ContractCase::rarelyRemoves, kind))
+    else if (mayGo || names(&ContractCase::rarelyRemoves, kind))
       fact.presence = std::min(fact.presence, Presence::Possible);
     ++entry;
   }

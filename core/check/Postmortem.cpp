@@ -38,17 +38,26 @@ static std::string findSpecialist(const OpKind &kind, ArrayRef<Step> steps,
 std::string Postmortem::explain(const OpKind &kind, ArrayRef<Step> steps,
                                 const Step *origin) {
   bool knowsOrigin = !steps.empty();
-  // From where the ops are known to exist, the forecast needs no guess.
-  steps = steps.drop_while([&](const Step &step) {
-    return origin && step.number <= origin->number;
-  });
-  Forecast forecast(steps, surveyAlone(kind, left, registry), registry);
+  // The ops were there from their origin on, even where the forecast would lose
+  // track of them. So it starts after both.
+  std::shared_ptr<InputSurvey> survey = surveyAlone(kind, left, registry);
+  auto dropThrough = [&](unsigned number) {
+    steps = steps.drop_while(
+        [&](const Step &step) { return step.number <= number; });
+  };
+  dropThrough(origin ? origin->number : 0);
+  Forecast forecast(steps, survey, registry);
+  while (forecast.blindSpot) {
+    dropThrough(forecast.blindSpot->number);
+    forecast = Forecast(steps, survey, registry);
+  }
   Goal goal{requirement};
   RemedyFinder finder(steps, forecast, goal, registry);
   for (const OpKind &leftover : findLeftovers(forecast, goal, registry)) {
     if (withoutFeature(leftover.name) != kind.name)
       continue;
-    std::vector<Lowering> passes = findLowerings(leftover, registry, 1);
+    std::vector<Lowering> passes =
+        findLowerings(leftover, registry, 1, &requirement);
     std::optional<Cure> cure =
         knowsOrigin ? finder.cure(leftover, nullptr) : std::nullopt;
     if (cure && !llvm::is_contained(found, cure->remedy.text))
@@ -68,7 +77,8 @@ std::string Postmortem::explain(const OpKind &kind, ArrayRef<Step> steps,
   if (expected != steps.end())
     return "; " + expected->label() + " does not take this form of it" +
            (specialist.empty() ? "" : ", so try `" + specialist + "` before");
-  for (const Lowering &lowering : findLowerings(kind, registry, 1))
+  for (const Lowering &lowering :
+       findLowerings(kind, registry, 1, &requirement))
     return "; `" + lowering.str() + "` lowers it";
   return "";
 }

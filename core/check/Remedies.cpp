@@ -26,6 +26,18 @@ struct Trial {
   std::vector<Problem> fresh;
   /// By kind, the position of the last step that lowers such ops but left some.
   std::map<OpKind, size_t> keepers;
+  /// By dialect, the position after the last lowering that might create it,
+  /// however rarely.
+  llvm::StringMap<size_t> afterCreators;
+
+  /// The lower, the better. Casts don't count: one step at the end cures them.
+  std::pair<size_t, size_t> cost() const {
+    auto counts = [](const Problem &problem) {
+      return problem.ops.dialect() != "builtin";
+    };
+    return {llvm::count_if(fresh, counts),
+            llvm::count_if(llvm::make_first_range(problems), counts)};
+  }
 };
 } // namespace
 
@@ -101,6 +113,9 @@ private:
         note({Problem::Kind::Rejected, step.name, kind}, fact.origin);
       for (const OpKind &kind : expected.changes.kept)
         trial.keepers[kind] = position;
+      if (step.contract && step.contract->kind == Contract::Kind::Lowering)
+        for (const OpKind &kind : expected.changes.created)
+          trial.afterCreators[kind.dialect()] = position + 1;
       if (step.kind == Step::Kind::Pass && expected.runs != Presence::Absent &&
           (isIdle(step, forecast) || expected.awaited >= Presence::Possible))
         note({Problem::Kind::Misplaced, step.name});
@@ -133,8 +148,8 @@ private:
     // The steps that are there compete with the usual pass for the job. Other
     // passes come in only if none of those leads anywhere.
     constexpr size_t maxPasses = 6;
-    std::vector<Lowering> passes =
-        findLowerings(problem.ops, registry, maxPasses);
+    std::vector<Lowering> passes = findLowerings(
+        problem.ops, registry, maxPasses, finder.goal.targetOrNull());
     std::vector<Trial> options = rearrange(trial, problem);
     for (size_t i = 0; i == 0 || i < passes.size(); ++i) {
       if (i < passes.size())
@@ -142,7 +157,7 @@ private:
           options.push_back(std::move(*added));
       std::multimap<std::pair<size_t, size_t>, Trial> ranked;
       for (Trial &option : std::exchange(options, {})) {
-        std::pair rank(option.fresh.size(), option.problems.size());
+        std::pair rank = option.cost();
         ranked.emplace(rank, std::move(option));
       }
       for (const Trial &option : llvm::make_second_range(ranked))
@@ -189,6 +204,7 @@ private:
     if (problem.kind == Problem::Kind::Rejected ||
         problem.ops.dialect() == "builtin")
       return last;
+    size_t safe = trial.afterCreators.lookup(problem.ops.dialect());
     size_t firstConversion =
         llvm::find_if(steps,
                       [](const Step &step) {
@@ -196,16 +212,16 @@ private:
                       }) -
         steps.begin();
     if (convertsToLLVM(contract))
-      return std::max(first, firstConversion);
+      return std::max({first, safe, firstConversion});
     if (auto keeper = trial.keepers.find(problem.ops);
         keeper != trial.keepers.end())
       return std::max(first, std::min(keeper->second, firstConversion));
-    return first > 0 ? first : firstConversion;
+    return first > 0 ? std::max(first, std::min(safe, firstConversion))
+                     : firstConversion;
   }
 
   /// Makes an `edit` at each position from `first` to `last`, the nearest to
-  /// `natural` first. Of those that cure `problem`, returns the one that brings
-  /// the fewest new problems.
+  /// `natural` first. Of those that cure `problem`, returns the cheapest.
   std::optional<Trial>
   tryPositions(const Trial &trial, const Problem &problem, size_t first,
                size_t last, size_t natural,
@@ -227,12 +243,16 @@ private:
         continue;
       Trial edited = judge(std::move(draft));
       if (edited.problems.contains(problem) ||
-          (best && best->fresh.size() <= edited.fresh.size()))
+          (best && best->cost() <= edited.cost()))
         continue;
       best = std::move(edited);
-      if (llvm::all_of(best->fresh, [&](const Problem &fresh) {
-            return trial.problems.contains(fresh);
-          }))
+      // Elsewhere, it might also give work to a step that lacks it.
+      if (llvm::all_of(llvm::make_first_range(best->problems),
+                       [&](const Problem &left) {
+                         return left.ops.dialect() == "builtin" ||
+                                (left.kind == Problem::Kind::Leftover &&
+                                 trial.problems.contains(left));
+                       }))
         break;
     }
     return best;

@@ -39,8 +39,10 @@ static Diagnosis diagnose(const OpKind &kind, const Step *origin,
 }
 
 /// What to say if no edit is known to get rid of `kind`.
-static std::string adviseWithoutCure(const OpKind &kind, Registry &registry) {
-  std::vector<Lowering> passes = findLowerings(kind, registry, 1);
+static std::string adviseWithoutCure(const OpKind &kind, const Goal &goal,
+                                     Registry &registry) {
+  std::vector<Lowering> passes =
+      findLowerings(kind, registry, 1, goal.targetOrNull());
   if (passes.empty())
     return "no known pass lowers them; add one, or allow them in 'target'";
   return "`" + passes.front().str() +
@@ -86,10 +88,11 @@ static void reportLeftovers(ArrayRef<OpKind> kinds,
                      : findings.diagnostics.emit(findings.severityOf(presence),
                                                  goal.target->place, message);
   std::string advice = diagnosis.isAboutOrder ? culprit->contract->advice : "";
-  finding.note((advice.empty() ? "" : advice + ": ") +
-                   (cure ? advise(cure->remedy, culprit)
-                         : adviseWithoutCure(kinds.front(), findings.registry)),
-               culprit && culprit != shown ? culprit->place : Place());
+  finding.note(
+      (advice.empty() ? "" : advice + ": ") +
+          (cure ? advise(cure->remedy, culprit)
+                : adviseWithoutCure(kinds.front(), goal, findings.registry)),
+      culprit && culprit != shown ? culprit->place : Place());
   if (goal.isImplied)
     finding.note("if they are meant to stay, list their dialect in 'target'");
   findings.finish(std::move(finding), remedyOf(cure));
@@ -102,9 +105,11 @@ void pipeline_run::checkLeftovers(const Findings &findings, const Goal &goal) {
   // The cure for an op on a high level often takes those below it along.
   auto rank = [&](const OpKind &kind) {
     const Step *origin = facts.at(kind).origin;
-    return std::tuple(kind.dialect() == "builtin", origin ? origin->number : 0,
-                      kind.form != Form::Tensor, kind.dialect() != "tosa",
-                      kind.isFeature(), kind);
+    return std::tuple(
+        kind.dialect() == "builtin", origin ? origin->number : 0,
+        kind.form != Form::Tensor,
+        !llvm::is_contained({"sparse_tensor", "tosa"}, kind.dialect()),
+        kind.isFeature(), kind);
   };
   llvm::sort(left, [&](const OpKind &a, const OpKind &b) {
     return rank(a) < rank(b);

@@ -25,9 +25,11 @@ std::vector<std::string> pipeline_run::featureNames() {
           "func.<convertible-type>",
           "gpu.<target>",
           "linalg.<computed-index>",
+          "linalg.<named-on-sparse>",
           "linalg.<reduction>",
           "math.<of-vector>",
           "memref.<computed-layout>",
+          "memref.<escaping>",
           "memref.<nested-control-flow>",
           "memref.<non-strided-layout>",
           "omp.<convertible-type>",
@@ -37,6 +39,8 @@ std::vector<std::string> pipeline_run::featureNames() {
           "sparse_tensor.<encoding>",
           "tensor.<computed-layout>",
           "tensor.<of-argument>",
+          "tosa.<of-argument>",
+          "tosa.<padded>",
           "ub.<convertible-type>",
           "vector.<computed-index>",
           "vector.<convertible-type>",
@@ -90,6 +94,12 @@ static bool hasLoop(mlir::Region &region) {
   return false;
 }
 
+static bool isSparse(mlir::Type type) {
+  auto tensor = llvm::dyn_cast<mlir::RankedTensorType>(type);
+  mlir::Attribute encoding = tensor ? tensor.getEncoding() : nullptr;
+  return encoding && encoding.getDialect().getNamespace() == "sparse_tensor";
+}
+
 static void findTypeFeatures(Operation *op, StringRef owner,
                              FeatureSink found) {
   bool convertible = false, nonStrided = false;
@@ -104,9 +114,7 @@ static void findTypeFeatures(Operation *op, StringRef owner,
     if (auto memref = llvm::dyn_cast<mlir::MemRefType>(type))
       nonStrided |= llvm::isa<mlir::AffineMapAttr>(memref.getLayout()) &&
                     !memref.getLayout().isIdentity() && !memref.isStrided();
-    auto tensor = llvm::dyn_cast<mlir::RankedTensorType>(type);
-    if (mlir::Attribute encoding = tensor ? tensor.getEncoding() : nullptr)
-      sparse |= encoding.getDialect().getNamespace() == "sparse_tensor";
+    sparse |= isSparse(type);
     StringRef dialect =
         mlir::getElementTypeOrSelf(type).getDialect().getNamespace();
     quantized |= dialect == "quant";
@@ -147,6 +155,10 @@ static mlir::Value traceToBuffer(mlir::Value value) {
                llvm::is_contained({"tensor.cast", "tensor.collapse_shape",
                                    "tensor.expand_shape", "tensor.reshape"},
                                   op->getName().getStringRef())) {
+      source = &op->getOpOperand(0);
+    } else if (op->hasTrait<mlir::OpTrait::Elementwise>() &&
+               op->getOperand(0).getType() == value.getType()) {
+      // As a linalg op, it takes its first operand for its destination.
       source = &op->getOpOperand(0);
     }
     if (!source)
@@ -222,6 +234,23 @@ static void findViewFeatures(Operation *op, StringRef mnemonic,
   if (readsStrides && llvm::isa<mlir::TensorType>(type) &&
       isFunctionArgument(traceToBuffer(whole)))
     found("<of-argument>");
+  if (llvm::isa<mlir::MemRefType>(type) &&
+      llvm::any_of(op->getUsers(), [](Operation *user) {
+        return llvm::is_contained(
+            {"func.call", "func.return", "memref.cast", "memref.copy"},
+            user->getName().getStringRef());
+      }))
+    found("<escaping>");
+}
+
+static void findTosaFeatures(Operation *op, StringRef mnemonic,
+                             FeatureSink found) {
+  if ((mnemonic == "reshape" || mnemonic == "slice") &&
+      isFunctionArgument(op->getOperand(0)))
+    found("<of-argument>");
+  if (auto padding = op->getAttrOfType<mlir::DenseI64ArrayAttr>("pad");
+      padding && llvm::sum_of(padding.asArrayRef()) > 0)
+    found("<padded>");
 }
 
 static void findTransferFeatures(mlir::VectorTransferOpInterface transfer,
@@ -293,6 +322,10 @@ static void findLinalgFeatures(Operation *op, FeatureSink found) {
     found("<computed-index>");
   if (!maps.empty() && maps.back().getNumResults() < maps.back().getNumDims())
     found("<reduction>");
+  if (!llvm::is_contained({"linalg.fill", "linalg.generic"},
+                          op->getName().getStringRef()) &&
+      llvm::any_of(op->getOperandTypes(), isSparse))
+    found("<named-on-sparse>");
 }
 
 static bool holdsControlFlow(Operation *op) {
@@ -317,6 +350,8 @@ void pipeline_run::forEachFeature(Operation *op, FeatureSink found) {
     findLinalgFeatures(op, found);
   else if (dialect == "vector")
     findVectorFeatures(op, mnemonic, found);
+  else if (dialect == "tosa")
+    findTosaFeatures(op, mnemonic, found);
   else if (dialect == "math" &&
            llvm::isa<mlir::VectorType>(op->getResult(0).getType()))
     found("<of-vector>");

@@ -9,7 +9,7 @@ static constexpr std::pair<StringRef, StringRef> keysWithHelp[] = {
     {"acts-as", "Passes whose built-in contracts apply first, in order"},
     {"rejects", "Ops on which the pass fails or goes wrong"},
     {"removes", "Ops of which none is left afterwards"},
-    {"keeps", "Exceptions to `removes` and `unknown`"},
+    {"keeps", "Exceptions to `removes`, `may-remove` and `unknown`"},
     {"may-remove", "Ops that it may or may not get rid of"},
     {"rarely-removes", "Ops that it leaves as a rule, but not for certain"},
     {"bufferizes", "Ops on tensors that become the same ops on buffers"},

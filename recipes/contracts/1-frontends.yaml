@@ -23,7 +23,12 @@ remove-shape-constraints:
   folds: true
   rarely-removes: [shape]
   rarely-creates: [shape]
-outline-shape-computation: {kind: cleanup, needs: [shape], simplifies: true, may-remove: [shape], rarely-creates: [shape, shape on tensors]}
+outline-shape-computation:
+  kind: cleanup
+  needs: [shape, tensor.dim]
+  simplifies: true
+  may-remove: [shape, tensor.dim]
+  rarely-creates: [shape, shape on tensors]
 
 # --- quant
 
@@ -49,6 +54,8 @@ shard-partition:
   needs: [shard]
   may-remove: [shard]
   rarely-creates: [shard, shard on tensors, tensor, arith, affine.apply, scf, scf on tensors, cf, linalg on tensors]
+  cases:
+    - {lacks: [shard], rejects: [llvm.func]}
 convert-shard-to-mpi:
   kind: lowering
   needs: [shard]

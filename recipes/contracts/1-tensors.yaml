@@ -23,6 +23,7 @@ tosa-to-linalg-named:
     - has: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.max_pool2d, tosa.avg_pool2d]
       may-create: [linalg.generic<computed-index> on tensors, linalg.generic<reduction> on tensors]
       rarely-creates: [tensor.pad, tosa.transpose, tosa.apply_scale]
+    - {has: [tosa.<padded>], may-create: [tensor.pad]}
     - {has: [tosa.depthwise_conv2d], may-create: [tensor.collapse_shape]}
 tosa-to-arith:
   removes: [tosa.const]
@@ -39,7 +40,8 @@ tosa-to-tensor:
   cases:
     - {has: [tosa.reshape], may-create: [tensor.collapse_shape, tensor.expand_shape]}
     - {has: [tosa.slice], may-create: [tensor.extract_slice]}
-    - {has: [tosa.concat], may-create: [tensor.insert_slice]}
+    - {has: [tosa.<of-argument>], may-create: [tensor.extract_slice<of-argument>]}
+    - {has: [tosa.concat], may-create: [tensor.concat]}
     - {has: [tosa.pad], may-create: [tensor.pad, arith]}
 tosa-to-mlprogram:
   removes: [tosa.variable, tosa.variable_read, tosa.variable_write]
@@ -49,7 +51,7 @@ tosa-to-linalg:
   keeps: [tosa.const, tosa.const_shape, tosa.apply_scale, tosa.concat, tosa.reshape, tosa.slice,
           tosa.pad, tosa.cond_if, tosa.while_loop, tosa.yield]
   rejects: [tosa.conv2d, tosa.conv3d, tosa.depthwise_conv2d, tosa.matmul, tosa.max_pool2d,
-            tosa.avg_pool2d, tosa.scatter]
+            tosa.avg_pool2d, tosa.scatter, tosa.transpose]
   rarely-creates: [linalg on tensors, tensor, arith, math, scf on tensors, index, tosa.reshape, tosa.const_shape, tosa.const]
   cases:
     - has: [tosa.add, tosa.sub, tosa.mul, tosa.clamp, tosa.maximum, tosa.minimum, tosa.negate, tosa.reciprocal,
@@ -78,7 +80,7 @@ tosa-optional-decompositions:
   folds: true
   may-remove: [tosa.transpose_conv2d, tosa.depthwise_conv2d]
   rarely-removes: [tosa]
-  rarely-creates: [tosa, tosa.const_shape]
+  rarely-creates: [tosa, tosa.const_shape, tosa.const_shape on buffers]
   cases:
     - {has: [tosa.transpose_conv2d], may-create: [tosa.conv2d]}
 tosa-layerwise-constant-fold: {kind: cleanup, needs: [tosa], simplifies: true, rarely-creates: [tosa]}
@@ -117,6 +119,7 @@ linalg-generalize-named-ops:
   kind: lowering
   needs: [linalg]
   folds: true
+  removes: [linalg.<named-on-sparse>]
   may-remove: [linalg.matmul, linalg.batch_matmul]
   rarely-removes: [linalg]
   may-create: [linalg.generic]
@@ -202,6 +205,7 @@ one-shot-bufferize:
       rarely-creates: [bufferization.to_buffer on tensors, bufferization.to_tensor on tensors]
     - has: [tensor.extract_slice, tensor.insert_slice, tensor.parallel_insert_slice, tensor.pad, tensor.concat]
       may-create: [memref.subview]
+    - {has: [tensor.pad, tensor.concat], may-create: [memref.subview<escaping>]}
     - {has: [tensor.<computed-layout>], may-create: [memref.subview<computed-layout>]}
     # By default, nothing is known of the layout of an argument.
     - {has: [tensor.<of-argument>], option: function-boundary-type-conversion=null, may-create: [memref.subview<computed-layout>]}

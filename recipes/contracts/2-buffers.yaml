@@ -15,7 +15,7 @@ deallocate:
       rejects: [cf.<loop>]
       may-remove: [bufferization]
       may-create: [scf.if, arith]
-      rarely-creates: [scf]
+      rarely-creates: [scf, bufferization.clone]
 buffer-deallocation-pipeline:
   kind: cleanup
   function-local: true
@@ -119,9 +119,12 @@ fold-memref-alias-ops:
   folds: true
   needs: [memref.subview, memref.expand_shape, memref.collapse_shape]
   may-remove: [memref.subview, memref.expand_shape, memref.collapse_shape]
+  keeps: [memref.<escaping>]
   rarely-creates: [affine, arith]
   cases:
     - {has: [memref.<computed-layout>], may-create: [affine.apply]}
+    # It folds views into plain loads and stores only.
+    - {has: [linalg on buffers, affine.load, affine.store], keeps: [memref]}
 flatten-memref:
   kind: cleanup
   needs: [buffers]

@@ -137,7 +137,7 @@ affine-loop-invariant-code-motion:
       effect: hoists an op whose region uses a value of the loop
       report: https://github.com/llvm/llvm-project/issues/216545
 affine-loop-normalize: {needs: [affine.for, affine.parallel], rarely-removes: [affine], rarely-creates: [affine, arith]}
-affine-parallelize: {needs: [affine.for], may-remove: [affine.for], may-create: [affine.parallel], rarely-creates: [arith]}
+affine-parallelize: {needs: [affine.for], rarely-removes: [affine.for], may-create: [affine.parallel], rarely-creates: [arith]}
 affine-scalrep: {needs: [affine.load, affine.store, affine.vector_load, affine.vector_store], simplifies: true}
 affine-data-copy-generate:
   rarely-creates: [arith]

@@ -164,18 +164,11 @@ convert-complex-to-libm:
   removes: [complex.abs, complex.angle, complex.conj, complex.cos, complex.log, complex.pow, complex.sin, complex.sqrt,
             complex.tan, complex.tanh]
   may-create: [func.func, func.call, func.call<convertible-type>]
-convert-openmp-to-llvm:
-  kind: lowering
-  role: conversion to LLVM
-  acts-as: [convert-arith-to-llvm, convert-cf-to-llvm, finalize-memref-to-llvm, convert-func-to-llvm]
-  removes: [omp.<convertible-type>]
-  # It converts all of these at once, and so needs no casts between them.
-  may-remove: [builtin.unrealized_conversion_cast]
 convert-to-llvm:
   kind: lowering
   role: conversion to LLVM
   needs: [arith, cf, func, index, ub, memref, math, complex, vector, omp, gpu, nvvm, mpi, ptr, xevm, amx]
-  may-remove: [builtin.unrealized_conversion_cast]
+  rarely-removes: [builtin.unrealized_conversion_cast]
   may-create: [llvm, llvm.func]
   rarely-creates: [builtin.unrealized_conversion_cast]
   cases:
@@ -211,6 +204,14 @@ convert-to-llvm:
     declarations-suffice: true
   # It has no index-bitwidth, and so always takes the default.
   options: {filter-dialects: {names: dialect}, index-bitwidth: {agrees-on: 64}}
+convert-openmp-to-llvm:
+  role: conversion to LLVM
+  removes: [omp.<convertible-type>, arith on buffers, cf on buffers, func on buffers, memref]
+  keeps: [arith.scaling_extf, arith.scaling_truncf, memref.subview, memref.expand_shape, memref.collapse_shape,
+          memref.realloc, memref.dma_start, memref.dma_wait, memref.<non-strided-layout>]
+  rarely-removes: [builtin.unrealized_conversion_cast]
+  may-create: [llvm, llvm.func]
+  rarely-creates: [builtin.unrealized_conversion_cast, arith]
 reconcile-unrealized-casts:
   function-local: true
   kind: lowering
@@ -218,6 +219,8 @@ reconcile-unrealized-casts:
   removes: [builtin.unrealized_conversion_cast]
   # It can't remove those that border on unconverted ops.
   rarely-creates: [builtin.unrealized_conversion_cast]
+  cases:
+    - {has: [memref, func.<convertible-type>, cf.<loop>], may-create: [builtin.unrealized_conversion_cast]}
 llvm-request-c-wrappers: {needs: [func.func], idempotent: true}
 llvm-legalize-for-export: {kind: cleanup, rarely-creates: [llvm]}
 llvm-add-comdats: {kind: cleanup, needs: [llvm], rarely-creates: [llvm]}

@@ -24,10 +24,15 @@ async-runtime-policy-based-ref-counting: {kind: lowering, needs: [async], acts-a
 async-runtime-ref-counting-opt: {kind: cleanup, needs: [async], rarely-removes: [async]}
 convert-async-to-llvm:
   role: conversion to LLVM
+  # It declares the run-time library's functions, whatever the IR holds.
+  needs: []
   removes: [async]
   rejects: [async.execute, async.await, async.await_all, async.create_group, async.add_to_group, async.func, async.call]
-  may-create: [llvm, func.func, func.call, arith]
-  rarely-creates: [builtin.unrealized_conversion_cast]
+  rarely-creates: [func.func]
+  cases:
+    - has: [async]
+      may-create: [llvm, func.func, func.call, arith]
+      rarely-creates: [async.coro.free, builtin.unrealized_conversion_cast]
 
 # --- sparse tensors
 
@@ -42,6 +47,7 @@ sparsification-and-bufferization:
   cases:
     - has: [sparse_tensor]
       rarely-creates: [sparse_tensor, linalg on buffers, memref, scf, arith, math, complex, vector, func, llvm, gpu, ub]
+    - {has: [sparse_tensor.convert, sparse_tensor.concatenate, sparse_tensor.new], may-create: [memref.realloc]}
 sparsifier:
   kind: lowering
   acts-as: [linalg-generalize-named-ops, linalg-fuse-elementwise-ops, sparsification-and-bufferization,
@@ -67,6 +73,8 @@ sparsification:
   kind: lowering
   needs: [sparse_tensor]
   simplifies: true
+  rejects: [linalg.<named-on-sparse>]
+  advice: it takes only linalg.generic
   # Only the ops on sparse tensors become loops.
   may-remove: [linalg on tensors, sparse_tensor.binary, sparse_tensor.unary, sparse_tensor.reduce, sparse_tensor.select]
   rarely-creates: [sparse_tensor, sparse_tensor on tensors, scf, scf on tensors, memref, tensor, arith, math, complex,

@@ -103,10 +103,11 @@ convert-vector-to-gpu:
   rarely-creates: [gpu, nvgpu, vector, arith, affine.apply, memref, scf]
 convert-nvgpu-to-nvvm:
   kind: lowering
-  needs: [nvgpu]
+  needs: [nvgpu, scf]
   may-remove: [nvgpu]
-  may-create: [nvvm, llvm, builtin.unrealized_conversion_cast]
-  rarely-creates: [arith, memref, vector]
+  rarely-creates: [builtin.unrealized_conversion_cast]
+  cases:
+    - {has: [nvgpu], may-create: [nvvm, llvm, builtin.unrealized_conversion_cast], rarely-creates: [arith, memref, vector]}
 nvgpu-optimize-shared-memory: {needs: [memref.alloc], rarely-creates: [arith]}
 llvm-optimize-for-nvvm-target: {kind: cleanup, needs: [llvm], simplifies: true, rarely-creates: [llvm, nvvm]}
 
@@ -149,18 +150,22 @@ convert-vector-to-xegpu:
   rarely-creates: [xegpu, vector, arith, memref, affine.apply]
 convert-xegpu-to-xevm:
   kind: lowering
-  needs: [xegpu]
+  needs: [xegpu, scf, buffers]
   may-remove: [xegpu]
   rarely-creates: [xevm, llvm, arith, index, memref, vector, scf, builtin.unrealized_conversion_cast]
 convert-xevm-to-llvm: {removes: [xevm], may-create: [llvm]}
 convert-math-to-xevm: {kind: lowering, needs: [math, arith.divf], rarely-removes: [math, arith.divf], rarely-creates: [llvm]}
-xegpu-propagate-layout: {kind: cleanup, needs: [xegpu]}
+xegpu-propagate-layout:
+  kind: cleanup
+  needs: [xegpu]
+  cases:
+    - {lacks: [xegpu], rejects: [llvm.func]}
 xegpu-fold-alias-ops: {kind: cleanup, needs: [xegpu], simplifies: true, may-remove: [memref.subview], rarely-creates: [affine, arith]}
 xegpu-blocking:
   kind: lowering
-  needs: [xegpu]
+  needs: [xegpu, scf]
   simplifies: true
-  rarely-creates: [xegpu, vector, arith, builtin.unrealized_conversion_cast]
+  rarely-creates: [xegpu, vector, arith, scf, builtin.unrealized_conversion_cast, builtin.unrealized_conversion_cast on tensors]
 xegpu-optimize-block-loads: {needs: [xegpu], simplifies: true, rarely-creates: [xegpu, vector, arith, memref]}
 xegpu-wg-to-sg-distribute:
   kind: lowering

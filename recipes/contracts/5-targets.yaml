@@ -30,7 +30,12 @@ wrap-emitc-func-in-class: {kind: lowering, needs: [emitc], rarely-removes: [emit
 convert-arith-to-spirv: {removes: [arith], may-create: [spirv], rarely-creates: [builtin.unrealized_conversion_cast]}
 convert-cf-to-spirv: {kind: lowering, needs: [cf], may-remove: [cf], may-create: [spirv], rarely-creates: [builtin.unrealized_conversion_cast]}
 convert-complex-to-spirv: {kind: lowering, needs: [complex], may-remove: [complex], may-create: [spirv], rarely-creates: [builtin.unrealized_conversion_cast]}
-convert-func-to-spirv: {kind: lowering, needs: [func], may-remove: [func], may-create: [spirv], rarely-creates: [builtin.unrealized_conversion_cast]}
+convert-func-to-spirv:
+  kind: lowering
+  needs: [func]
+  may-remove: [func]
+  may-create: [spirv]
+  rarely-creates: [builtin.unrealized_conversion_cast, builtin.unrealized_conversion_cast on tensors]
 convert-index-to-spirv: {removes: [index], may-create: [spirv, builtin.unrealized_conversion_cast]}
 convert-math-to-spirv: {kind: lowering, needs: [math], may-remove: [math], may-create: [spirv], rarely-creates: [builtin.unrealized_conversion_cast]}
 convert-memref-to-spirv: {kind: lowering, needs: [memref], may-remove: [memref], may-create: [spirv], rarely-creates: [builtin.unrealized_conversion_cast]}
@@ -77,7 +82,7 @@ lower-host-to-llvm:
   kind: lowering
   acts-as: [convert-arith-to-llvm, finalize-memref-to-llvm, convert-func-to-llvm]
   may-remove: [gpu, cf, spirv, builtin.unrealized_conversion_cast]
-  rarely-creates: [llvm, spirv]
+  rarely-creates: [llvm, spirv, arith]
 
 # --- Arm and AMX
 
@@ -115,4 +120,4 @@ convert-vector-to-amx:
   needs: [vector.contract]
   simplifies: true
   may-remove: [vector]
-  rarely-creates: [amx, vector, memref, arith, scf]
+  rarely-creates: [amx, ub.poison, vector, memref, arith, scf]

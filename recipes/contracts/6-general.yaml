@@ -73,7 +73,7 @@ transform-interpreter:
       may-create: [scf.for, arith]
     - has: [transform.structured.vectorize, transform.structured.vectorize_children_and_apply_patterns]
       lacks: [transform.apply_conversion_patterns, transform.apply_registered_pass, transform.include]
-      may-create: [vector]
+      may-create: [vector, vector.load<convertible-type>]
     - has: [transform.structured.tile_using_for, transform.structured.tile_using_forall]
       lacks: [transform.apply_conversion_patterns, transform.apply_registered_pass, transform.include, transform.apply_patterns,
               transform.structured.vectorize, transform.structured.vectorize_children_and_apply_patterns]

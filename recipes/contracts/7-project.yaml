@@ -131,6 +131,16 @@ avoid-unsound-folds:
     - {has: [complex], may-create: [complex.create, complex.re, complex.im, arith], rarely-creates: [math]}
     - {has: [tosa.add, tosa.mul, tosa.negate], may-create: [linalg on tensors, tensor, arith], rarely-creates: [scf on tensors, index]}
 safe-lower-affine: {kind: lowering, function-local: true, needs: [affine], acts-as: [lower-affine]}
+lower-scf:
+  function-local: true
+  removes: [scf]
+  keeps: [scf.forall on tensors]
+  may-create: [cf.br, cf.cond_br]
+  rarely-creates: [arith]
+  cases:
+    - {has: [scf.for, scf.while, scf.parallel, scf.forall], creates: [cf.br], may-create: [cf.<loop>, arith]}
+    - {has: [scf.index_switch], may-create: [cf.switch, arith]}
+    - {has: [scf on tensors], may-create: [cf on tensors]}
 expand-views:
   function-local: true
   removes: [memref.subview, memref.expand_shape, memref.collapse_shape]

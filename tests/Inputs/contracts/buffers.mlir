@@ -91,3 +91,10 @@ func.func @f(%x: f32) -> f32 {
   %r = memref.load %a[] : memref<f32>
   return %r : f32
 }
+// -----
+// PASSES: bubble-down-memory-space-casts
+func.func @f(%m: memref<4xf32, 1>, %i: index) -> f32 {
+  %plain = memref.memory_space_cast %m : memref<4xf32, 1> to memref<4xf32>
+  %x = memref.load %plain[%i] : memref<4xf32>
+  return %x : f32
+}

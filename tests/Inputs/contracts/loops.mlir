@@ -114,3 +114,18 @@ func.func @f(%c: i1, %x: i32) -> i32 {
   }
   return %r : i32
 }
+// -----
+// PASSES: test-scf-parallel-loop-collapsing{collapsed-indices-0=0,1}
+func.func @f(%m: memref<?x?xindex>, %low: index, %high: index, %step: index) {
+  scf.parallel (%i, %j) = (%low, %low) to (%high, %high) step (%step, %step) {
+    memref.store %i, %m[%i, %j] : memref<?x?xindex>
+  }
+  return
+}
+// -----
+// PASSES: lower-vector-to-from-elements-to-shuffle-tree
+func.func @f(%v: vector<2xf32>) -> vector<4xf32> {
+  %x:2 = vector.to_elements %v : vector<2xf32>
+  %r = vector.from_elements %x#1, %x#0, %x#0, %x#1 : vector<4xf32>
+  return %r : vector<4xf32>
+}

@@ -42,3 +42,10 @@ llvm.func linkonce @f(%c: i1, %a: i32, %b: i32) -> i32 {
 ^exit(%r: i32):
   llvm.return %r : i32
 }
+// -----
+// PASSES: convert-math-to-apfloat, convert-arith-to-apfloat
+func.func @f(%x: f8E4M3FN) -> f8E4M3FN {
+  %size = math.absf %x : f8E4M3FN
+  %twice = arith.addf %size, %size : f8E4M3FN
+  return %twice : f8E4M3FN
+}

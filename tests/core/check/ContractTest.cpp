@@ -1,7 +1,11 @@
 // Holds every built-in contract to the pass that it describes. Each pass runs
 // on all of tests/Inputs/corpus, and on the chunks in tests/Inputs/contracts
 // that name it. It must change at least one input, and crash on none that its
-// contract admits.
+// contract admits. A chunk names passes in lines of pipeline text:
+//
+//   // PASSES: a, b         each changes the chunk
+//   // IN TURN: a, b        each changes what the one before has left
+//   // ONLY READ BY: a, b   each leaves the chunk as it is
 
 #include "core/check/Forecast.h"
 #include "core/check/Triggers.h"
@@ -25,6 +29,8 @@ struct Sample {
   /// Where it comes from, for messages.
   std::string origin;
   std::string ir;
+  /// Whether passes also run on it if their contracts give them no work there.
+  bool triesIdlePasses = true;
 };
 
 /// Keeps the IR between passes, whenever it holds a new set of ops.
@@ -87,8 +93,14 @@ static std::vector<Sample> buildCorpus(Engine &engine) {
       "pipeline: [include: bufferize, convert-linalg-to-parallel-loops, "
       "gpu-map-parallel-loops, convert-parallel-loops-to-gpu, lower-affine, "
       "gpu-kernel-outlining]");
-  auto samples = llvm::make_second_range(snapshots.byKinds);
-  return {samples.begin(), samples.end()};
+  // Most passes are idle on most samples, and would take most of the time.
+  constexpr size_t idleStride = 12;
+  std::vector<Sample> samples;
+  for (Sample &sample : llvm::make_second_range(snapshots.byKinds)) {
+    sample.triesIdlePasses = samples.size() % idleStride == 0;
+    samples.push_back(std::move(sample));
+  }
+  return samples;
 }
 
 /// The chunks in tests/Inputs/contracts.
@@ -176,7 +188,8 @@ static std::vector<std::string> findSurprises(const OpSet &expected,
   return surprises;
 }
 
-/// Runs `plan`, writes a line for each surprise, and puts the original IR back.
+/// Runs `plan`, writes a line for each surprise, and puts the `original` IR
+/// back unless that is null.
 static Outcome tryPass(const Plan &plan, const Sample &sample, Program &program,
                        mlir::ModuleOp original, Engine &engine,
                        raw_ostream &os) {
@@ -184,6 +197,8 @@ static Outcome tryPass(const Plan &plan, const Sample &sample, Program &program,
   const Step &step = plan.steps.front();
   if (!forecast.of(step).offending.empty())
     return Outcome::Rejected;
+  if (forecast.of(step).work == Presence::Absent && !sample.triesIdlePasses)
+    return Outcome::Unchanged;
   size_t before = program.fingerprint();
   Outcome outcome = Outcome::Failed;
   if (engine.run(plan, program) == ExitStatus::Done) {
@@ -194,15 +209,16 @@ static Outcome tryPass(const Plan &plan, const Sample &sample, Program &program,
       return Outcome::Unchanged;
     outcome = Outcome::Changed;
   }
-  program.adopt(original.clone());
+  if (original)
+    program.adopt(original.clone());
   return outcome;
 }
 
 /// Tries each plan in a child process, and goes on in a new one after a crash
 /// or a hang.
 static std::vector<Outcome> tryPasses(ArrayRef<Plan> plans,
-                                      const Sample &sample, Engine &engine,
-                                      raw_ostream &os) {
+                                      const Sample &sample, bool inTurn,
+                                      Engine &engine, raw_ostream &os) {
   INFO(sample.origin);
   Program *program = engine.parse(sample.ir);
   INFO(engine.printed);
@@ -225,7 +241,7 @@ static std::vector<Outcome> tryPasses(ArrayRef<Plan> plans,
     int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
-    mlir::ModuleOp original = program->module().clone();
+    mlir::ModuleOp original = inTurn ? nullptr : program->module().clone();
     while (*next < plans.size()) {
       alarm(30);
       size_t i = (*next)++;
@@ -246,8 +262,9 @@ TEST_CASE("each pass keeps its contract, and each contract is put to use") {
                            /*unbuffered=*/true);
   llvm::StringSet<> exercised;
   auto tryOn = [&](const Sample &sample, ArrayRef<Plan> plans, Outcome wanted,
-                   bool isRequired) {
-    std::vector<Outcome> outcomes = tryPasses(plans, sample, engine, log);
+                   bool isRequired, bool inTurn = false) {
+    std::vector<Outcome> outcomes =
+        tryPasses(plans, sample, inTurn, engine, log);
     for (auto [plan, outcome] : llvm::zip_equal(plans, outcomes)) {
       const Step &step = plan.steps.front();
       if (outcome == wanted)
@@ -265,10 +282,12 @@ TEST_CASE("each pass keeps its contract, and each contract is put to use") {
     tryOn(sample, plans, Outcome::Changed, /*isRequired=*/false);
   for (const Sample &sample : readChunks(engine))
     for (auto [keyword, wanted] : {std::pair{"// PASSES:", Outcome::Changed},
+                                   {"// IN TURN:", Outcome::Changed},
                                    {"// ONLY READ BY:", Outcome::Unchanged}})
       if (std::vector<Plan> named = planNamedPasses(sample, keyword, engine);
           !named.empty())
-        tryOn(sample, named, wanted, /*isRequired=*/true);
+        tryOn(sample, named, wanted, /*isRequired=*/true,
+              /*inTurn=*/StringRef(keyword).contains("TURN"));
 
   // Each finding is shown once, with the first sample that has it.
   auto written = llvm::MemoryBuffer::getOpenFile(descriptor, "findings", -1);

@@ -41,6 +41,11 @@ std::string emitWith(Emit emit, StringRef ir, StringRef triple,
   return emitted && error.empty() ? output.str().str() : error;
 }
 
+mlir::LogicalResult emitPlainObject(mlir::ModuleOp module, const Target &target,
+                                    llvm::raw_pwrite_stream &os) {
+  return emitObject(module, target, os);
+}
+
 bool has(StringRef text, StringRef part) { return text.contains(part); }
 
 std::string refusal(StringRef triple, StringRef cpu, unsigned level = 3) {
@@ -77,14 +82,15 @@ TEST_CASE("a named CPU brings its features") {
 
 TEST_CASE("an object file is for the chosen architecture") {
   auto getElfMachine = [](StringRef triple) {
-    std::string object = emitWith(emitObject, constantSum, triple, 3);
+    std::string object = emitWith(emitPlainObject, constantSum, triple, 3);
     REQUIRE(object.starts_with("\177ELF"));
     return static_cast<unsigned char>(object[18]);
   };
   CHECK(getElfMachine("x86_64-linux-gnu") == 62);
   CHECK(getElfMachine("aarch64-linux-gnu") == 183);
   CHECK(getElfMachine("riscv64-linux-gnu") == 243);
-  CHECK(emitWith(emitObject, constantSum, "wasm32", 3).substr(1, 3) == "asm");
+  CHECK(emitWith(emitPlainObject, constantSum, "wasm32", 3).substr(1, 3) ==
+        "asm");
 }
 
 TEST_CASE("the allocator gets sizes as wide as the target's") {
@@ -113,7 +119,7 @@ TEST_CASE("LLVM IR is optimized at the chosen level") {
 TEST_CASE("what LLVM cannot take is a diagnostic") {
   CHECK(has(emitWith(emitLLVMIR, "func.func @f() { return }", "", 3),
             "'func.func' has no translation"));
-  CHECK(has(emitWith(emitObject, R"(llvm.func @f() {
+  CHECK(has(emitWith(emitPlainObject, R"(llvm.func @f() {
       llvm.inline_asm has_side_effects "no_such_instruction", "" : () -> ()
       llvm.return
     })",
