@@ -287,6 +287,10 @@ bool isHazardous(Operation *op) {
       })
       .Case(meetsMaskOnTensor)
       .Case(reshapesBroadcastVector)
+      // Without results, the fold of a full mask claims a change for ever.
+      .Case([](vector::MaskOp mask) { return mask.getNumResults() == 0; })
+      // Over unit dimensions, a lane that is masked off replaces the total.
+      .Case([](vector::MultiDimReductionOp op) { return op.isMasked(); })
       .Default(foldsAsIfExact);
 }
 

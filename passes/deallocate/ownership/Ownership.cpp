@@ -186,7 +186,11 @@ static void blindUnsoundFolds(ModuleOp module) {
   });
   for (Operation *op : hazards)
     for (OpOperand &operand : op->getOpOperands()) {
-      ImplicitLocOpBuilder b(op->getLoc(), op);
+      // The region of a mask has room for one op only.
+      Operation *parent = op->getParentOp();
+      ImplicitLocOpBuilder b(
+          op->getLoc(),
+          parent->getName().getStringRef() == "vector.mask" ? parent : op);
       auto wrapper = scf::ExecuteRegionOp::create(b, operand.get().getType());
       b.createBlock(&wrapper.getRegion());
       scf::YieldOp::create(b, operand.get());

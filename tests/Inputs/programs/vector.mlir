@@ -275,3 +275,29 @@ func.func @main(%t: tensor<2x2xi32>, %n: index) -> tensor<2x2xi32> {
   %out = vector.transfer_write %r, %empty[%c0, %c0] : vector<2x2xi32>, tensor<2x2xi32>
   return %out : tensor<2x2xi32>
 }
+
+// -----
+
+// A full mask on a write that has no result.
+// ARGS: [1, 2]
+// RESULTS: [7]
+func.func @main(%m: memref<2xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %full = arith.constant dense<true> : vector<2xi1>
+  %v = arith.constant dense<7> : vector<2xi32>
+  vector.mask %full { vector.transfer_write %v, %m[%c0] : vector<2xi32>, memref<2xi32> } : vector<2xi1>
+  %r = memref.load %m[%c0] : memref<2xi32>
+  return %r : i32
+}
+
+// -----
+
+// The one lane of a reduction is masked off.
+// ARGS: 5 ; 0
+// RESULTS: [5]
+func.func @main(%start: i32, %n: index) -> i32 {
+  %mask = vector.create_mask %n : vector<1xi1>
+  %v = arith.constant dense<7> : vector<1xi32>
+  %r = vector.mask %mask { vector.multi_reduction <add>, %v, %start [0] : vector<1xi32> to i32 } : vector<1xi1> -> i32
+  return %r : i32
+}
