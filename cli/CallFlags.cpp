@@ -6,6 +6,17 @@
 
 namespace pipeline_run {
 
+CLI::Option *declareList(CLI::App &app, const std::string &flag,
+                         std::vector<std::string> &values,
+                         const std::string &description) {
+  // As a list option, CLI11 would take "[1, 2]" apart.
+  return app
+      .add_option_function<std::string>(
+          flag, [&values](const std::string &text) { values.push_back(text); },
+          description)
+      ->trigger_on_parse();
+}
+
 void JitFlags::declare(CLI::App &app) {
   app.add_option("--shared-libs", sharedLibraries,
                  "Libraries for the compiled code to call")
@@ -52,14 +63,11 @@ void CallCommand::declare(CLI::App &app) {
   recipe.declare(app);
   app.add_option("--entry", entry, "The function to call (default: main)")
       ->type_name("NAME");
-  // As a list option, CLI11 would take "[1, 2]" apart.
-  app.add_option_function<std::string>(
-         "--arg",
-         [this](const std::string &text) { arguments.push_back(text); },
-         "One for each argument: a number, nested lists, an MLIR literal, a "
-         ".npy file, or random[:SEED[:SHAPE]]")
-      ->type_name("VALUE")
-      ->trigger_on_parse();
+  declareList(
+      app, "--arg", arguments,
+      "One for each argument: a number, nested lists, an MLIR literal, a "
+      ".npy file, or random[:SEED[:SHAPE]]")
+      ->type_name("VALUE");
   jit.declare(app);
 }
 

@@ -6,6 +6,12 @@
 
 namespace pipeline_run {
 
+/// Adds a flag that may be repeated, and whose every use is one value as
+/// written.
+CLI::Option *declareList(CLI::App &app, const std::string &flag,
+                         std::vector<std::string> &values,
+                         const std::string &description);
+
 /// What every command that executes code takes.
 struct JitFlags {
   std::vector<std::string> sharedLibraries;

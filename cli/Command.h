@@ -57,6 +57,7 @@ std::unique_ptr<Command> makeExecCommand();
 std::unique_ptr<Command> makeTestCommand();
 std::unique_ptr<Command> makeBisectCommand();
 std::unique_ptr<Command> makeReduceCommand();
+std::unique_ptr<Command> makeTuneCommand();
 std::unique_ptr<Command> makeListCommand();
 std::unique_ptr<Command> makeDescribeCommand();
 std::unique_ptr<Command> makeSchemaCommand();

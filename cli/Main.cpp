@@ -45,6 +45,8 @@ static constexpr CommandInfo commands[] = {
      makeBisectCommand},
     {"reduce", "Shrink a failing recipe and input to a small case",
      makeReduceCommand},
+    {"tune", "Find the best values of a recipe's parameters by measuring",
+     makeTuneCommand},
     {"list", "List the passes and built-in recipes", makeListCommand},
     {"describe", "Show a pass's or recipe's options and contract",
      makeDescribeCommand},

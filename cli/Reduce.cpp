@@ -1,17 +1,13 @@
 #include "core/testing/reduce/Reduce.h"
 #include "cli/CallFlags.h"
+#include "cli/Interrupts.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Threading.h"
 
-#include <atomic>
-#include <csignal>
-
 namespace pipeline_run {
 namespace {
-
-std::atomic<bool> wasInterrupted;
 
 class ReduceCommand : public CallCommand {
   void declare(CLI::App &app) override {
@@ -60,17 +56,11 @@ class ReduceCommand : public CallCommand {
     options.jobs = llvm::hardware_concurrency(context.flags.threads)
                        .compute_thread_count();
     options.progress = context.flags.quiet ? nullptr : &llvm::errs();
-    options.isInterrupted = [] { return wasInterrupted.load(); };
+    options.isInterrupted = catchInterrupts();
     options.flagsToRepeat =
         repeatForPlainRecipe(context, options.goal == Goal::WrongResult);
     // The parameters have gone into the plan, and candidates have none.
     environment.planOptions.settings.clear();
-    // A second Ctrl-C ends the program at once.
-    for (int request : {SIGINT, SIGTERM})
-      std::signal(request, [](int signal) {
-        wasInterrupted = true;
-        std::signal(signal, SIG_DFL);
-      });
     return reduce(plan, program, options, environment, llvm::outs());
   }
 

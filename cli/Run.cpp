@@ -21,8 +21,12 @@ public:
                    "Write the output here, whole or not at all")
         ->type_name("FILE");
     app.add_option("--emit", emit, "The output's form (default: mlir)")
-        ->check(CLI::IsMember({"mlir", "bytecode", "llvm-ir", "object"}))
+        ->check(
+            CLI::IsMember({"mlir", "bytecode", "llvm-ir", "object", "shared"}))
         ->type_name("");
+    app.add_option("--header", options.header,
+                   "Also write C declarations of the public functions")
+        ->type_name("FILE");
     app.add_flag("--timing", timing, "Print a table of the steps' times");
     app.add_option("--report", files.reports,
                    "Write a report: JSON, or a page if FILE ends in .html")
@@ -90,7 +94,7 @@ private:
   LogicalResult checkFlags(Invocation &invocation) const {
     Diagnostics &diagnostics = invocation.diagnostics;
     std::vector<std::string> outputs = files.reports;
-    llvm::append_values(outputs, files.trace, depfile);
+    llvm::append_values(outputs, files.trace, depfile, options.header);
     // Only `-o` may name INPUT.
     if (failed(checkOutputs(outputs, flags.input, diagnostics)))
       return failure();
@@ -99,12 +103,21 @@ private:
             checkOutputs(outputs, invocation.files.filesRead(), diagnostics)))
       return failure();
 
-    if (!options.splitMarker.empty() && emit == "object")
+    bool isCode = emit == "object" || emit == "shared";
+    if (!options.splitMarker.empty() && isCode)
       return diagnostics.error(
           "--split-input-file cannot make one object file");
+    if (!options.header.empty() && !isCode)
+      return diagnostics
+          .error("--header declares the functions of compiled code")
+          .note("pass --emit object or --emit shared");
+    if (options.header == "-" && options.output == "-")
+      return diagnostics
+          .error("the header and the code cannot both go to standard output")
+          .note("pass -o FILE");
     if (options.output != "-")
       return success();
-    if ((emit == "bytecode" || emit == "object") &&
+    if ((emit == "bytecode" || isCode) &&
         llvm::sys::Process::StandardOutIsDisplayed())
       return diagnostics
           .error("--emit " + emit + " would write binary data to the terminal")
@@ -130,6 +143,7 @@ private:
                        .Case("bytecode", OutputForm::Bytecode)
                        .Case("llvm-ir", OutputForm::LLVMIR)
                        .Case("object", OutputForm::Object)
+                       .Case("shared", OutputForm::Shared)
                        .Default(OutputForm::MLIR);
     using Level = mlir::SourceMgrDiagnosticVerifierHandler::Level;
     if (!verifyLevel.empty())

@@ -51,6 +51,10 @@ add_custom_target(PipelineRunSchema ALL DEPENDS ${schema})
 install(FILES ${schema} DESTINATION ${data_dir})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/recipes DESTINATION ${data_dir}
   PATTERN regression EXCLUDE PATTERN templates EXCLUDE)
+set(PIPELINE_RUN_PYTHON_DIR lib/python3/dist-packages CACHE STRING
+  "Where the Python package goes, from the prefix")
+install(DIRECTORY ../python/pipeline_run DESTINATION ${PIPELINE_RUN_PYTHON_DIR}
+  PATTERN __pycache__ EXCLUDE)
 install(FILES completion.bash
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pipeline-run)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
@@ -66,8 +70,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # dpkg-shlibdeps may miss it, as MLIR's folder links to it from another package.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${LLVM_VERSION_MAJOR})
-  # Loaded only for code that was compiled with threads.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp5 | libomp5-19")
+  # For code with threads, for `--emit shared`, and for the Python package.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "libomp5 | libomp5-19, gcc | c-compiler, libc6-dev, python3-numpy")
+  set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mlir-22-tools, libmlir-22-dev, llvm-22-dev")
   include(CPack)
 endif()

@@ -3,27 +3,34 @@
 #   PLUGINS target|path...     for --load-plugin
 #   INCLUDE_DIRECTORIES dir... for -I
 #   FLAGS flag...              anything else
-# Relative paths start at the current source folder, and OUTPUT at the binary one.
+# Relative paths start at the current source folder, and those of outputs at the binary one.
 
 cmake_policy(VERSION 3.25)
 
-# pipeline_run_add_command(OUTPUT file RECIPE file|name INPUT file [SET name=value...])
+# pipeline_run_add_command(OUTPUT file RECIPE file|name INPUT file [SET name=value...]
+#                          [HEADER file])
 #
 # Makes OUTPUT, and makes it again when any file that the run read has changed.
+# HEADER gets the C declarations of an object or a shared library.
 function(pipeline_run_add_command)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUTPUT;RECIPE;INPUT;PROGRAM"
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUTPUT;RECIPE;INPUT;PROGRAM;HEADER"
     "SET;PLUGINS;INCLUDE_DIRECTORIES;FLAGS")
   _pipeline_run_read_arguments(pipeline_run_add_command OUTPUT RECIPE INPUT)
   cmake_path(ABSOLUTE_PATH arg_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
   cmake_path(GET arg_OUTPUT PARENT_PATH folder)
+  if(DEFINED arg_HEADER)
+    cmake_path(ABSOLUTE_PATH arg_HEADER BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+    cmake_path(GET arg_HEADER PARENT_PATH header_folder)
+    list(APPEND flags --header "${arg_HEADER}")
+  endif()
   cmake_path(ABSOLUTE_PATH arg_INPUT NORMALIZE)
   if(arg_RECIPE MATCHES "/|\\.(yaml|yml|json)$")
     cmake_path(ABSOLUTE_PATH arg_RECIPE NORMALIZE)
     list(APPEND tools "${arg_RECIPE}")
   endif()
   list(TRANSFORM arg_SET PREPEND --set=)
-  add_custom_command(OUTPUT "${arg_OUTPUT}"
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+  add_custom_command(OUTPUT "${arg_OUTPUT}" ${arg_HEADER}
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}" ${header_folder}
     COMMAND "${program}" run "${arg_RECIPE}" "${arg_INPUT}" -o "${arg_OUTPUT}"
             --depfile "${arg_OUTPUT}.d" ${arg_SET} ${flags}
     DEPENDS "${arg_INPUT}" ${tools}

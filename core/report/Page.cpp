@@ -1,4 +1,4 @@
-#include "core/report/PageStyle.h"
+#include "core/report/Html.h"
 #include "core/report/Report.h"
 #include "core/support/Text.h"
 
@@ -11,14 +11,6 @@ using llvm::formatv;
 
 /// The most diagnostics, stages or skipped steps that the page lists.
 constexpr size_t maxListed = 200;
-
-/// `text` as an element's content or a quoted attribute's value.
-static std::string escape(StringRef text) {
-  std::string escaped;
-  llvm::raw_string_ostream os(escaped);
-  llvm::printHTMLEscaped(validUTF8(text), os);
-  return escaped;
-}
 
 static std::string duration(double ms) {
   return ms < 1000 ? formatv("{0:F2} ms", ms).str()
@@ -49,7 +41,8 @@ static bool isLowerTo(const Snapshot &snapshot) {
 }
 
 namespace {
-/// Writes a page without scripts. All text from outside goes through `escape`.
+/// Writes a page without scripts. All text from outside goes through
+/// `escapeHtml`.
 class Page {
 public:
   Page(const Report &report, raw_ostream &os)
@@ -63,12 +56,7 @@ public:
   }
 
   void write() {
-    os << "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-          "<meta http-equiv=Content-Security-Policy "
-          "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-          "<meta name=viewport content='width=device-width'>\n"
-       << formatv("<title>{0} on {1}</title>\n<style>{2}</style>\n",
-                  escape(report.recipe), escape(report.input), pageStyle);
+    writePageHead(report.recipe + " on " + report.input, "", os);
     writeHeader();
     if (!report.diagnostics.empty())
       writeDiagnostics();
@@ -84,7 +72,7 @@ private:
   void writeHeader() {
     os << formatv("<h1>{0} <small>on</small> {1}</h1>\n"
                   "<p><b id=status class={2}>{3}</b> · {4} · {5} · {6}</p>\n",
-                  escape(report.recipe), escape(report.input),
+                  escapeHtml(report.recipe), escapeHtml(report.input),
                   report.status == ExitStatus::Done ? "good" : "bad",
                   report.statusName(), duration(totalMs),
                   countOf(report.steps.size(), "step"),
@@ -115,7 +103,7 @@ private:
       StringRef(text).rtrim().split(lines, '\n');
       os << "<pre class=" << toString(diagnostic->severity) << ">";
       for (StringRef line : ArrayRef(lines).take_front(maxLines))
-        os << escape(shortenLine(line)) << '\n';
+        os << escapeHtml(shortenLine(line)) << '\n';
       os << "</pre>\n";
       writeCut(lines.size(), maxLines, "line");
     }
@@ -133,7 +121,7 @@ private:
     return formatv("<a style='left:{0:F3}%;width:{1:F3}%;{2}' "
                    "title='{3}: {4}' {5}><span>{3}</span></a>\n",
                    100 * time.startMs / totalMs, 100 * time.wallMs / totalMs,
-                   color(series), escape(name), duration(time.wallMs),
+                   color(series), escapeHtml(name), duration(time.wallMs),
                    attributes);
   }
 
@@ -187,7 +175,7 @@ private:
     os << "<p class=legend>";
     for (auto [series, dialect] : llvm::enumerate(dialects))
       os << formatv("<span><i style={0}></i>{1}</span>", color(series),
-                    escape(dialect));
+                    escapeHtml(dialect));
     os << "</p>\n<div class=head><span>#</span><span class=name>step</span>"
           "<span>time</span><span>ops</span><span class=name>by dialect</span>"
           "<span>lines</span></div>\n";
@@ -201,7 +189,8 @@ private:
         skipped.push_back(record.step->label());
     if (!skipped.empty())
       os << "<p id=skipped>Not run: "
-         << escape(llvm::join(ArrayRef(skipped).take_front(maxListed), ", "))
+         << escapeHtml(
+                llvm::join(ArrayRef(skipped).take_front(maxListed), ", "))
          << "</p>\n";
     writeCut(skipped.size(), maxListed, "step");
   }
@@ -228,44 +217,28 @@ private:
         isPicked ? "picked" : "",
         step && !snapshot.changed && !snapshot.failed ? "idle" : "",
         step && !isPicked ? std::to_string(step->number) : "",
-        step ? escape(step->name) : "input", escape(stages),
+        step ? escapeHtml(step->name) : "input", escapeHtml(stages),
         step ? duration(report.history.withoutPauses(snapshot.time).wallMs)
              : "",
         snapshot.failed ? "" : std::to_string(totalOps(snapshot)));
     for (auto [series, dialect] : llvm::enumerate(dialects))
       if (size_t count = opsOf(snapshot, dialect))
         os << formatv("<i style='width:{0:F2}%;{1}' title='{2}: {3}'></i>",
-                      100.0 * count / mostOps, color(series), escape(dialect),
-                      count);
+                      100.0 * count / mostOps, color(series),
+                      escapeHtml(dialect), count);
     os << formatv("</span><span>{0}</span></summary>\n<div id=s{1}><p>{2}</p>",
                   outcome(snapshot), indexOf(snapshot),
-                  escape(step ? shortenLine(step->summary()) + " · " +
-                                    step->place.fileAndLine()
-                              : report.input));
+                  escapeHtml(step ? shortenLine(step->summary()) + " · " +
+                                        step->place.fileAndLine()
+                                  : report.input));
     if (isLowerTo(snapshot))
       os << "<p>The passes that it picked follow, each with its diff.</p>";
     else if (snapshot.diff)
-      writeDiff(*snapshot.diff);
+      writeDiffHtml(*snapshot.diff, os);
     else if (snapshot.changed)
       os << "<p class=cut>No diff: the IR is too large to print again. "
             "--dump-dir writes it after each step.</p>";
     os << "</div></details>\n";
-  }
-
-  void writeDiff(const Diff &diff) {
-    // By Diff::Line::Kind.
-    static constexpr std::pair<StringRef, StringRef> tagsAndMarks[] = {
-        {"span", " "}, {"del", "-"}, {"ins", "+"}, {"small", "⋯ "}};
-    if (diff.lines.empty()) {
-      os << "<p>The change is in locations or in what the diff leaves out.</p>";
-      return;
-    }
-    os << "<pre class=diff>";
-    for (const Diff::Line &line : diff.lines) {
-      auto [tag, mark] = tagsAndMarks[llvm::to_underlying(line.kind)];
-      os << formatv("<{0}>{1}{2}</{0}>", tag, mark, escape(line.text));
-    }
-    os << "</pre>";
   }
 
   void writeDialectTable() {
@@ -273,7 +246,7 @@ private:
           "count.</small></h2>\n"
           "<div class=scroll><table id=dialects><thead><tr><th>step";
     for (StringRef dialect : dialects)
-      os << "<th>" << escape(dialect);
+      os << "<th>" << escapeHtml(dialect);
     os << "<tbody>\n";
     const Snapshot *previous = nullptr;
     for (const Snapshot &snapshot : snapshots) {
@@ -285,7 +258,7 @@ private:
         continue;
       os << formatv("<tr><th><a href=#s{0}>{1}</a>", indexOf(snapshot),
                     step ? std::to_string(step->number) + " " +
-                               escape(step->name)
+                               escapeHtml(step->name)
                          : "input");
       for (StringRef dialect : dialects) {
         size_t now = opsOf(snapshot, dialect), was = opsOf(*previous, dialect);

@@ -1,13 +1,9 @@
 #include "core/report/ReportFiles.h"
 
+#include "core/report/Html.h"
 #include "core/support/Files.h"
 
 using namespace pipeline_run;
-
-static bool namesPage(StringRef path) {
-  return path.ends_with_insensitive(".html") ||
-         path.ends_with_insensitive(".htm");
-}
 
 bool ReportFiles::hasPage() const { return llvm::any_of(reports, namesPage); }
 

@@ -11,9 +11,17 @@ params:
   weights:
     description: Positions of the arguments that all examples share, and that get gradients
     default: [1, 2, 3, 4, 5, 6]
-  examples:
-    description: The size of the batch, as a number or dynamic
-    default: 32
+  examples: {description: Another name for batch, default: 32}
+  batch:
+    description: How many examples go in at once, as a number or dynamic
+    default: $examples
+  remat:
+    description: Whether to recompute values in order to store fewer
+    default: false
+  strategy:
+    description: How buffers are freed
+    default: liveness
+    choices: [liveness, ownership, arena]
 
 target: llvm
 
@@ -21,8 +29,10 @@ pipeline:
   # Adds grad_FUNCTION, which returns the loss and one gradient per weight.
   - differentiate: {function: $function, wrt: $weights}
   # Adds batched_grad_FUNCTION. The weights go in once, and their gradients come out per example.
-  - batch: {function: "grad_${function}", sizes: [$examples], shared: $weights}
+  - batch: {function: "grad_${function}", sizes: [$batch], shared: $weights}
+  - {pass: rematerialize, when: $remat}
   - include: cpu
+    with: {strategy: $strategy}
 
 tests:
   - name: each example gets its own gradient
@@ -36,7 +46,7 @@ tests:
         %loss = arith.mulf %error, %error : f64
         return %loss : f64
       }
-    with: {function: loss, weights: [0], examples: 3}
+    with: {function: loss, weights: [0], batch: 3}
     expect:
       run:
         entry: batched_grad_loss

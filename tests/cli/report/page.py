@@ -2,16 +2,14 @@
 # RUN: %python %s %S/Inputs/probe.html
 """The HTML report, as a browser sees it."""
 
-import html
 import json
 import os
-import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from urllib.parse import urlencode
 
+from browser import probe
 from reporting import PROGRAM, load, run
 
 MARKUP = "</pre></title>' onclick='x' \"><img src=x><script>x</script>&lt;{0}"
@@ -19,15 +17,7 @@ MARKUP = "</pre></title>' onclick='x' \"><img src=x><script>x</script>&lt;{0}"
 
 def browse(*pages, dark=False):
     query = urlencode([("page", Path(page).resolve().as_uri()) for page in pages])
-    with tempfile.TemporaryDirectory() as profile:
-        dom = subprocess.check_output([
-            "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-            "--disable-background-networking", "--disable-component-update", "--disable-sync",
-            f"--user-data-dir={profile}", *(["--no-sandbox"] if os.geteuid() == 0 else []),
-            "--allow-file-access-from-files",
-            f"--blink-settings=preferredColorScheme={0 if dark else 1}",
-            "--dump-dom", f"{Path(sys.argv[1]).as_uri()}?{query}"], text=True, timeout=120)
-    return json.loads(html.unescape(re.search('<pre id="result">(.*?)</pre>', dom)[1]))
+    return probe(Path(sys.argv[1]), query, dark)
 
 
 run([{"stage": "tidy", "steps": ["cse", "cse"]}, {"lower-to": "llvm"}],
