@@ -25,7 +25,7 @@ target_precompile_headers(PipelineRunPasses PRIVATE
 pipeline_run_add_layers(PipelineRunPasses support)
 pipeline_run_add_layers(PipelineRunPasses analysis)
 pipeline_run_add_layers(PipelineRunPasses dialects simplify fusion ALSO passes/Registration.h)
-pipeline_run_add_layers(PipelineRunPasses decompose)
+pipeline_run_add_layers(PipelineRunPasses decompose heap)
 pipeline_run_add_layers(PipelineRunPasses
   batch bufferize cpu deallocate differentiate exports lowering rematerialize
   ALSO passes/Registration.h passes/batch/Batching.h)

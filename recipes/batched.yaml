@@ -16,6 +16,9 @@ params:
   threads:
     description: How many threads share a large op. Above 1, the code needs OpenMP
     default: 1
+  max-peak-bytes:
+    description: The most heap that a call may use, as in 64 MiB; tensors are recomputed to fit
+    default: null
 
 target: llvm
 
@@ -24,4 +27,4 @@ pipeline:
   - lower-to: linalg
   - batch: {function: $function, sizes: $sizes, shared: $shared}
   - include: cpu
-    with: {strategy: $strategy, threads: $threads}
+    with: {strategy: $strategy, threads: $threads, max-peak-bytes: $max-peak-bytes}

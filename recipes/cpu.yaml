@@ -9,6 +9,9 @@ params:
   threads:
     description: How many threads share a large op. Above 1, the code needs OpenMP
     default: 1
+  max-peak-bytes:
+    description: The most heap that a call may use, as in 64 MiB; tensors are recomputed to fit
+    default: null
 
 target: llvm
 
@@ -31,6 +34,8 @@ pipeline:
       - safe-cse
       # Last, because CSE would undo its private destinations.
       - cpu-fuse
+      # After all that could merge a recomputed tensor with its original again.
+      - limit-peak-heap: {max-peak-bytes: $max-peak-bytes, strategy: $strategy}
 
   - stage: bufferization
     steps:
@@ -53,6 +58,8 @@ pipeline:
       - cpu-expand-math: {features: "${target.features}"}
       - safe-canonicalize
       - safe-cse
+      # The limit was met by a forecast of the steps since.
+      - check-peak-heap
 
   # Whatever the steps above declined becomes plain loops.
   - stage: lowering

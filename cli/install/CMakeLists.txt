@@ -36,6 +36,9 @@ if(TARGET PipelineRun)
   install(FILES ${PROJECT_SOURCE_DIR}/passes/batch/BatchableOpInterface.h
                 ${PROJECT_BINARY_DIR}/generated/passes/batch/BatchableOpInterface.h.inc
     DESTINATION ${header_dir}/passes/batch)
+  install(FILES ${PROJECT_SOURCE_DIR}/passes/differentiate/DifferentiableOpInterface.h
+                ${PROJECT_BINARY_DIR}/generated/passes/differentiate/DifferentiableOpInterface.h.inc
+    DESTINATION ${header_dir}/passes/differentiate)
 endif()
 
 configure_file(PipelineRunConfig.cmake.in PipelineRunConfig.cmake @ONLY)

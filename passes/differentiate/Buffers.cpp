@@ -1,6 +1,7 @@
 #include "passes/differentiate/Buffers.h"
 
 #include "passes/support/Buffers.h"
+#include "passes/support/GenericBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -52,6 +53,65 @@ void protectManualAllocations(Block &function) {
   }
   b.setInsertionPoint(function.getTerminator());
   release(b, cell);
+}
+
+/// Whether anything after `op` in the block of `value` uses that.
+static bool isUsedAfter(Value value, Operation *op) {
+  Block *block = value.getParentBlock();
+  op = block->findAncestorOpInBlock(*op);
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    return op->isBeforeInBlock(block->findAncestorOpInBlock(*user));
+  });
+}
+
+void shortenAliasChains(Block &function) {
+  constexpr unsigned mostNames = 4;
+  DenseMap<Value, unsigned> earlierNames;
+  SmallVector<OpOperand *> copied;
+  auto passOn = [&](OpOperand &use, Value result) {
+    Operation *op = result.getDefiningOp();
+    unsigned names = earlierNames.lookup(use.get());
+    if (!op->isAncestor(use.get().getParentBlock()->getParentOp()))
+      names += isUsedAfter(use.get(), op);
+    if (names < mostNames)
+      earlierNames[result] = std::max(earlierNames.lookup(result), names);
+    else
+      copied.push_back(&use);
+  };
+  function.walk([&](Operation *op) {
+    for (OpResult result : op->getResults()) {
+      if (!isa<RankedTensorType>(result.getType()))
+        continue;
+      if (isa<arith::SelectOp>(op) && op->getOperand(0).getType().isInteger())
+        for (OpOperand &choice : op->getOpOperands().drop_front())
+          passOn(choice, result);
+      if (isa<scf::IfOp, scf::IndexSwitchOp>(op))
+        for (Region &branch : op->getRegions())
+          passOn(branch.front().back().getOpOperand(result.getResultNumber()),
+                 result);
+    }
+  });
+  for (OpOperand *use : copied) {
+    ImplicitLocOpBuilder b(use->getOwner()->getLoc(), use->getOwner());
+    use->set(bufferization::AllocTensorOp::create(
+        b, cast<RankedTensorType>(use->get().getType()), ValueRange(),
+        use->get()));
+  }
+}
+
+Value sumLeadingAxes(ImplicitLocOpBuilder &b, Value tensor, Type type) {
+  auto kept = dyn_cast<RankedTensorType>(type);
+  unsigned rank = kept ? kept.getRank() : 0;
+  Sizes sizes = getSizes(b, tensor);
+  Type element = getElementTypeOrSelf(tensor);
+  AffineMap all = getIdentityMap(tensor);
+  Value sum = clear(b, createScratch(b, Storage::Tensor,
+                                     ArrayRef(sizes).take_back(rank), element));
+  GenericBuilder generic(b);
+  generic.addTo(sum, all.getSliceMap(sizes.size() - rank, rank),
+                generic.read(tensor, all));
+  sum = generic.finish(sizes).front();
+  return kept ? castTensor(b, sum, type) : readElement(b, sum, {});
 }
 
 Value clear(ImplicitLocOpBuilder &b, Value array) {

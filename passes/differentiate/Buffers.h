@@ -41,6 +41,16 @@ struct ZeroBuffer {
 ZeroBuffer createZeroBufferLike(mlir::ImplicitLocOpBuilder &b,
                                 mlir::Value buffer, mlir::Type element = {});
 
+/// Sums `tensor` over as many of its first axes as it takes to leave `type`,
+/// which may be that of an element.
+mlir::Value sumLeadingAxes(mlir::ImplicitLocOpBuilder &b, mlir::Value tensor,
+                           mlir::Type type);
+
+/// A conditional that passes a tensor on gives its buffer a second name. If the
+/// adjoint keeps n such names alive, freeing them takes n² comparisons. So this
+/// has every few conditionals of a row pass on a copy.
+void shortenAliasChains(mlir::Block &function);
+
 /// Upstream's canonicalization drops the mark of `markManual` when it folds a
 /// size into the type of an allocation. This keeps it from doing so, by passing
 /// the sizes through memory.

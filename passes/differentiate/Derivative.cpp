@@ -11,7 +11,9 @@
 
 #include "passes/differentiate/Derivative.h"
 
+#include "passes/dialects/enzyme/EnzymeOps.h"
 #include "passes/differentiate/analysis/Legality.h"
+#include "passes/differentiate/custom/CustomRules.h"
 #include "passes/differentiate/prepare/Prepare.h"
 #include "passes/differentiate/sweeps/ReverseSweep.h"
 #include "passes/differentiate/tape/Stack.h"
@@ -41,6 +43,40 @@ func::FuncOp Differentiator::copy(func::FuncOp function, const Twine &name) {
   return created.emplace_back(clone);
 }
 
+bool Differentiator::isPure(func::CallOp call) {
+  return !anyType(call, [](Type type) { return isReference(type); }) &&
+         !functions.effects.getEffectsOf(call).isGlobal;
+}
+
+/// Under a limit on the heap, a pure callee keeps no tape either: the adjoint
+/// calls its whole derivative, which runs it again.
+LogicalResult Differentiator::findRule(func::CallOp call,
+                                       const Signature &needed) {
+  func::FuncOp callee = functions.getCallee(call);
+  bool isCustom = enzyme::hasCustomRule(callee);
+  if (!isCustom &&
+      (!settings().plan || request.direction == Direction::Forward ||
+       !isPure(call) || functions.effects.isRecursive(callee)))
+    return success();
+  auto [entry, isNew] = rules.try_emplace({callee, needed});
+  CustomRule &rule = entry->second;
+  rulesByCall[call] = &rule;
+  if (isNew && isCustom) {
+    rule = findCustomRule(callee, needed, request.direction, call.getLoc(),
+                          functions)
+               .value_or(rule);
+  } else if (isNew) {
+    Request whole{callee, Direction::Reverse, needed,
+                  std::vector<bool>(needed.results.size())};
+    whole.settings = settings();
+    whole.origin = call.getLoc();
+    rule = {needed,
+            createDerivative(whole, "diffe" + callee.getName(), functions)
+                .value_or(func::FuncOp())};
+  }
+  return success(bool(rule.derivative));
+}
+
 /// Rewrites `function` until each of its active ops has a rule.
 std::unique_ptr<ActivityAnalysis>
 Differentiator::prepare(func::FuncOp function, const Signature &signature) {
@@ -56,8 +92,14 @@ Differentiator::prepare(func::FuncOp function, const Signature &signature) {
           function, signature, /*hasCallers=*/!callers.empty(), functions);
     } while (++round < maxRounds &&
              expandActiveOps(function, *activity, request));
+    auto findRules = [&](func::CallOp call) -> WalkResult {
+      return activity->isActive(call.getOperation())
+                 ? findRule(call, activity->getSignature(call))
+                 : success();
+    };
     if (succeeded(checkDifferentiable(function, signature, *activity, request,
-                                      callers, functions)))
+                                      callers, functions)) &&
+        !function.walk(findRules).wasInterrupted())
       return activity;
   }
   hasFailed = true;
@@ -248,6 +290,15 @@ StringAttr Differentiator::getDerivedCallee(func::CallOp call,
 
 FailureOr<func::FuncOp> Differentiator::run(const Twine &name) {
   func::FuncOp derivative = copy(request.function, name);
+  // Rules apply at calls.
+  if (enzyme::hasCustomRule(request.function)) {
+    derivative.eraseBody();
+    auto b = ImplicitLocOpBuilder::atBlockEnd(derivative.getLoc(),
+                                              derivative.addEntryBlock());
+    finish(derivative,
+           func::CallOp::create(b, request.function, derivative.getArguments())
+               .getResults());
+  }
   if (request.direction == Direction::Forward)
     buildForward(derivative, request.signature, request.keptResults);
   else
@@ -262,6 +313,7 @@ FailureOr<func::FuncOp> Differentiator::run(const Twine &name) {
   for (func::FuncOp function : created) {
     eraseDeadOps(function.front());
     protectManualAllocations(function.front());
+    shortenAliasChains(function.front());
   }
   return derivative;
 }

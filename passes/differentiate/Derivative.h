@@ -14,13 +14,24 @@ enum class Direction { Forward, Reverse };
 
 /// How many states a loop keeps in order to replay its trips in reverse mode.
 struct Checkpoints {
-  enum Kind { None, SquareRoot, Count } kind = None;
+  enum Kind {
+    None,
+    SquareRoot,
+    /// `count` of them.
+    Count,
+    /// `count` levels of them, each within the segments of the one above.
+    Levels
+  } kind = None;
   int64_t count = 0;
 };
+
+struct CheckpointPlan;
 
 struct Settings {
   bool strongZero = false;
   Checkpoints checkpoints;
+  /// Set if there is a limit on the heap.
+  CheckpointPlan *plan = nullptr;
 };
 
 /// A derivative of `function`, and how it is to be called.
@@ -43,6 +54,18 @@ struct Request {
   std::optional<mlir::Location> origin;
 };
 
+/// A derivative of a callee that needs no tape, as the user may give it.
+struct CustomRule {
+  /// The arguments and results that it has derivatives for.
+  Signature signature;
+  /// Forwards, it takes and returns each value with its tangent. In reverse, it
+  /// takes the residuals and the seeds, and returns the gradients last.
+  mlir::func::FuncOp derivative;
+  /// Runs in place of the callee, and returns the residuals after its results.
+  /// If it is null, the residuals are the callee's arguments.
+  mlir::func::FuncOp augmented;
+};
+
 /// For each callee, its number of ops once its own calls are inlined.
 using InlinedSizes = llvm::DenseMap<mlir::Operation *, size_t>;
 
@@ -57,6 +80,21 @@ public:
   mlir::FailureOr<mlir::func::FuncOp> run(const llvm::Twine &name);
 
   const Settings &settings() const { return request.settings; }
+
+  /// Starts an error at `op`, which makes `run` fail.
+  mlir::InFlightDiagnostic fail(mlir::Operation *op) {
+    hasFailed = true;
+    return mlir::emitError(op->getLoc());
+  }
+
+  /// The rule for an active `call`, or null if its callee is differentiated.
+  const CustomRule *getCustomRule(mlir::Operation *call) const {
+    return rulesByCall.lookup(call);
+  }
+
+  /// Whether `call` depends on its operands alone, and touches no memory of its
+  /// caller's.
+  bool isPure(mlir::func::CallOp call);
 
   /// What `call` has to call instead. Forwards, that is the derivative of its
   /// callee. In reverse, it is the augmented callee, which has shadows and
@@ -75,6 +113,8 @@ private:
   mlir::func::FuncOp copy(mlir::func::FuncOp function, const llvm::Twine &name);
   std::unique_ptr<ActivityAnalysis> prepare(mlir::func::FuncOp function,
                                             const Signature &signature);
+  mlir::LogicalResult findRule(mlir::func::CallOp call,
+                               const Signature &needed);
 
   void buildForward(mlir::func::FuncOp function, const Signature &signature,
                     const std::vector<bool> &keptResults);
@@ -90,6 +130,8 @@ private:
   /// The calls that lead to the function being built, outermost first.
   llvm::SmallVector<mlir::Location> callers;
   std::map<std::pair<mlir::Operation *, Signature>, mlir::StringAttr> callees;
+  std::map<std::pair<mlir::Operation *, Signature>, CustomRule> rules;
+  llvm::DenseMap<mlir::Operation *, const CustomRule *> rulesByCall;
   llvm::DenseMap<mlir::StringAttr, mlir::func::FuncOp> reverseFunctions;
   /// The derivative, and then the functions that were made for it.
   llvm::SmallVector<mlir::func::FuncOp> created;

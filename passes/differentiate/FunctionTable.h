@@ -22,7 +22,7 @@ struct FunctionTable {
 
   /// Inserts `function` after `neighbour` as a private one, under `name` or a
   /// unique variant of it.
-  void insert(mlir::func::FuncOp function, mlir::func::FuncOp neighbour,
+  void insert(mlir::func::FuncOp function, mlir::Operation *neighbour,
               const llvm::Twine &name) {
     function.setName(name.str());
     function.setPrivate();
@@ -37,6 +37,8 @@ struct FunctionTable {
 
   mlir::SymbolTableCollection symbols;
   EffectAnalysis effects{symbols};
+  /// The custom rules whose other mode is being derived.
+  llvm::DenseSet<mlir::Operation *> beingTransposed;
 };
 
 } // namespace pipeline_run::differentiate

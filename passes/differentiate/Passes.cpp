@@ -17,15 +17,17 @@
 // 2. analysis/ finds the *active* values and ops, which need a derivative, and
 //    reports any such op that is still without a rule.
 // 3. sweeps/ walks the active ops, forwards or backwards, and has rules/ emit
-// the
-//    derivative of each.
+//    the derivative of each, or call the one that custom/ has found.
 // 4. tape/ stores or recomputes the primal values that the adjoint of a loop, a
 //    branch or a callee uses.
 
 #include "passes/Registration.h"
 #include "passes/batch/Batching.h"
+#include "passes/differentiate/CheckpointPlan.h"
 #include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/Requests.h"
+#include "passes/differentiate/custom/CustomRules.h"
+#include "passes/heap/Limit.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -104,6 +106,12 @@ struct DifferentiatePass
     : DerivativePass<impl::DifferentiatePassBase<DifferentiatePass>> {
   using DerivativePass::DerivativePass;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    DerivativePass::getDependentDialects(registry);
+    if (!maxPeakBytes.empty())
+      heap::insertDependentDialects(registry);
+  }
+
   void runOnOperation() override {
     FailureOr<Settings> settings = readSettings();
     if (failed(settings))
@@ -139,6 +147,11 @@ struct DifferentiatePass
                              width != 1 || mode != DerivativeMode::Gradient))
       return optionError() << "'mode', 'wrt', 'name' and 'width' describe the "
                               "derivative of 'function', which is not set";
+    if (function.empty() && !maxPeakBytes.empty())
+      return optionError() << "'max-peak-bytes' is for the derivative of "
+                              "'function', which is not set";
+    if (loss != 0 && (function.empty() || mode != DerivativeMode::Gradient))
+      return optionError() << "'loss' is for the gradient of 'function'";
     return settings;
   }
 
@@ -168,12 +181,14 @@ struct DifferentiatePass
   }
 
   LogicalResult checkHasGradient(func::FuncOp primal) {
-    if (primal.getNumResults() != 1 ||
-        !isRealScalar(primal.getResultTypes()[0]))
+    if (loss < 0 || loss >= primal.getNumResults() ||
+        !isRealScalar(primal.getResultTypes()[loss]))
       return emitError(primal.getLoc())
              << "a gradient needs one real scalar result, but '" << function
-             << "' returns (" << primal.getResultTypes()
-             << "); use mode 'reverse' or 'forward'";
+             << "' returns (" << primal.getResultTypes() << ") and 'loss' is "
+             << loss.getValue()
+             << "; set that to its position, or use mode 'reverse' or "
+                "'forward'";
     if (width != 1)
       return emitError(primal.getLoc())
              << "a gradient has one direction; for a 'width' above 1, use mode "
@@ -219,8 +234,18 @@ struct DifferentiatePass
         {*arguments, {}}, std::vector<bool>(primal->getNumResults(), true),
         isGradient,       width,
         settings};
-    for (Type type : primal->getResultTypes())
-      request.signature.results.push_back(holdsFloats(type));
+    for (auto [index, type] : llvm::enumerate(primal->getResultTypes()))
+      request.signature.results.push_back(
+          isGradient ? std::cmp_equal(index, loss.getValue())
+                     : holdsFloats(type));
+    FailureOr<CheckpointPlan> plan;
+    if (!maxPeakBytes.empty()) {
+      auto limit = heap::parseLimit(maxPeakBytes, getOperation().getLoc());
+      if (failed(limit) ||
+          failed(plan = planCheckpoints(getOperation(), request, *limit)))
+        return failure();
+      request.settings.plan = &*plan;
+    }
     FailureOr<func::FuncOp> derivative = resolver.derive(request, name);
     if (failed(derivative))
       return failure();
@@ -295,6 +320,8 @@ struct EnzymeWrapPass
     for (auto [index, activity] : llvm::enumerate(*results))
       request.keptResults[index] = activity == enzyme::Activity::Dup;
     RequestResolver resolver(module, Settings());
+    if (failed(outlineEnzymeRules(module, resolver.functions)))
+      return failure();
     auto derivative = resolver.derive(request, outfn.empty() ? infn : outfn);
     if (failed(derivative))
       return failure();

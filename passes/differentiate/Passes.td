@@ -8,10 +8,11 @@ def DifferentiatePass : Pass<"differentiate", "::mlir::ModuleOp"> {
     function: `grad_f`, `vjp_f` or `jvp_f`, depending on `mode`.
 
     It differentiates `arith`, `math` and `complex` ops, structured `linalg` ops
-    on tensors and on buffers, `tensor` and `memref` ops, `scf`, `affine` and
-    `cf` control flow, and calls. The adjoint of a structured op is structured
-    too, unless the op gathers or the order of its iterations matters. An op
-    that needs a derivative and has no rule is an error.
+    on tensors and on buffers, `tensor`, `memref` and `vector` ops, `scf`,
+    `affine` and `cf` control flow, and calls. The adjoint of a structured op is
+    structured too, unless the op gathers or the order of its iterations
+    matters. A function or a plugin's op may bring a rule of its own. An op that
+    needs a derivative and has no rule is an error.
   }];
   let options = [
     Option<"function", "function", "std::string", "",
@@ -27,6 +28,8 @@ def DifferentiatePass : Pass<"differentiate", "::mlir::ModuleOp"> {
                  "jvp_f: the results and their tangents, for one tangent per argument"))}]>,
     ListOption<"wrt", "wrt", "int64_t",
                "Positions of the arguments to differentiate by (default: all that hold floats)">,
+    Option<"loss", "loss", "int64_t", "0",
+           "For a gradient, the position of the result to differentiate; the others are only returned">,
     Option<"derivativeName", "name", "std::string", "",
            "Another name for the new function">,
     Option<"width", "width", "int64_t", "1",
@@ -35,6 +38,8 @@ def DifferentiatePass : Pass<"differentiate", "::mlir::ModuleOp"> {
            "Make a zero derivative times an infinite or NaN partial zero">,
     Option<"checkpoint", "checkpoint", "std::string", [{"none"}],
            "What loops keep for reverse mode: `none` tapes every trip, `sqrt` or a number keeps that many checkpoints and runs the loop again">,
+    Option<"maxPeakBytes", "max-peak-bytes", "std::string", "",
+           "Give loops the checkpoints that the derivative of `function` needs to fit into this much heap, as in `64 MiB`">,
     Option<"keepIgnored", "keep-ignored", "bool", "false",
            "Keep what `enzyme.ignore_derivatives` marks for a later run, as a run with `function` does">,
   ];

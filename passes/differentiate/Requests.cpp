@@ -7,6 +7,7 @@
 #include "passes/batch/Batching.h"
 #include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/analysis/Legality.h"
+#include "passes/differentiate/custom/CustomRules.h"
 
 using namespace mlir;
 
@@ -62,7 +63,7 @@ static LogicalResult checkTypes(const Request &request) {
 FailureOr<func::FuncOp> RequestResolver::derive(const Request &request,
                                                 const Twine &name) {
   func::FuncOp function = request.function;
-  if (function.isDeclaration())
+  if (function.isDeclaration() && !enzyme::hasCustomRule(function))
     return emitError(request.origin.value_or(function.getLoc()))
            << "cannot differentiate '" << function.getName()
            << "', which has no body";
@@ -87,6 +88,11 @@ LogicalResult RequestResolver::resolve(func::FuncOp function) {
       continue;
     if (failed(replaceOpsIn(reached[next])))
       return failure();
+    // The attributes of a function name its custom rules.
+    reached[next]->getAttrDictionary().walk([&](FlatSymbolRefAttr name) {
+      if (func::FuncOp rule = functions.lookup(reached[next], name))
+        reached.insert(rule);
+    });
     reached[next]->walk([&](Operation *op) {
       if (SymbolRefAttr name = enzyme::getInvokedFunction(op))
         if (func::FuncOp callee = functions.lookup(op, name))
@@ -193,6 +199,8 @@ LogicalResult RequestResolver::replaceOpsIn(Operation *requester) {
 }
 
 LogicalResult RequestResolver::replaceDerivativeOps() {
+  if (failed(outlineEnzymeRules(module, functions)))
+    return failure();
   SetVector<Operation *> requesters;
   module.walk([&](Operation *op) {
     if (Operation *requester = getRequester(op))

@@ -23,8 +23,26 @@ inline bool isDiscrete(mlir::Type type) {
   return !holdsFloats(type) && !isReference(type);
 }
 
+/// Whether each element of `array` is a vector.
+inline bool holdsVectors(mlir::Value array) {
+  return llvm::isa<mlir::VectorType>(
+      llvm::cast<mlir::ShapedType>(array.getType()).getElementType());
+}
+
+inline bool isScalable(mlir::Type type) {
+  auto vector = llvm::dyn_cast<mlir::VectorType>(type);
+  return vector && vector.isScalable();
+}
+
 inline bool isUnranked(mlir::Type type) {
   return llvm::isa<mlir::UnrankedTensorType, mlir::UnrankedMemRefType>(type);
+}
+
+/// Whether `holds` is true of the type of any operand or result of `op`.
+inline bool anyType(mlir::Operation *op,
+                    llvm::function_ref<bool(mlir::Type)> holds) {
+  return llvm::any_of(op->getOperandTypes(), holds) ||
+         llvm::any_of(op->getResultTypes(), holds);
 }
 
 /// `type` with `f32` for any narrower float. A cotangent is a sum with a term

@@ -6,12 +6,12 @@
 //   %y[i] = %e[i] / %s          %y[i] = exp(%x[i]) / %s
 //
 // For each producer in turn, it
-// 1. drafts the fused op for each user that can take it, and measures the
-// draft;
+// 1. drafts the fused op for each user that can take it, and measures it;
 // 2. lets the policy choose among those users;
 // 3. fuses the producer into each chosen one, and erases what has become dead.
 
-#include "passes/Registration.h"
+#include "passes/rematerialize/Rematerialize.h"
+
 #include "passes/fusion/Cost.h"
 #include "passes/fusion/FusedOp.h"
 #include "passes/fusion/Legality.h"
@@ -20,7 +20,6 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Pass/Pass.h"
 
 #include <limits>
 
@@ -30,16 +29,6 @@ using linalg::LinalgOp;
 
 namespace pipeline_run::rematerialize {
 namespace {
-
-enum class Policy { Memory, Speed, EveryLegalPair };
-
-struct Settings {
-  /// The name that remarks go by.
-  StringRef pass;
-  ArrayRef<std::string> within;
-  unsigned budget;
-  Policy policy;
-};
 
 /// A consumer that could compute its producer's elements itself.
 struct Candidate {
@@ -79,8 +68,7 @@ private:
   Settings settings;
   IRRewriter rewriter;
   /// The producers, in order. A fused op takes its consumer's place, and an
-  /// erased
-  /// op leaves a null.
+  /// erased op leaves a null.
   SmallVector<LinalgOp> worklist;
   DenseMap<Operation *, size_t> positions;
   SetVector<Operation *> maybeDead;
@@ -230,42 +218,8 @@ void Rematerializer::eraseDeadSources() {
   }
 }
 
-} // namespace pipeline_run::rematerialize
-
-namespace pipeline_run {
-#define GEN_PASS_DECL
-#define GEN_PASS_DEF_REMATERIALIZEPASS
-#define GEN_PASS_DEF_REMATERIALIZEPARALLELOPSPASS
-#include "passes/rematerialize/Passes.h.inc"
-
-namespace {
-struct RematerializePass : impl::RematerializePassBase<RematerializePass> {
-  using Base::Base;
-
-  void runOnOperation() override {
-    rematerialize::Rematerializer(&getContext(),
-                                  {getArgument(), *within, budget, policy})
-        .run(getOperation());
-  }
-};
-
-struct RematerializeParallelOpsPass
-    : impl::RematerializeParallelOpsPassBase<RematerializeParallelOpsPass> {
-  void runOnOperation() override {
-    std::string dispatch = "flow.dispatch.region";
-    rematerialize::Rematerializer(&getContext(),
-                                  {getArgument(), dispatch,
-                                   std::numeric_limits<unsigned>::max(),
-                                   rematerialize::Policy::EveryLegalPair})
-        .run(getOperation());
-  }
-};
-} // namespace
-
-void registerRematerialize(DialectRegistry &) {
-  registerPass([] { return createRematerializePass(); });
-  if (!PassInfo::lookup(RematerializeParallelOpsPass::getArgumentName()))
-    registerPass([] { return createRematerializeParallelOpsPass(); });
+void fuseIntoConsumers(Operation *function, const Settings &settings) {
+  Rematerializer(function->getContext(), settings).run(function);
 }
 
-} // namespace pipeline_run
+} // namespace pipeline_run::rematerialize

@@ -15,6 +15,8 @@ rematerialize:
   may-create: [linalg.generic on tensors]
   rarely-creates: [linalg on tensors, tensor, arith, math, affine.apply]
   advice: it works on tensors, so it must come before bufferization
+limit-peak-heap: {kind: cleanup, needs: [func.func], rarely-removes: [tensor, linalg, arith, math]}
+check-peak-heap: {kind: cleanup, needs: [func.func], idempotent: true}
 iree-preprocessing-rematerialize-parallel-ops:
   needs: [flow.dispatch.region]
   may-remove: [linalg, tensor, arith, math]
@@ -39,14 +41,18 @@ enzyme-batch:
                    scf on tensors, cf, cf on tensors, affine.apply, memref, bufferization on tensors, ub, ub on tensors]
 differentiate:
   kind: lowering
-  needs: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives, func.func]
-  removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]
+  needs: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives, enzyme.custom_reverse_rule, func.func]
+  removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives, enzyme.custom_reverse_rule,
+            enzyme.custom_reverse_rule.augmented_primal, enzyme.custom_reverse_rule.reverse,
+            enzyme.yield, enzyme.init, enzyme.push, enzyme.pop]
   cases:
     - {has: [enzyme.fwddiff, enzyme.autodiff], acts-as: [enzyme-wrap]}
     - {option: function, acts-as: [enzyme-wrap]}
     - {option: keep-ignored, has: [enzyme.ignore_derivatives], may-create: [func.func, func.return, func.call]}
 enzyme:
-  removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]
+  removes: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives, enzyme.custom_reverse_rule,
+            enzyme.custom_reverse_rule.augmented_primal, enzyme.custom_reverse_rule.reverse,
+            enzyme.yield, enzyme.init, enzyme.push, enzyme.pop]
   acts-as: [enzyme-wrap]
 # The function stays, and its derivative is of the same dialects, but for tapes and sums.
 enzyme-wrap:

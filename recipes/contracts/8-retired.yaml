@@ -43,3 +43,4 @@ test-transform-dialect-interpreter: {retired: "it was removed; use a `transform:
 remove-unnecessary-enzyme-ops: {unneeded: "it tidies Enzyme's tape ops, and `differentiate` makes none"}
 enzyme-simplify-math: {unneeded: "it tidies Enzyme's tape ops, and `differentiate` makes none"}
 convert-enzyme-to-memref: {unneeded: "it lowers Enzyme's tape ops, and `differentiate` makes none"}
+lower-enzyme-custom-rules-to-func: {unneeded: "`differentiate` turns each custom rule into functions"}

@@ -9,7 +9,7 @@ pipeline:
 
   # The recipe may yet take a derivative.
   - differentiate: {keep-ignored: true}
-    when: {has: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives]}
+    when: {has: [enzyme.fwddiff, enzyme.autodiff, enzyme.ignore_derivatives, enzyme.custom_reverse_rule]}
   - pass: batch
     when: {has: enzyme.batch}
 

@@ -59,7 +59,8 @@ class Writer:
         return self.emit(f"arith.constant {number} : index") if dynamic else str(number)
 
     def shaped(self, shape):
-        return Tensor("", tuple(shape), tuple(self.chance() for _ in shape))
+        shape = tuple(shape)
+        return Tensor("", shape, tuple(self.chance() for _ in shape))
 
     def sizes(self, tensor):
         return join(map(self.index, tensor.shape, tensor.dynamic))

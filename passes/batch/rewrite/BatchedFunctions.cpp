@@ -247,7 +247,13 @@ func::FuncOp BatchedFunctions::declare(func::FuncOp original, FunctionType type,
   batched.setPrivate();
   // A later derivative must not overlook a custom rule of the original.
   for (NamedAttribute attribute : enzyme::getDerivativeOverrides(original))
-    batched->setAttr(attribute.getName(), attribute.getValue());
+    if (attribute.getName() != enzyme::customRuleMark)
+      batched->setAttr(attribute.getName(), attribute.getValue());
+  if (Builder b(original); enzyme::hasCustomRule(original))
+    batched->setAttr(
+        enzyme::batchOfMark,
+        b.getDictionaryAttr({{"function", SymbolRefAttr::get(original)},
+                             {"sizes", b.getDenseI64ArrayAttr(sizes)}}));
   symbols.getSymbolTable(original->getParentOp()).insert(batched);
   undefined.push_back({original, batched, llvm::to_vector(sizes), variations});
   return batched;

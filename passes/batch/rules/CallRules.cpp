@@ -43,17 +43,22 @@ struct CallRule : BatchableOpInterface::ExternalModel<CallRule, func::CallOp> {
   }
 
   void inferVariation(Operation *op, Variations &variations) const {
-    SmallVector<Variation> results = variations.inferCall(
-        findCallee(op, variations), getArguments(op, variations));
+    func::FuncOp callee = findCallee(op, variations);
+    SmallVector<Variation> results =
+        variations.inferCall(callee, getArguments(op, variations));
+    // A custom derivative may vary even where the value doesn't.
+    Variation least =
+        enzyme::hasCustomRule(callee) ? Variation::Batched : Variation::Shared;
     for (auto [result, variation] : llvm::zip_equal(op->getResults(), results))
-      variations.raise(result, variation);
+      variations.raise(result, std::max(variation, least));
   }
 
   LogicalResult batch(Operation *op, Batcher &batcher) const {
     const Variations &variations = batcher.getVariations();
+    func::FuncOp original = findCallee(op, variations);
     func::FuncOp callee = batcher.getBatchedCallee(
-        findCallee(op, variations), findShared(getArguments(op, variations)),
-        /*keepSharedResults=*/true);
+        original, findShared(getArguments(op, variations)),
+        /*keepSharedResults=*/!enzyme::hasCustomRule(original));
     if (!callee)
       return failure();
     Values operands = llvm::map_to_vector(

@@ -31,7 +31,8 @@ struct EnzymeInlinerInterface : DialectInlinerInterface {
 
 void EnzymeDialect::initialize() {
   addAttributes<ActivityAttr>();
-  addOperations<AutoDiffOp, BatchOp, ForwardDiffOp, IgnoreDerivativesOp>();
+  addOperations<AugmentedPrimalOp, AutoDiffOp, BatchOp, CustomReverseRuleOp,
+                ForwardDiffOp, IgnoreDerivativesOp, ReverseOp, YieldOp>();
   addInterfaces<EnzymeInlinerInterface>();
   allowUnknownOperations();
   allowUnknownTypes();
@@ -41,6 +42,12 @@ SymbolRefAttr getInvokedFunction(Operation *op) {
   if (isa<AutoDiffOp, BatchOp, ForwardDiffOp>(op))
     return op->getAttrOfType<SymbolRefAttr>("fn");
   return getCalleeName(op);
+}
+
+bool hasCustomRule(Operation *function) {
+  return llvm::any_of(std::array{customRuleMark, reverseRulesMark, jvpMark,
+                                 vjpMark, batchOfMark},
+                      [&](StringRef mark) { return function->hasAttr(mark); });
 }
 
 static bool overridesDerivative(NamedAttribute attribute) {
@@ -171,6 +178,74 @@ ParseResult BatchOp::parse(OpAsmParser &parser, OperationState &result) {
 void ForwardDiffOp::print(OpAsmPrinter &p) { printRequest(p, *this); }
 void AutoDiffOp::print(OpAsmPrinter &p) { printRequest(p, *this); }
 void BatchOp::print(OpAsmPrinter &p) { printRequest(p, *this); }
+
+/// Parses `@name { body } SETTINGS`, where `attributes` may precede those.
+ParseResult CustomReverseRuleOp::parse(OpAsmParser &parser,
+                                       OperationState &result) {
+  SMLoc loc = parser.getCurrentLocation();
+  (void)mlir::impl::parseOptionalVisibilityKeyword(parser, result.attributes);
+  StringAttr name;
+  if (parser.parseSymbolName(name, SymbolTable::getSymbolAttrName(),
+                             result.attributes) ||
+      parser.parseRegion(*result.addRegion()))
+    return failure();
+  (void)parser.parseOptionalKeyword("attributes");
+  if (parseSettings(parser, result))
+    return failure();
+  return result.name.verifyInherentAttrs(result.attributes,
+                                         [&] { return parser.emitError(loc); });
+}
+
+void CustomReverseRuleOp::print(OpAsmPrinter &p) {
+  p << ' ';
+  p.printSymbolName(getSymName());
+  p << ' ';
+  p.printRegion(getBody());
+  p.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
+                                     {getSymNameAttrName()});
+}
+
+LogicalResult CustomReverseRuleOp::verifyRegions() {
+  if (!llvm::hasSingleElement(getBody().getOps<AugmentedPrimalOp>()) ||
+      !llvm::hasSingleElement(getBody().getOps<ReverseOp>()) ||
+      getBody().getNumArguments() != 0)
+    return emitOpError("must hold one augmented primal and one reverse, and "
+                       "have no arguments");
+  return success();
+}
+
+/// Parses `(%argument: type, ...) -> types { body }`.
+static ParseResult parseRulePart(OpAsmParser &parser, OperationState &state) {
+  SmallVector<OpAsmParser::Argument> arguments;
+  // The terminator has these types too.
+  SmallVector<Type> results;
+  return failure(parser.parseArgumentList(arguments,
+                                          OpAsmParser::Delimiter::Paren,
+                                          /*allowType=*/true) ||
+                 parser.parseOptionalArrowTypeList(results) ||
+                 parser.parseRegion(*state.addRegion(), arguments));
+}
+
+static void printRulePart(OpAsmPrinter &printer, Region &body) {
+  printer << " (";
+  llvm::interleaveComma(body.getArguments(), printer, [&](BlockArgument value) {
+    printer.printRegionArgument(value);
+  });
+  printer << ')';
+  printer.printOptionalArrowTypeList(body.front().back().getOperandTypes());
+  printer << ' ';
+  printer.printRegion(body, /*printEntryBlockArgs=*/false);
+}
+
+ParseResult AugmentedPrimalOp::parse(OpAsmParser &parser,
+                                     OperationState &result) {
+  return parseRulePart(parser, result);
+}
+ParseResult ReverseOp::parse(OpAsmParser &parser, OperationState &result) {
+  return parseRulePart(parser, result);
+}
+void AugmentedPrimalOp::print(OpAsmPrinter &p) { printRulePart(p, getBody()); }
+void ReverseOp::print(OpAsmPrinter &p) { printRulePart(p, getBody()); }
 
 } // namespace pipeline_run::enzyme
 

@@ -18,6 +18,21 @@
 
 namespace pipeline_run::enzyme {
 
+// The attributes by which a function has a derivative of its own.
+
+/// Names Enzyme's `custom_reverse_rule` op, or a list of them.
+constexpr llvm::StringLiteral customRuleMark = "enzyme.custom_rule";
+/// What `differentiate` turns that list into.
+constexpr llvm::StringLiteral reverseRulesMark = "pipeline_run.reverse_rules";
+/// Each names a function with the type of `jvp_f` or of `vjp_f`.
+constexpr llvm::StringLiteral jvpMark = "pipeline_run.jvp";
+constexpr llvm::StringLiteral vjpMark = "pipeline_run.vjp";
+/// On the batched form of a function with a rule: `{function, sizes}`.
+constexpr llvm::StringLiteral batchOfMark = "pipeline_run.batch_of";
+
+/// Whether `function` has any of them.
+bool hasCustomRule(mlir::Operation *function);
+
 /// The attributes on `op` by which Enzyme would take another derivative than
 /// that of the code, such as `enzyme.custom_rule`. One that is not known to be
 /// a mere hint counts.

@@ -101,3 +101,49 @@ def IgnoreDerivativesOp : Op<EnzymeDialect, "ignore_derivatives",
   let results = (outs AnyType:$output);
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($output)";
 }
+
+def CustomReverseRuleOp : Op<EnzymeDialect, "custom_reverse_rule",
+    [IsolatedFromAbove, Symbol]> {
+  let summary = "A reverse derivative, for the functions that name it in `enzyme.custom_rule`";
+  let description = [{
+    Holds an augmented primal and a reverse, and the caches through which the
+    first passes values to the second.
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name,
+    OptionalAttr<StrAttr>:$sym_visibility,
+    OptionalAttr<TypeAttr>:$function_type,
+    ActivityArrayAttr:$activity,
+    ActivityArrayAttr:$ret_activity);
+  let regions = (region SizedRegion<1>:$body);
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    /// The block of the augmented primal or of the reverse.
+    template <typename Part>
+    ::mlir::Block &getPart() {
+      return (*getBody().getOps<Part>().begin())->getRegion(0).front();
+    }
+  }];
+}
+
+class RulePartOp<string mnemonic> : Op<EnzymeDialect,
+    "custom_reverse_rule." # mnemonic, [HasParent<"CustomReverseRuleOp">]> {
+  let arguments = (ins OptionalAttr<TypeAttr>:$function_type);
+  let regions = (region SizedRegion<1>:$body);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def AugmentedPrimalOp : RulePartOp<"augmented_primal"> {
+  let summary = "Computes the results of a function, and fills the caches of its rule";
+}
+
+def ReverseOp : RulePartOp<"reverse"> {
+  let summary = "Maps the seeds of the active results to the gradients of the active arguments";
+}
+
+def YieldOp : Op<EnzymeDialect, "yield", [Pure, Terminator]> {
+  let summary = "Ends a region of an op of this dialect";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}

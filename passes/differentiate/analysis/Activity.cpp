@@ -84,6 +84,10 @@ private:
       return;
     if (auto structured = dyn_cast<linalg::LinalgOp>(op))
       return addStructured(structured);
+    if (isa<scf::ForallOp, scf::ParallelOp>(op))
+      return addParallel(op);
+    if (isa<scf::ReduceOp, scf::InParallelOp>(op))
+      return;
     for (const ControlFlowEdge &edge : getStructuredEdges(op))
       for (auto [operand, input] : llvm::zip(edge.operands, edge.inputs))
         connect(operand, input);
@@ -105,6 +109,27 @@ private:
       // An element may be visited never, or several times.
       connect(init.get(), result);
       connect(yielded, Value(op.getMatchingBlockArgument(&init)));
+    }
+  }
+
+  void addParallel(Operation *op) {
+    Block &body = op->getRegion(0).front();
+    auto forall = dyn_cast<scf::ForallOp>(op);
+    for (auto [index, init, result] :
+         llvm::enumerate(op->getOperands().take_back(op->getNumResults()),
+                         op->getResults())) {
+      Values parts{init};
+      if (forall) {
+        BlockArgument output = forall.getRegionOutArgs()[index];
+        connect(init, Value(output));
+        for (Operation *insertion : forall.getCombiningOps(output))
+          parts.push_back(insertion->getOperand(0));
+      } else {
+        parts.push_back(body.back().getOperand(index));
+        parts.push_back(
+            body.back().getRegion(index).front().back().getOperand(0));
+      }
+      connect(parts, Value(result));
     }
   }
 
@@ -149,7 +174,7 @@ private:
 ActivityAnalysis::ActivityAnalysis(func::FuncOp function,
                                    const Signature &signature, bool hasCallers,
                                    FunctionTable &functions)
-    : buffers(function, functions) {
+    : hasCallers(hasCallers), buffers(function, functions) {
   Block &entry = function.front();
   // The caller both fills and reads the shadow of an active reference.
   Values inputs, outputs;
@@ -210,6 +235,15 @@ ActivityAnalysis::ActivityAnalysis(func::FuncOp function,
     if (needsRule && !hasZeroDerivative(op))
       ops.insert_range(std::array{op, op->getParentOp()});
   });
+}
+
+Signature ActivityAnalysis::getSignature(Operation *call) const {
+  Signature signature;
+  for (Value operand : call->getOperands())
+    signature.arguments.push_back(isActive(operand));
+  for (Value result : call->getResults())
+    signature.results.push_back(isActive(result));
+  return signature;
 }
 
 void ActivityAnalysis::replace(Operation *op, Operation *replacement,

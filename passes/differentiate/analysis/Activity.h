@@ -47,6 +47,22 @@ public:
     return rereadable.contains({buffer, reader});
   }
 
+  /// Declares that it does, as the adjoint undoes later writes.
+  void allowReread(mlir::Value buffer, mlir::Operation *reader) {
+    rereadable.insert({buffer, reader});
+  }
+
+  bool mayChangeAfter(mlir::Value buffer, mlir::Operation *op) const {
+    return buffers.mayChangeAfter(buffer, op);
+  }
+
+  /// Which operands and results of `call` are active.
+  Signature getSignature(mlir::Operation *call) const;
+
+  /// Gives `op`, a loop or a conditional, an adjoint even if nothing in it is
+  /// active.
+  void activate(mlir::Operation *op) { ops.insert(op); }
+
   bool inSameClass(mlir::Value lhs, mlir::Value rhs) const {
     return buffers.leader(lhs) == buffers.leader(rhs);
   }
@@ -61,6 +77,8 @@ public:
 
   /// Drops all that is known about `op` and its contents, so it may be erased.
   void forget(mlir::Operation *op);
+
+  const bool hasCallers;
 
 private:
   AliasClasses buffers;

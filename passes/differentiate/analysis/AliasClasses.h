@@ -51,6 +51,12 @@ public:
   /// as they can be postponed.
   bool isUnchangedAfter(mlir::Value buffer, mlir::Operation *reader) const;
 
+  /// Whether anything may write to `buffer` once `op` has ended.
+  bool mayChangeAfter(mlir::Value buffer, mlir::Operation *op) const {
+    return op->getBlock() != &entry ||
+           lastWrites.lookup(overlapGroup(buffer)) > positions.lookup(op);
+  }
+
 private:
   void join(mlir::ValueRange values);
   void joinAliases(mlir::Operation *op);

@@ -7,6 +7,8 @@
 #include "passes/differentiate/rules/Rules.h"
 #include "passes/support/Buffers.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
 using namespace mlir;
 
 namespace pipeline_run::differentiate {
@@ -31,10 +33,14 @@ std::string explainOverride(Operation *op) {
   if (overrides.empty())
     return {};
   auto function = dyn_cast<func::FuncOp>(op);
+  StringRef name = overrides.front().getName();
   return ("cannot differentiate '" +
           (function ? function.getName() : op->getName().getStringRef()) +
-          "', as its attribute '" + overrides.front().getName().getValue() +
-          "' is not supported; remove it to differentiate the code as written")
+          "', as its attribute '" + name +
+          (function && name == enzyme::customRuleMark
+               ? "' names no 'enzyme.custom_reverse_rule'"
+               : "' is not supported") +
+          "; remove it to differentiate the code as written")
       .str();
 }
 
@@ -48,13 +54,29 @@ static std::string explainIllegal(Operation *op,
     reason = explainOverride(functions.getCallee(call));
   if (!reason.empty())
     return reason;
-  if (call && functions.getCallee(call).isDeclaration())
+  if (op->hasAttr(enzyme::jvpMark) || op->hasAttr(enzyme::vjpMark))
+    return "a custom rule belongs on a 'func.func', not on this op";
+  if (call && functions.getCallee(call).isDeclaration() &&
+      !enzyme::hasCustomRule(functions.getCallee(call)))
     return ("cannot differentiate a call to '" + call.getCallee() +
-            "', which has no body")
+            "', which has no body; give it a rule with '" + enzyme::jvpMark +
+            "' or '" + enzyme::vjpMark + "'")
         .str();
   if (functions.effects.isMutableGlobal(op))
     return "cannot differentiate through a mutable global, which has no "
            "shadow; pass the buffer as an argument";
+  if (op->getName().getDialectNamespace() == "vector" &&
+      anyType(op, isScalable))
+    return "cannot differentiate a 'vector' op on scalable vectors";
+  if (hasPluginRule(op) && (op->getNumRegions() ||
+                            anyType(op, [](Type t) { return isReference(t); })))
+    return ("the rule for '" + op->getName().getStringRef() +
+            "' can't be used: the op may have no regions, and may take and "
+            "return only numbers, vectors and tensors")
+        .str();
+  if (auto read = dyn_cast<vector::TransferReadOp>(op);
+      read && activity.isActive(read.getPadding()))
+    return "cannot differentiate by the padding of an array of vectors";
   if (!RuleTable::find(op))
     return ("no derivative rule for '" + op->getName().getStringRef() + "'")
         .str();

@@ -3,11 +3,13 @@
 //   tensor.pad %t         =>   tensor.insert_slice %t into (linalg.generic ...)
 //   math.sin on tensors   =>   linalg.generic { math.sin }
 
+#include "passes/decompose/Rearrangements.h"
 #include "passes/dialects/enzyme/EnzymeOps.h"
 #include "passes/differentiate/IgnoreDerivatives.h"
+#include "passes/differentiate/analysis/ParallelReads.h"
 #include "passes/differentiate/prepare/Prepare.h"
+#include "passes/differentiate/rules/Rules.h"
 #include "passes/differentiate/rules/Structured.h"
-#include "passes/decompose/Rearrangements.h"
 #include "passes/support/Index.h"
 #include "passes/support/Remarks.h"
 
@@ -209,7 +211,7 @@ static Values expand(ImplicitLocOpBuilder &, memref::AllocaScopeOp op) {
   return spliceBefore(op, op.getBodyRegion().front(), {});
 }
 
-/// It need not be atomic, as the parallel loops around it are serialized.
+/// It need not be atomic, as it has the parallel loops around it serialized.
 static Values expand(ImplicitLocOpBuilder &b, memref::AtomicRMWOp op) {
   Value old = readElement(b, op.getMemref(), op.getIndices());
   Value updated = op.getKind() == arith::AtomicRMWKind::assign
@@ -240,8 +242,12 @@ static bool isCopiedAtOnce(bufferization::ToTensorOp op) {
                       llvm::IsaPred<bufferization::AllocTensorOp>);
 }
 
-/// A rewrite that is put off until the walk that found it has ended.
-using Expansion = std::function<void()>;
+/// Whether `loop` would gain from the undo log that only `scf.for` can have.
+static bool updatesSlices(scf::WhileOp loop) {
+  return llvm::any_of(loop.getYieldOp().getOperands(), [](Value next) {
+    return next.getDefiningOp<tensor::InsertSliceOp>();
+  });
+}
 
 template <typename Op>
 static Expansion replacing(Op op, Values (*emit)(ImplicitLocOpBuilder &, Op)) {
@@ -256,10 +262,12 @@ static Expansion replacing(Op op, Values (*emit)(ImplicitLocOpBuilder &, Op)) {
 static Expansion getExpansion(Operation *op, const ActivityAnalysis &activity,
                               const Request &request) {
   // These are left for `checkDifferentiable` to report.
-  if (llvm::any_of(op->getOperandTypes(), isUnranked) ||
-      llvm::any_of(op->getResultTypes(), isUnranked) ||
-      !enzyme::getDerivativeOverrides(op).empty())
+  if (anyType(op, isUnranked) || !enzyme::getDerivativeOverrides(op).empty() ||
+      hasPluginRule(op))
     return {};
+  if (op->getName().getDialectNamespace() == "vector")
+    return anyType(op, isScalable) ? Expansion()
+                                   : getVectorExpansion(op, activity);
   auto toLoops = [op](StringRef why) -> Expansion {
     remarkDeclined(op->getLoc(), passName,
                    "differentiated as sequential loops: " + why);
@@ -295,18 +303,23 @@ static Expansion getExpansion(Operation *op, const ActivityAnalysis &activity,
           (void)linalg::lowerUnPack(rewriter, unpack);
         };
       })
-      .Case<scf::ParallelOp, scf::ForallOp>([&](auto) {
-        return toLoops("derivatives of parallel loops don't run in parallel");
+      .Case<scf::ParallelOp, scf::ForallOp>([&](auto loop) {
+        StringRef why =
+            findObstacleToParallel(loop, activity, request.direction);
+        return why.empty() ? Expansion() : toLoops(why);
       })
       .Case([&](scf::WhileOp loop) -> Expansion {
-        if (request.direction == Direction::Forward ||
-            request.settings.checkpoints.kind == Checkpoints::None)
+        if (request.direction == Direction::Forward)
           return {};
-        if (isMemoryEffectFree(loop))
+        bool wantsCheckpoints =
+            request.settings.checkpoints.kind != Checkpoints::None;
+        if ((wantsCheckpoints || updatesSlices(loop)) &&
+            isMemoryEffectFree(loop))
           return [loop] { countAhead(loop); };
-        remarkDeclined(op->getLoc(), passName,
-                       "no checkpoints: a 'while' loop with effects can't be "
-                       "run ahead to count its trips");
+        if (wantsCheckpoints)
+          remarkDeclined(op->getLoc(), passName,
+                         "no checkpoints: a 'while' loop with effects can't be "
+                         "run ahead to count its trips");
         return {};
       })
       .Case([&](linalg::LinalgOp structured) -> Expansion {

@@ -21,6 +21,13 @@ mlir::LogicalResult structureControlFlow(mlir::func::FuncOp function,
 bool expandActiveOps(mlir::func::FuncOp function,
                      const ActivityAnalysis &activity, const Request &request);
 
+/// A rewrite that is put off until the walk that found it has ended.
+using Expansion = std::function<void()>;
+
+/// How an active op of the `vector` dialect is rewritten, if at all.
+Expansion getVectorExpansion(mlir::Operation *op,
+                             const ActivityAnalysis &activity);
+
 /// Moves the ops of `body` in front of `op`, and returns what it yields.
 Values spliceBefore(mlir::Operation *op, mlir::Block &body,
                     mlir::ValueRange arguments);

@@ -6,11 +6,11 @@
 //   scf.execute_region       =>   its body
 //   call @small(%x)          =>   the callee's body
 
+#include "passes/decompose/Affine.h"
 #include "passes/dialects/enzyme/EnzymeOps.h"
 #include "passes/differentiate/Buffers.h"
 #include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/prepare/Prepare.h"
-#include "passes/decompose/Affine.h"
 
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -98,7 +98,8 @@ static bool shouldInline(func::CallOp call, FunctionTable &functions,
                          InlinedSizes &sizes) {
   func::FuncOp callee = functions.getCallee(call);
   if (ignoresDerivatives(call) || callee.isDeclaration() ||
-      callee.getNoInline() || functions.effects.isRecursive(callee) ||
+      callee.getNoInline() || enzyme::hasCustomRule(callee) ||
+      enzyme::hasCustomRule(call) || functions.effects.isRecursive(callee) ||
       !enzyme::getDerivativeOverrides(call).empty() ||
       !enzyme::getDerivativeOverrides(callee).empty())
     return false;

@@ -1,5 +1,5 @@
-// Loops, conditionals and calls. Forwards, each passes a tangent beside each
-// active value. The adjoint is an op of the same kind, which passes the
+// Sequential loops and conditionals. Forwards, each passes a tangent beside
+// each active value. The adjoint is an op of the same kind, which passes the
 // cotangents, and the running sums of the values that its body captures:
 //
 //   scf.for %i iter_args(%x) {        scf.for %j iter_args(%dy, %dw) {
@@ -58,12 +58,12 @@ static void carryTangents(ForwardSweep &sweep, Operation *op) {
     sweep.setTangent(op->getResult(number), tangent);
 }
 
-/// The values with cotangents that the regions of `op` take from outside.
-static Values getCaptured(ReverseSweep &sweep, Operation *op) {
+Values getCaptured(ReverseSweep &sweep, Operation *op) {
   SetVector<Value> captured;
   op->walk([&](Operation *nested) {
     if (nested == op || !(sweep.activity.isActive(nested) ||
-                          nested->hasTrait<OpTrait::IsTerminator>()))
+                          nested->hasTrait<OpTrait::IsTerminator>() ||
+                          isa<tensor::ParallelInsertSliceOp>(nested)))
       return;
     for (Value operand : nested->getOperands())
       if (sweep.carries(operand) &&
@@ -99,19 +99,6 @@ struct Carried {
   Values captured;
 };
 } // namespace
-
-static Values takeAll(ReverseSweep &sweep, ValueRange values) {
-  return llvm::map_to_vector(
-      values, [&](Value value) { return sweep.takeOrZero(value); });
-}
-
-/// Later entries go first, so that a running sum is resumed before anything
-/// else is added to it.
-static void accumulateAll(ReverseSweep &sweep, ArrayRef<Value> values,
-                          ValueRange terms) {
-  for (size_t index : llvm::reverse(llvm::seq(values.size())))
-    sweep.accumulate(values[index], terms[index]);
-}
 
 void renumberTrips(scf::ForOp loop, Value count, Value lower, Value step) {
   Value counter = loop.getInductionVar();
@@ -150,16 +137,12 @@ Values createAdjointLoop(ReverseSweep &sweep, scf::ForOp &primal,
                          ValueRange cotangents,
                          function_ref<Values(ValueRange)> body) {
   ImplicitLocOpBuilder &b = sweep.builder;
-  Value zero = createIndex(b, 0), one = createIndex(b, 1);
-  auto adjoint =
-      scf::ForOp::create(b, zero, primal.getUpperBound(), one, cotangents,
-                         [](OpBuilder &, Location, Value, ValueRange) {});
+  scf::ForOp adjoint = sweep.tape.createReversedLoop(b, primal, cotangents);
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(adjoint.getBody());
-  sweep.tape.enterLoop(primal, adjoint);
   scf::YieldOp::create(b, body(adjoint.getRegionIterArgs()));
-  primal = sweep.tape.leaveLoop();
-  return adjoint.getResults();
+  std::tie(primal, adjoint) = sweep.tape.leaveLoop();
+  return adjoint.getResults().take_front(cotangents.size());
 }
 
 static void reverseFor(ReverseSweep &sweep, scf::ForOp loop) {
@@ -167,18 +150,20 @@ static void reverseFor(ReverseSweep &sweep, scf::ForOp loop) {
   Carried carried(sweep, loop, loop.getRegionIterArgs(), loop.getResults());
   auto reverseWithTape = [&](ValueRange cotangents) {
     return createAdjointLoop(sweep, loop, cotangents, [&](ValueRange after) {
-      accumulateAll(sweep, carried.in(loop.getYieldedValues()), after);
+      sweep.accumulateAll(carried.in(loop.getYieldedValues()), after);
       ++sweep.loopDepth;
       sweep.sweep(*loop.getBody());
       --sweep.loopDepth;
-      return takeAll(sweep, carried.in(loop.getRegionIterArgs()));
+      return sweep.takeAll(carried.in(loop.getRegionIterArgs()));
     });
   };
-  Values after = takeAll(sweep, carried.in(loop.getResults()));
+  Values after = sweep.takeAll(carried.in(loop.getResults()));
   Values sources = carried.in(loop.getInitArgs());
   auto before = reverseWithCheckpoints(sweep, loop, after, reverseWithTape);
-  accumulateAll(sweep, sources,
-                succeeded(before) ? *before : reverseWithTape(after));
+  if (failed(before))
+    before = reverseByRewinding(sweep, loop, after, reverseWithTape);
+  sweep.accumulateAll(sources,
+                      succeeded(before) ? *before : reverseWithTape(after));
 }
 
 /// Makes `loop` count the runs of its second region, as its last result.
@@ -238,7 +223,7 @@ static void reverseWhile(ReverseSweep &sweep, scf::WhileOp loop) {
   ImplicitLocOpBuilder &b = sweep.builder;
   Carried entering(sweep, loop, loop.getBeforeArguments(), {});
   Carried leaving(sweep, loop, loop.getAfterArguments(), loop.getResults());
-  Values inits = takeAll(sweep, leaving.in(loop.getResults()));
+  Values inits = sweep.takeAll(leaving.in(loop.getResults()));
   Values sources = entering.in(loop.getInits());
   loop = countTrips(sweep, loop);
   inits.push_back(loop.getResults().back());
@@ -249,10 +234,10 @@ static void reverseWhile(ReverseSweep &sweep, scf::WhileOp loop) {
   OpBuilder::InsertPoint end = b.saveInsertionPoint();
 
   b.setInsertionPointToEnd(adjoint.getBeforeBody());
-  accumulateAll(sweep, leaving.in(loop.getConditionOp().getArgs()),
-                adjoint.getBeforeArguments());
+  sweep.accumulateAll(leaving.in(loop.getConditionOp().getArgs()),
+                      adjoint.getBeforeArguments());
   sweep.sweep(*loop.getBeforeBody());
-  Values passed = takeAll(sweep, entering.in(loop.getBeforeArguments()));
+  Values passed = sweep.takeAll(entering.in(loop.getBeforeArguments()));
   passed.push_back(adjoint.getBeforeArguments().back());
   Value hasMore = arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
                                         passed.back(), createIndex(b, 0));
@@ -260,10 +245,10 @@ static void reverseWhile(ReverseSweep &sweep, scf::WhileOp loop) {
   sweep.tape.connectByStack(*loop.getBeforeBody(), *adjoint.getBeforeBody());
 
   b.setInsertionPointToEnd(adjoint.getAfterBody());
-  accumulateAll(sweep, entering.in(loop.getYieldOp().getOperands()),
-                adjoint.getAfterArguments());
+  sweep.accumulateAll(entering.in(loop.getYieldOp().getOperands()),
+                      adjoint.getAfterArguments());
   sweep.sweep(*loop.getAfterBody());
-  passed = takeAll(sweep, leaving.in(loop.getAfterArguments()));
+  passed = sweep.takeAll(leaving.in(loop.getAfterArguments()));
   separateTensors(b, passed);
   passed.push_back(arith::SubIOp::create(b, adjoint.getAfterArguments().back(),
                                          createIndex(b, 1)));
@@ -271,7 +256,7 @@ static void reverseWhile(ReverseSweep &sweep, scf::WhileOp loop) {
   sweep.tape.connectByStack(*loop.getAfterBody(), *adjoint.getAfterBody());
 
   b.restoreInsertionPoint(end);
-  accumulateAll(sweep, sources, adjoint.getResults());
+  sweep.accumulateAll(sources, adjoint.getResults());
 }
 
 /// The adjoint of `scf.if` or `scf.index_switch` takes the same branch, and
@@ -282,15 +267,12 @@ static void reverseBranches(ReverseSweep &sweep, Operation *op) {
   Values captured = getCaptured(sweep, op);
   Values sums = llvm::map_to_vector(captured, take);
   Values seeds = llvm::map_to_vector(op->getResults(), take);
-  Operation *adjoint = b.insert(Operation::create(
-      op->getLoc(), op->getName(), getCotangentTypes(captured),
-      op->getOperands(), NamedAttrList(), op->getPropertiesStorage(), {},
-      op->getNumRegions()));
+  Operation *adjoint = createBranchesLike(b, op, getCotangentTypes(captured));
 
   for (auto [branch, reversed] :
        llvm::zip(op->getRegions(), adjoint->getRegions())) {
     OpBuilder::InsertionGuard guard(b);
-    b.createBlock(&reversed);
+    b.setInsertionPointToEnd(&reversed.front());
     for (auto [value, sum] : llvm::zip(captured, sums))
       sweep.accumulate(value, sum);
     for (Block &block : branch) {
@@ -298,60 +280,17 @@ static void reverseBranches(ReverseSweep &sweep, Operation *op) {
         sweep.accumulate(value, seed);
       sweep.sweep(block);
     }
-    scf::YieldOp::create(b, takeAll(sweep, captured));
+    scf::YieldOp::create(b, sweep.takeAll(captured));
   }
 
-  accumulateAll(sweep, captured, adjoint->getResults());
+  sweep.accumulateAll(captured, adjoint->getResults());
   sweep.tape.connectBranches(op, adjoint);
-}
-
-static void callWithTangents(ForwardSweep &sweep, func::CallOp call) {
-  Signature signature;
-  Values operands;
-  SmallVector<Type> types;
-  sweep.builder.setInsertionPoint(call);
-  for (Value operand : call.getOperands()) {
-    signature.arguments.push_back(sweep.activity.isActive(operand));
-    operands.push_back(operand);
-    if (sweep.carries(operand))
-      operands.push_back(sweep.getTangent(operand));
-  }
-  for (Value result : call.getResults()) {
-    signature.results.push_back(sweep.activity.isActive(result));
-    types.append(sweep.carries(result) ? 2 : 1, result.getType());
-  }
-
-  auto derived = func::CallOp::create(
-      sweep.builder, sweep.differentiator.getDerivedCallee(call, signature),
-      types, operands);
-  Values primals;
-  auto next = derived.result_begin();
-  for (Value result : call.getResults()) {
-    primals.push_back(*next++);
-    if (sweep.carries(result))
-      sweep.setTangent(primals.back(), *next++);
-  }
-  sweep.activity.replace(call, derived, primals);
-}
-
-static void reverseCall(ReverseSweep &sweep, func::CallOp call) {
-  auto carries = [&](Value value) { return sweep.carries(value); };
-  auto arguments = llvm::filter_to_vector(call.getOperands(), carries);
-  Values operands = takeAll(
-      sweep, llvm::filter_to_vector(ValueRange(call.getResults()), carries));
-  llvm::append_range(operands, takeAll(sweep, arguments));
-  auto adjoint = func::CallOp::create(
-      sweep.builder,
-      sweep.differentiator.getReverseFunction(call.getCalleeAttr().getAttr()),
-      operands);
-  accumulateAll(sweep, arguments, adjoint.getResults());
 }
 
 void addControlFlowRules(RuleTable &table) {
   table.add<scf::ForOp>(carryTangents, reverseFor);
   table.add<scf::WhileOp>(carryTangents, reverseWhile);
   table.add<scf::IfOp, scf::IndexSwitchOp>({carryTangents, reverseBranches});
-  table.add<func::CallOp>(callWithTangents, reverseCall);
 }
 
 } // namespace pipeline_run::differentiate

@@ -3,9 +3,12 @@
 
 #include "passes/differentiate/sweeps/ReverseSweep.h"
 
-// What the adjoints of `scf.for` with and without checkpoints have in common.
+// What the adjoints of loops have in common.
 
 namespace pipeline_run::differentiate {
+
+/// The values with cotangents that the regions of `op` take from outside.
+Values getCaptured(ReverseSweep &sweep, mlir::Operation *op);
 
 /// Makes `count` the upper bound of `loop`, and has its body use `lower + i *
 /// step` in place of the induction variable `i`.
@@ -27,6 +30,13 @@ mlir::FailureOr<Values>
 reverseWithCheckpoints(ReverseSweep &sweep, mlir::scf::ForOp &loop,
                        mlir::ValueRange cotangents,
                        llvm::function_ref<Values(mlir::ValueRange)> reverse);
+
+/// Has `reverse` emit the adjoint of `loop` such that it undoes the loop's
+/// writes to buffers. Does nothing and fails unless that stores less.
+mlir::FailureOr<Values>
+reverseByRewinding(ReverseSweep &sweep, mlir::scf::ForOp &loop,
+                   mlir::ValueRange cotangents,
+                   llvm::function_ref<Values(mlir::ValueRange)> reverse);
 
 } // namespace pipeline_run::differentiate
 

@@ -28,7 +28,12 @@ static void mirrorAllocation(ForwardSweep &sweep, Operation *op) {
 }
 
 static void reverseLoad(ReverseSweep &sweep, memref::LoadOp op) {
-  if (Value d = sweep.take(op))
+  Value d = sweep.take(op);
+  if (d && sweep.contendedLoads.contains(op))
+    memref::AtomicRMWOp::create(sweep.builder, arith::AtomicRMWKind::addf, d,
+                                sweep.getShadow(op.getMemRef()),
+                                op.getIndices());
+  else if (d)
     sweep.addToShadow(op.getMemRef(), op.getIndices(), d);
 }
 

@@ -49,15 +49,32 @@ private:
   llvm::StringMap<Rule> rules;
 };
 
+void addCallRules(RuleTable &table);
 void addControlFlowRules(RuleTable &table);
-void addStructuredRules(RuleTable &table);
 void addMemoryRules(RuleTable &table);
+void addParallelRules(RuleTable &table);
 void addScalarRules(RuleTable &table);
+void addStructuredRules(RuleTable &table);
 void addTensorRules(RuleTable &table);
+void addVectorRules(RuleTable &table);
+
+/// Whether `op` has the `DifferentiableOpInterface`.
+bool hasPluginRule(mlir::Operation *op);
 
 /// The forward rule of an op that only moves numbers around: the same op on the
 /// tangents.
 void repeatOnTangents(ForwardSweep &sweep, mlir::Operation *op);
+
+/// Adds the rule of such an op, whose `adjoint` runs only if its one result has
+/// a cotangent.
+template <typename Op>
+void addLinearRule(RuleTable &table,
+                   void (*adjoint)(ReverseSweep &, Op, mlir::Value)) {
+  table.add<Op>(repeatOnTangents, [adjoint](auto &sweep, Op op) {
+    if (mlir::Value cotangent = sweep.take(op->getResult(0)))
+      adjoint(sweep, op, cotangent);
+  });
+}
 
 } // namespace pipeline_run::differentiate
 

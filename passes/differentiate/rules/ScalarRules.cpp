@@ -10,6 +10,7 @@
 #include "passes/differentiate/sweeps/ReverseSweep.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <numbers>
 
@@ -162,7 +163,7 @@ static void addArithmetic(RuleTable &table) {
     // Unlike trunc(x / y), this quotient can't round up to the next integer.
     return p.operand ? d * emit<math::RoundOp>((p.result - p.x) / p.y) : d;
   }));
-  table.add<math::FmaOp>(byPartial([](const Point &p, Term d) {
+  table.add<math::FmaOp, vector::FMAOp>(byPartial([](const Point &p, Term d) {
     return p.operand == 2 ? d : d * (p.operand ? p.x : p.y);
   }));
   table.add<arith::ExtFOp, arith::TruncFOp>(scalarRule(

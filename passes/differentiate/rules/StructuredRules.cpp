@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using linalg::LinalgOp;
@@ -81,12 +82,46 @@ classifyOutput(LinalgOp op, OpOperand &init, const ActivityAnalysis &activity,
   return std::nullopt;
 }
 
+/// Whether `first` ends along `axis` no later than `second` begins.
+static bool endsBefore(const Slice &first, const Slice &second, size_t axis) {
+  OpFoldResult begin = first.offsets[axis], size = first.sizes[axis];
+  OpFoldResult next = second.offsets[axis];
+  if (!isOneInteger(first.strides[axis]) || !isOneInteger(second.strides[axis]))
+    return false;
+  if (isZeroInteger(begin) && size == next)
+    return true;
+  std::optional<int64_t> length = getConstantIntValue(size);
+  std::optional<int64_t> from = getConstantIntValue(begin),
+                         to = getConstantIntValue(next);
+  if (length && from && to)
+    return *from + *length <= *to;
+  auto shifted = isa<Value>(next)
+                     ? cast<Value>(next).getDefiningOp<arith::AddIOp>()
+                     : arith::AddIOp();
+  return length && shifted && OpFoldResult(shifted.getLhs()) == begin &&
+         getConstantIntValue(shifted.getRhs()) >= length;
+}
+
+/// Whether the two are views of one buffer that are sure not to meet, as a
+/// column of a matrix and the block to its left are.
+static bool areDisjointViews(Value lhs, Value rhs) {
+  auto left = lhs.getDefiningOp<memref::SubViewOp>();
+  auto right = rhs.getDefiningOp<memref::SubViewOp>();
+  if (!left || !right || left.getSource() != right.getSource())
+    return false;
+  Slice a(left), b(right);
+  return llvm::any_of(llvm::seq(a.sizes.size()), [&](size_t axis) {
+    return endsBefore(a, b, axis) || endsBefore(b, a, axis);
+  });
+}
+
 /// Whether a point may read what another has written.
 static bool readsItsOutput(LinalgOp op, const ActivityAnalysis &activity) {
   for (OpOperand &init : op.getDpsInitsMutable())
     for (OpOperand &other : op->getOpOperands()) {
       if (&other == &init || !isReference(init.get()) ||
-          !activity.inSameClass(init.get(), other.get()))
+          !activity.inSameClass(init.get(), other.get()) ||
+          areDisjointViews(init.get(), other.get()))
         continue;
       AffineMap map = op.getMatchingIndexingMap(&init);
       if (op.isDpsInit(&other) || other.get() != init.get() ||

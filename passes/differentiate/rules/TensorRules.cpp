@@ -16,16 +16,6 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// Adds a rule whose adjoint runs only if the result has a cotangent.
-template <typename Op>
-static void addMove(RuleTable &table,
-                    void (*adjoint)(ReverseSweep &, Op, Value)) {
-  table.add<Op>(repeatOnTangents, [adjoint](ReverseSweep &sweep, Op op) {
-    if (Value cotangent = sweep.take(op->getResult(0)))
-      adjoint(sweep, op, cotangent);
-  });
-}
-
 /// The part of `cotangent` at the slice of `op`, which has the shape of `part`.
 static Value readSlice(ImplicitLocOpBuilder &b, Value cotangent,
                        OffsetSizeAndStrideOpInterface op,
@@ -135,16 +125,16 @@ static void reverseCopy(ReverseSweep &sweep, bufferization::AllocTensorOp op,
 }
 
 void addTensorRules(RuleTable &table) {
-  addMove(table, reverseCast);
-  addMove(table, reverseCollapse);
-  addMove(table, reverseCopy);
-  addMove(table, reverseExpand);
-  addMove(table, reverseExtract);
-  addMove(table, reverseExtractSlice);
-  addMove(table, reverseFromElements);
-  addMove(table, reverseInsert);
-  addMove(table, reverseInsertSlice);
-  addMove(table, reverseReshape);
+  addLinearRule(table, reverseCast);
+  addLinearRule(table, reverseCollapse);
+  addLinearRule(table, reverseCopy);
+  addLinearRule(table, reverseExpand);
+  addLinearRule(table, reverseExtract);
+  addLinearRule(table, reverseExtractSlice);
+  addLinearRule(table, reverseFromElements);
+  addLinearRule(table, reverseInsert);
+  addLinearRule(table, reverseInsertSlice);
+  addLinearRule(table, reverseReshape);
   // Active only as a buffer that shares a class with active ones.
   table.add<ub::PoisonOp>({repeatOnTangents, [](auto &, Operation *) {}});
 }

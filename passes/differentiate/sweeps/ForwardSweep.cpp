@@ -18,7 +18,9 @@ void ForwardSweep::run(const Signature &signature) {
       unsigned next = argument.getArgNumber() + 1;
       (void)function.insertArgument(next, argument.getType(), {},
                                     argument.getLoc());
-      setTangent(argument, entry.getArgument(next));
+      // That of an integer is ignored.
+      if (holdsFloats(argument.getType()) || isReference(argument))
+        setTangent(argument, entry.getArgument(next));
     } else if (isReference(argument) && activity.isActive(argument)) {
       // A constant buffer that serves as scratch space for active values.
       ZeroBuffer shadow = createZeroBufferLike(builder, argument);
@@ -39,7 +41,9 @@ bool ForwardSweep::needsRule(Operation *op) const {
     return activity.isActive(op);
   if (auto store = dyn_cast<memref::StoreOp>(op))
     return carries(store.getValue());
-  return isa<func::CallOp>(op) || isStructuredControlFlow(op) ||
+  if (isa<func::CallOp>(op))
+    return !differentiator.getCustomRule(op);
+  return isStructuredControlFlow(op) || isa<LoopLikeOpInterface>(op) ||
          llvm::any_of(op->getResults(),
                       [&](Value result) { return carries(result); });
 }

@@ -23,8 +23,10 @@ public:
         shadows(std::move(prepared.shadows.byPrimal)) {}
 
   /// Emits the adjoints of `ops`, which belong to one block, where the builder
-  /// stands.
-  void sweep(llvm::iterator_range<mlir::Block::iterator> ops);
+  /// stands. The cotangents of those for which `isLeft` holds are left to the
+  /// caller.
+  void sweep(llvm::iterator_range<mlir::Block::iterator> ops,
+             llvm::function_ref<bool(mlir::Operation *)> isLeft = nullptr);
   void sweep(mlir::Block &block) { sweep({block.begin(), block.end()}); }
 
   /// Whether `value` has a cotangent, as opposed to none or a shadow.
@@ -36,9 +38,19 @@ public:
   /// has been.
   mlir::Value take(mlir::Value value);
   mlir::Value takeOrZero(mlir::Value value);
+  Values takeAll(mlir::ValueRange values);
+  /// The same, rounded to the type of `value`.
+  mlir::Value takeInOwnType(mlir::Value value) {
+    return createFloatCast(builder, takeOrZero(value), value.getType());
+  }
 
   /// Adds to the cotangent of `value`, if it has one and `term` is not null.
   void accumulate(mlir::Value value, mlir::Value term);
+
+  /// The same for several. Later entries go first, so that a running sum is
+  /// resumed before anything else is added to it.
+  void accumulateAll(llvm::ArrayRef<mlir::Value> values,
+                     mlir::ValueRange terms);
 
   /// The shadow of an active reference.
   mlir::Value getShadow(mlir::Value reference);
@@ -61,8 +73,17 @@ public:
   Tape tape;
   /// How many loops the sweep is inside of.
   unsigned loopDepth = 0;
+  /// Whether an adjoint may put old contents back into the primal's buffers. It
+  /// may not where other iterations run beside it, or an outer loop does so.
+  bool mayRestoreBuffers = true;
+  /// The loads whose adjoints have to add atomically.
+  llvm::DenseSet<mlir::Operation *> contendedLoads;
+  /// The buffers that ops write to, if the adjoint has to undo that.
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::OpOperand *, 1>>
+      undoneWrites;
 
 private:
+  void undoWrite(mlir::OpOperand &written);
   mlir::Value getCompensation(mlir::Value buffer);
 
   llvm::DenseMap<mlir::Value, mlir::Value> cotangents, shadows;

@@ -40,19 +40,26 @@ public:
     while (true) {
       BitVector reached(outgoing.size());
       SmallVector<unsigned> arrivals(outgoing.size()), queue{source};
+      SmallVector<unsigned> exits;
       reached.set(source);
-      for (size_t next = 0; next < queue.size() && !reached[sink]; ++next)
+      for (size_t next = 0; next < queue.size(); ++next)
         for (unsigned edge : outgoing[queue[next]]) {
           auto [to, capacity] = edges[edge];
-          if (capacity == 0 || reached[to])
+          if (capacity > 0 && to == sink)
+            exits.push_back(edge);
+          if (capacity == 0 || reached[to] || to == sink)
             continue;
           reached.set(to);
           arrivals[to] = edge;
           queue.push_back(to);
         }
-      if (!reached[sink])
+      if (exits.empty())
         return reached;
-      saturate(arrivals);
+      // One search serves all the paths that it has found.
+      for (unsigned edge : exits) {
+        arrivals[sink] = edge;
+        saturate(arrivals);
+      }
     }
   }
 
@@ -80,21 +87,30 @@ private:
 };
 } // namespace
 
-/// Roughly the bytes that storing a value of `type` takes.
-static int64_t storageCost(Type type) {
-  constexpr int64_t assumedSize = 256, prohibitive = int64_t(1) << 40;
+/// Stands for a size or a trip count that is known only at run time.
+constexpr double assumedSize = 256;
+
+double estimateTrips(Operation *loop) {
+  auto counted = dyn_cast<scf::ForOp>(loop);
+  std::optional<APInt> trips =
+      counted ? counted.getStaticTripCount() : std::nullopt;
+  return trips ? trips->roundToDouble() : assumedSize;
+}
+
+double estimateStorage(Type type) {
+  constexpr double prohibitive = 0x1p40;
   if (isReference(type) || isa<UnrankedTensorType, FunctionType>(type))
     return prohibitive;
   if (auto complex = dyn_cast<ComplexType>(type))
-    return 2 * storageCost(complex.getElementType());
+    return 2 * estimateStorage(complex.getElementType());
   auto shaped = dyn_cast<ShapedType>(type);
   if (!shaped)
-    return type.isIndex() ? 8
-                          : llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
-  double cost = storageCost(shaped.getElementType());
+    return type.isIndex() ? 8 : std::ceil(type.getIntOrFloatBitWidth() / 8.0);
+  double cost = estimateStorage(shaped.getElementType());
   for (int64_t size : shaped.getShape())
-    cost *= ShapedType::isDynamic(size) ? assumedSize : size;
-  return static_cast<int64_t>(std::min<double>(cost, prohibitive));
+    cost *=
+        ShapedType::isDynamic(size) ? assumedSize : static_cast<double>(size);
+  return std::min(cost, prohibitive);
 }
 
 static bool isCheapToRepeat(Operation *op, const ActivityAnalysis &activity,
@@ -120,7 +136,7 @@ static bool isCheapToRepeat(Operation *op, const ActivityAnalysis &activity,
 
 Residuals::Residuals(Block &block, Block &adjoint,
                      const ActivityAnalysis &activity, Block *sharedBlock,
-                     Value given)
+                     ValueRange given)
     : block(block) {
   eraseDeadOps(adjoint);
   adjoint.walk([&](Operation *op) {
@@ -133,15 +149,16 @@ Residuals::Residuals(Block &block, Block &adjoint,
   // recomputed. Each value is an edge, from a node for needing it to the next
   // node, for computing it; a cut through the edge stores the value.
   Network network;
+  DenseSet<Value> isGiven(llvm::from_range, given);
   llvm::MapVector<Value, unsigned> nodes;
   auto demand = [&](unsigned from, Value value) {
-    if (value.getParentBlock() != &block || value == given)
+    if (value.getParentBlock() != &block || isGiven.contains(value))
       return;
     auto [entry, isNew] = nodes.try_emplace(value);
     if (isNew) {
       entry->second = network.addNode();
       network.addEdge(entry->second, network.addNode(),
-                      storageCost(value.getType()));
+                      static_cast<int64_t>(estimateStorage(value.getType())));
     }
     network.addEdge(from, entry->second);
   };
@@ -165,6 +182,8 @@ Residuals::Residuals(Block &block, Block &adjoint,
     else if (needed[node])
       stored.push_back(value);
   }
+  for (Value value : stored)
+    storedBytes += estimateStorage(value.getType());
 }
 
 void Residuals::rewire(ImplicitLocOpBuilder &b, IRMapping &restored) const {

@@ -2,6 +2,7 @@
 //
 //   scf.for      a scalar:  in a buffer with an element per trip
 //                a tensor:  in a row of a tensor that the loop carries
+//   scf.forall   in a buffer with an element per iteration, as for scf.parallel
 //   scf.if       as a further result; the other branch yields a placeholder
 //   scf.while    on a stack, as in a callee
 //
@@ -119,12 +120,35 @@ Value Tape::keepInBuffer(Value value, ImplicitLocOpBuilder &save,
   return readElement(restore, buffer, restoredAt);
 }
 
-scf::ForOp Tape::leaveLoop() {
+scf::ForOp Tape::createReversedLoop(ImplicitLocOpBuilder &b, scf::ForOp primal,
+                                    ValueRange inits) {
+  Value zero = createIndex(b, 0), one = createIndex(b, 1);
+  auto adjoint =
+      scf::ForOp::create(b, zero, primal.getUpperBound(), one, inits,
+                         [](OpBuilder &, Location, Value, ValueRange) {});
+  loops.push_back({primal, adjoint});
+  return adjoint;
+}
+
+std::pair<scf::ForOp, scf::ForOp> Tape::leaveLoop() {
+  Values given{loops.back().primal.getInductionVar()};
+  SmallVector<unsigned> rewound = chooseUndoLogs(given);
+  connectLoops(given);
+  for (unsigned index : rewound)
+    rewindTensor(index);
+  // Now for what the undoing uses.
+  if (!rewound.empty())
+    connectLoops({});
+  auto [loop, adjoint] = loops.pop_back_val();
+  return {loop, adjoint};
+}
+
+void Tape::connectLoops(Values given) {
   auto [loop, adjoint] = loops.back();
   Location loc = loop.getLoc();
   Block &body = *loop.getBody();
-  Residuals residuals(body, *adjoint.getBody(), activity, sharedBlock,
-                      loop.getInductionVar());
+  given.push_back(loop.getInductionVar());
+  Residuals residuals(body, *adjoint.getBody(), activity, sharedBlock, given);
 
   ImplicitLocOpBuilder outside(loc, loop);
   auto save = ImplicitLocOpBuilder::atBlockTerminator(loc, &body);
@@ -168,8 +192,67 @@ scf::ForOp Tape::leaveLoop() {
     restored.map(tensor, readRow(restore, tape, trip, tensor.getType()));
 
   residuals.rewire(restore, restored);
-  loops.pop_back();
-  return cast<scf::ForOp>(wider);
+  loops.back().primal = cast<scf::ForOp>(wider);
+}
+
+Sizes countIterations(ImplicitLocOpBuilder &b, LoopLikeOpInterface loop) {
+  Values lower = asValues(b, *loop.getLoopLowerBounds());
+  Values upper = asValues(b, *loop.getLoopUpperBounds());
+  Values steps = asValues(b, *loop.getLoopSteps());
+  Sizes counts;
+  for (auto [from, to, step] : llvm::zip(lower, upper, steps))
+    counts.push_back(getAsOpFoldResult(
+        createTripCount(b, from, to, step, /*isUnsigned=*/false)));
+  return counts;
+}
+
+Values numberIteration(ImplicitLocOpBuilder &b, LoopLikeOpInterface loop) {
+  Values numbers = *loop.getLoopInductionVars();
+  Sizes lower = *loop.getLoopLowerBounds(), steps = *loop.getLoopSteps();
+  for (auto [number, from, step] : llvm::zip(numbers, lower, steps))
+    number =
+        ((Index(b, number) - Index(b, from)) / Index(b, step)).materialize(b);
+  return numbers;
+}
+
+void Tape::connectParallel(LoopLikeOpInterface loop,
+                           LoopLikeOpInterface adjoint) {
+  Location loc = loop.getLoc();
+  Block &body = loop->getRegion(0).front();
+  Block &reversed = adjoint->getRegion(0).front();
+  Residuals residuals(body, reversed, activity, sharedBlock,
+                      body.getArguments());
+  IRMapping restored;
+  restored.map(*loop.getLoopInductionVars(), *adjoint.getLoopInductionVars());
+  // An iteration reads of a shared output only what no other writes.
+  if (auto forall = dyn_cast<scf::ForallOp>(*loop))
+    restored.map(forall.getRegionOutArgs(), forall.getOutputs());
+
+  ImplicitLocOpBuilder before(loc, loop), after(loc, loop.getContext());
+  after.setInsertionPointAfter(adjoint);
+  auto save = ImplicitLocOpBuilder::atBlockTerminator(loc, &body);
+  auto restore = ImplicitLocOpBuilder::atBlockBegin(loc, &reversed);
+  for (Value value : residuals.stored)
+    restored.map(value, keepBoxed(value, restore, [&](Value element) {
+                   Value buffer = createScratch(before, Storage::Buffer,
+                                                countIterations(before, loop),
+                                                element.getType());
+                   release(after, buffer);
+                   record(save, element, buffer, numberIteration(save, loop));
+                   return readElement(restore, buffer,
+                                      numberIteration(restore, adjoint));
+                 }));
+  residuals.rewire(restore, restored);
+}
+
+Operation *createBranchesLike(ImplicitLocOpBuilder &b, Operation *op,
+                              TypeRange types) {
+  Operation *like = b.insert(Operation::create(
+      op->getLoc(), op->getName(), types, op->getOperands(), NamedAttrList(),
+      op->getPropertiesStorage(), {}, op->getNumRegions()));
+  for (Region &region : like->getRegions())
+    region.emplaceBlock();
+  return like;
 }
 
 void Tape::connectBranches(Operation *op, Operation *adjoint) {

@@ -23,15 +23,20 @@ public:
     return value.getParentBlock() == sharedBlock;
   }
 
-  /// Announces that the body of `adjoint` is about to be built. Both loops
-  /// count their trips from 0.
-  void enterLoop(mlir::scf::ForOp primal, mlir::scf::ForOp adjoint) {
-    loops.push_back({primal, adjoint});
-  }
+  /// A loop with an empty body, which is to visit the trips of `primal` last to
+  /// first. Both count their trips from 0. It lasts until `leaveLoop`.
+  mlir::scf::ForOp createReversedLoop(mlir::ImplicitLocOpBuilder &b,
+                                      mlir::scf::ForOp primal,
+                                      mlir::ValueRange inits);
 
   /// Connects the loops entered last, through arrays with a row per trip.
-  /// Returns the primal loop, which may have been replaced.
-  mlir::scf::ForOp leaveLoop();
+  /// Returns the two, which may have been replaced by loops with more results.
+  std::pair<mlir::scf::ForOp, mlir::scf::ForOp> leaveLoop();
+
+  /// Connects two parallel loops with the same bounds, through buffers with an
+  /// element per iteration.
+  void connectParallel(mlir::LoopLikeOpInterface loop,
+                       mlir::LoopLikeOpInterface adjoint);
 
   /// Connects the regions of a conditional, through further results.
   void connectBranches(mlir::Operation *op, mlir::Operation *adjoint);
@@ -47,6 +52,20 @@ private:
     mlir::Value getVisitedTrip(mlir::ImplicitLocOpBuilder &b);
   };
 
+  /// Stores what the innermost adjoint uses of its loop, but for `given`.
+  void connectLoops(Values given);
+
+  /// The positions of the carried tensors that are better rewound than stored.
+  /// Adds all their versions to `given`.
+  llvm::SmallVector<unsigned> chooseUndoLogs(Values &given);
+  /// Has the innermost adjoint carry the tensor at `index` backwards.
+  void rewindTensor(unsigned index);
+  /// Undoes the updates in `block` that lead to `version`, of which `restored`
+  /// is a copy. The ops in `reader` get the copies in place of the versions.
+  mlir::Value undoUpdates(mlir::ImplicitLocOpBuilder &b, mlir::Value version,
+                          mlir::Value restored, mlir::Block &block,
+                          mlir::Operation *reader = nullptr);
+
   llvm::MutableArrayRef<Loop> getRectangularNest();
   mlir::Value keepInBuffer(mlir::Value value, mlir::ImplicitLocOpBuilder &save,
                            mlir::ImplicitLocOpBuilder &restore);
@@ -55,6 +74,18 @@ private:
   mlir::Block *sharedBlock;
   llvm::SmallVector<Loop> loops;
 };
+
+/// A conditional that takes the same branch as `op`, and whose blocks are
+/// empty.
+mlir::Operation *createBranchesLike(mlir::ImplicitLocOpBuilder &b,
+                                    mlir::Operation *op, mlir::TypeRange types);
+
+/// For each counter of a parallel loop, how many values it takes.
+Sizes countIterations(mlir::ImplicitLocOpBuilder &b,
+                      mlir::LoopLikeOpInterface loop);
+/// For each counter, how many of its values precede the present one.
+Values numberIteration(mlir::ImplicitLocOpBuilder &b,
+                       mlir::LoopLikeOpInterface loop);
 
 } // namespace pipeline_run::differentiate
 

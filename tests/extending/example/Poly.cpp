@@ -1,15 +1,17 @@
-// A dialect with one op, and the pass that lowers it. Only the batching rule is
-// particular to pipeline-run.
+// A dialect with one op, and the pass that lowers it. Only the rules for
+// batching and derivatives are particular to pipeline-run.
 
 #include "Poly.h"
 
 #include "passes/batch/BatchableOpInterface.h"
+#include "passes/differentiate/DifferentiableOpInterface.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Pass/Pass.h"
 
 using namespace mlir;
 using namespace pipeline_run::batch;
+using namespace pipeline_run::differentiate;
 
 namespace poly {
 
@@ -36,11 +38,35 @@ struct CubeBatching
   }
 };
 
+struct CubeDerivative
+    : DifferentiableOpInterface::ExternalModel<CubeDerivative, CubeOp> {
+  /// `3 x² d`.
+  static Value scale(ImplicitLocOpBuilder &builder, Value x, Value d) {
+    Value square = arith::MulFOp::create(builder, x, x);
+    Value once = arith::MulFOp::create(builder, square, d);
+    Value twice = arith::AddFOp::create(builder, once, once);
+    return arith::AddFOp::create(builder, twice, once);
+  }
+
+  LogicalResult differentiateForward(Operation *op, Tangents &tangents) const {
+    Value x = op->getOperand(0);
+    tangents.set(op->getResult(0),
+                 scale(tangents.getBuilder(), x, tangents.get(x)));
+    return success();
+  }
+
+  LogicalResult differentiateReverse(Operation *op, Cotangents &sums) const {
+    Value x = op->getOperand(0);
+    sums.add(x, scale(sums.getBuilder(), x, sums.get(op->getResult(0))));
+    return success();
+  }
+};
+
 struct PolyDialect : Dialect {
   explicit PolyDialect(MLIRContext *context)
       : Dialect(getDialectNamespace(), context, TypeID::get<PolyDialect>()) {
     addOperations<CubeOp>();
-    CubeOp::attachInterface<CubeBatching>(*context);
+    CubeOp::attachInterface<CubeBatching, CubeDerivative>(*context);
   }
   static StringRef getDialectNamespace() { return "poly"; }
 };

@@ -141,9 +141,16 @@ for type, recipe in ("bf16", "cpu"), ("f16", "llvm"):
 # An f32 operand of an f64 contraction: in f32, adding 1 to 2^24 changes nothing.
 run = driver.execute("""func.func @f(%x: tensor<5xf32>, %w: tensor<f32>) -> tensor<f64> {
   %zero = arith.constant dense<0.0> : tensor<f64>
-  %r = linalg.contract indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>,
-                                        affine_map<(i) -> ()>]
-      ins(%x, %w : tensor<5xf32>, tensor<f32>) outs(%zero : tensor<f64>) -> tensor<f64>
+  %r = linalg.generic {iterator_types = ["reduction"],
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>]}
+      ins(%x, %w : tensor<5xf32>, tensor<f32>) outs(%zero : tensor<f64>) {
+  ^bb0(%a: f32, %b: f32, %sum: f64):
+    %wide_a = arith.extf %a : f32 to f64
+    %wide_b = arith.extf %b : f32 to f64
+    %product = arith.mulf %wide_a, %wide_b : f64
+    %next = arith.addf %sum, %product : f64
+    linalg.yield %next : f64
+  } -> tensor<f64>
   return %r : tensor<f64>
 }""", "gradient", "grad_f", [np.float32([2**24, 1, 1, 1, 1]), np.ones((), np.float32)],
                      params={"function": "f", "wrt": [1]})

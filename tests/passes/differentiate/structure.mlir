@@ -64,7 +64,7 @@ func.func @buffers(%m: memref<?xf32>, %wide: memref<2x?xf32>, %n: index, %seed: 
 
 // REMARK-DAG: differentiated as sequential loops: the op gathers, or the order of its points matters
 // REMARK-DAG: the loop keeps checkpoints instead of a tape
-// REMARK-DAG: differentiated as sequential loops: derivatives of parallel loops don't run in parallel
+// REMARK-DAG: differentiated as sequential loops: it updates a buffer atomically
 // REMARK-DAG: no checkpoints: each would be larger than what it saves
 // REMARK-DAG: no checkpoints: the loop can't run again, as it holds a call or an op with unknown effects
 // REMARK-DAG: no checkpoints: a 'while' loop with effects can't be run ahead
@@ -73,7 +73,7 @@ func.func private @slow(%m: memref<?xf32>, %product: memref<f32>, %n: index, %x:
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   scf.forall (%i) in (%n) {
-    memref.store %x, %m[%i] : memref<?xf32>
+    %0 = memref.atomic_rmw addf %x, %m[%c0] : (f32, memref<?xf32>) -> f32
   }
   scf.for %i = %c0 to %n step %c1 {
     %0 = memref.load %m[%i] : memref<?xf32>

@@ -63,6 +63,19 @@ class Case:
             return [t for type in types for t in [type] * (2 if is_float(type) else 1)]
         return Case(f"jvp_{self.name}", doubled(self.arguments), doubled(self.results))
 
+    def batched(self):
+        """The form with two lanes, which share the integers."""
+        def wide(type):
+            return re.sub("<", "<2x", type, 1) if type.startswith(("tensor", "memref")) else (
+                f"tensor<2x{type}>")
+        return Case(f"batched_{self.name}", [wide(t) if is_float(t) else t for t in self.arguments],
+                    [wide(type) for type in self.results])
+
+    def batch_step(self, name):
+        shared = [at for at, type in enumerate(self.arguments) if not is_float(type)]
+        return {"batch": {"function": self.name, "sizes": [2], "name": name,
+                          "shared": shared or None}}
+
 
 def cases_of(ir):
     return [Case(name, re.findall(rf":\s*({TYPE})", arguments), re.findall(TYPE, results))
@@ -179,8 +192,12 @@ def plan(main, case):
     return judge
 
 
-def check(ir, *, second_order=False, **options):
-    """Checks each case of `ir`, or with `second_order` its reverse derivative."""
+def check(ir, *, second_order=False, batch=None, then=(), **options):
+    """Checks each case of `ir`, or with `second_order` its reverse derivative.
+
+    With `batch`, it checks two lanes, which are formed "before" or "after" differentiating.
+    The steps in `then` follow. Returns the module with the derivatives.
+    """
     cases = cases_of(ir)
     assert cases, "no cases"
     steps = []
@@ -192,13 +209,21 @@ def check(ir, *, second_order=False, **options):
         for case in cases:
             differentiate(case, "reverse")
         cases = [case.vjp() for case in cases]
+    for case in cases:
+        lanes = case.batched()
+        if batch:
+            steps.append(case.batch_step(lanes.name))
+        for mode in "forward", "reverse":
+            differentiate(lanes if batch == "before" else case, mode)
+        if batch == "after":
+            steps += [case.jvp().batch_step(lanes.jvp().name),
+                      case.vjp().batch_step(lanes.vjp().name)]
+    if batch:
+        cases = [case.batched() for case in cases]
     main = Main()
     judges = [plan(main, case) for case in cases]
-    for case in cases:
-        differentiate(case, "forward")
-        differentiate(case, "reverse")
 
-    derived = driver.transform(ir, steps)
+    derived = driver.transform(ir, [*steps, *then])
     assert "enzyme." not in re.sub(r"enzyme\.(enable_checkpointing|checkpoint_period)", "", derived)
     run = driver.execute(derived.rstrip().removesuffix("}") + main.text() + "}", flags=["-O", "0"])
 
@@ -210,6 +235,19 @@ def check(ir, *, second_order=False, **options):
             failures.append(f"@{case.name}: {error}")
     assert not failures, "\n".join(failures)
     assert run.leaked_bytes == 0, f"{run.leaked_bytes} bytes leaked\n{run.stderr}"
+    return derived
+
+
+def check_with_batch(ir, **options):
+    """Checks each case alone, as the derivative of a batch, and as a batch of derivatives."""
+    for order in "before", "after":
+        check(ir, batch=order, **options)
+    return check(ir, **options)
+
+
+def body_of(module, name):
+    """The text of the function `name`."""
+    return re.search(rf"^  func\.func (private )?@{name}\(.*?^  }}", module, re.M | re.S).group()
 
 
 def read(name):
