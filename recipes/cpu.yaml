@@ -33,7 +33,7 @@ pipeline:
       - safe-canonicalize
       - safe-cse
       # Last, because CSE would undo its private destinations.
-      - cpu-fuse
+      - cpu-fuse: {features: "${target.features}", threads: $threads}
       # After all that could merge a recomputed tensor with its original again.
       - limit-peak-heap: {max-peak-bytes: $max-peak-bytes, strategy: $strategy}
 
@@ -52,6 +52,7 @@ pipeline:
 
   - stage: code-generation
     steps:
+      - cpu-share-kernels
       - cpu-tile-contractions: {features: "${target.features}", threads: $threads}
       - cpu-vectorize: {features: "${target.features}", threads: $threads}
       # On scalars too, so that a value is the same wherever it is recomputed.

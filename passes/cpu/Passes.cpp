@@ -19,6 +19,7 @@ namespace pipeline_run::cpu {
 #define GEN_PASS_DEF_CPUEXPANDMATHPASS
 #define GEN_PASS_DEF_CPUFUSEPASS
 #define GEN_PASS_DEF_CPUREUSEBUFFERSPASS
+#define GEN_PASS_DEF_CPUSHAREKERNELSPASS
 #define GEN_PASS_DEF_CPUTILECONTRACTIONSPASS
 #define GEN_PASS_DEF_CPUVECTORIZEPASS
 #define GEN_PASS_REGISTRATION
@@ -31,8 +32,12 @@ Machine Machine::fromFeatures(StringRef features, unsigned threads) {
   bool avx512 = has("+avx512f");
   bool avx = has("+avx") || has("+avx2");
   bool neon = has("+neon");
+  // Of Intel's servers, those since Sapphire Rapids have AMX and twice the
+  // cache.
+  int64_t cacheKiB = has("+amx-tile") ? 2048 : (avx512 ? 1024 : 512);
   return {.vectorBits = avx512 ? 512 : (avx ? 256 : 128),
           .vectorRegisters = avx512 || neon ? 32 : 16,
+          .cacheBytes = cacheKiB * 1024,
           .hasFma = avx512 || neon || has("+fma"),
           .threads = threads};
 }
@@ -52,12 +57,23 @@ static LogicalResult checkThreads(Operation *op, unsigned threads) {
 
 namespace {
 struct CpuFusePass : impl::CpuFusePassBase<CpuFusePass> {
-  void runOnOperation() override { fuse(getOperation()); }
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(checkThreads(getOperation(), threads)))
+      return signalPassFailure();
+    fuse(getOperation(), Machine::fromFeatures(features, threads));
+  }
 };
 
 struct CpuReuseBuffersPass
     : impl::CpuReuseBuffersPassBase<CpuReuseBuffersPass> {
   void runOnOperation() override { reuseBuffers(getOperation()); }
+};
+
+struct CpuShareKernelsPass
+    : impl::CpuShareKernelsPassBase<CpuShareKernelsPass> {
+  void runOnOperation() override { shareKernels(getOperation()); }
 };
 
 struct CpuTileContractionsPass

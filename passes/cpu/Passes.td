@@ -17,17 +17,21 @@ defvar kernelDialects = ["::mlir::arith::ArithDialect",
 def CpuFusePass : Pass<"cpu-fuse", "::mlir::func::FuncOp"> {
   let summary = "Arrange linalg ops on tensors so that they pass over memory fewer times";
   let description = [{
-    Makes a contraction read through the transposes and broadcasts that feed it,
-    and write through the transpose that follows it.
+    Turns a cumulative sum or product that is written as a window into a loop.
+    Makes a contraction read through the transposes, broadcasts and conversions
+    that feed it, and write through the transpose that follows it.
     Merges ops that run over the same elements into one op with several results.
+    Runs chains of ops on large tensors in blocks of rows that fit in the cache.
     Chooses destinations that leave bufferization little to allocate or copy: an
     op overwrites an input that dies with it, or else has a fresh tensor of its own.
 
     It belongs after `rematerialize`, and right before bufferization.
   }];
+  let options = [featuresOption, threadsOption];
   let dependentDialects = ["::mlir::affine::AffineDialect",
                            "::mlir::arith::ArithDialect",
                            "::mlir::linalg::LinalgDialect",
+                           "::mlir::scf::SCFDialect",
                            "::mlir::tensor::TensorDialect"];
 }
 
@@ -43,11 +47,25 @@ def CpuReuseBuffersPass : Pass<"cpu-reuse-buffers", "::mlir::func::FuncOp"> {
   }];
 }
 
+def CpuShareKernelsPass : Pass<"cpu-share-kernels", "::mlir::ModuleOp"> {
+  let summary = "Move linalg ops on buffers that are alike into one function";
+  let description = [{
+    Replaces `linalg` ops that differ only in their operands with calls of one
+    function, so that a model's repeated layers are compiled once. An op that
+    occurs once stays where it is, as does a short one in a loop.
+
+    It belongs after deallocation, and before the passes that generate code.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
 def CpuTileContractionsPass : Pass<"cpu-tile-contractions", "::mlir::ModuleOp"> {
   let summary = "Lower contractions and convolutions on buffers to a tiled, packed kernel";
   let description = [{
     Replaces each `linalg` op on buffers that sums products of two operands with
-    calls to a kernel, which it adds to the module once for each element type.
+    calls to a kernel, which it adds to the module once for each kind of element
+    and shape of register tile. Operands may be narrower than the result, and
+    16-bit floats are summed in `f32`.
     The operands may have any strided layout, any static or dynamic shape, and
     any linear indexing maps, so convolutions and their adjoints qualify. Sums
     are reassociated, and use fused multiply-add where the processor has it.
@@ -79,11 +97,13 @@ def CpuVectorizePass : Pass<"cpu-vectorize", "::mlir::func::FuncOp"> {
 def CpuExpandMathPass : Pass<"cpu-expand-math", "::mlir::func::FuncOp"> {
   let summary = "Expand exp, log, tanh and their kin into arithmetic that vectorizes";
   let description = [{
-    Replaces `math.exp`, `math.expm1`, `math.log`, `math.log1p` and `math.tanh`
-    on `f32` and `f64`, scalar or vector, with polynomials that have no branches.
-    Results are within 5 units in the last place over the whole range, subnormal
-    numbers included. NaN, infinities and signed zeros come out as from libm.
+    Replaces the exponential, logarithmic, hyperbolic, circular and error
+    functions of `math`, and its powers, with polynomials. They may be scalar or
+    vector, on floats of 16, 32 or 64 bits. Results are within 5 units in the last
+    place over the whole range, subnormal numbers included. NaN, infinities and
+    signed zeros come out as from libm.
   }];
   let options = [featuresOption];
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect"];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
 }

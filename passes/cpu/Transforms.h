@@ -2,9 +2,10 @@
 //
 //   fuse/            on tensors: fewer passes over memory, and fewer copies
 //   ReuseBuffers     after deallocation: takes allocations out of loops
+//   ShareKernels     ops that are alike to calls of one function
 //   contractions/    matrix products and convolutions to a tiled kernel
 //   vectorize/       all other linalg ops to vector loops
-//   ExpandMath       exp, log and tanh to arithmetic that vectorizes
+//   math/            exp, sin and their kin to arithmetic that vectorizes
 //
 // The two code generators share loops/, which reduces a linalg op on buffers to
 // loops that step through flat memory.
@@ -27,14 +28,18 @@ struct Machine {
 
   int64_t vectorBits = 128;
   int64_t vectorRegisters = 16;
+  /// The L2 cache that a core with these features can be expected to have.
+  int64_t cacheBytes = 0;
   bool hasFma = false;
   int64_t threads = 1;
 };
 
-void fuse(mlir::func::FuncOp function);
-/// The last part of `fuse`.
+void fuse(mlir::func::FuncOp function, const Machine &machine);
+/// The last two parts of `fuse`.
+void runInBlocksOfRows(mlir::func::FuncOp function, const Machine &machine);
 void chooseDestinations(mlir::func::FuncOp function);
 void reuseBuffers(mlir::func::FuncOp function);
+void shareKernels(mlir::ModuleOp module);
 void tileContractions(mlir::ModuleOp module, const Machine &machine);
 void vectorize(mlir::func::FuncOp function, const Machine &machine);
 void expandMath(mlir::func::FuncOp function, const Machine &machine);

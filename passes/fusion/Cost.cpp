@@ -11,7 +11,7 @@ using linalg::LinalgOp;
 
 namespace pipeline_run::fusion {
 
-/// Of an op that has no vector form, and so runs once for each element.
+/// Of an op that runs once for each element, or whose vector form is as slow.
 constexpr double costOfCall = 100;
 constexpr double costPerByteRead = 1;
 /// A store to memory that is not in the cache reads it first.
@@ -34,8 +34,14 @@ static double getRelativeCost(Operation *op) {
             linalg::IndexOp>([](auto) { return 1; })
       .Case<arith::DivFOp, math::SqrtOp, math::RsqrtOp, tensor::ExtractOp>(
           [](auto) { return 8; })
-      .Case<math::ExpOp, math::ExpM1Op, math::LogOp, math::Log1pOp,
-            math::TanhOp>([](auto) { return 20; })
+      // The rest of `math`, by the length of what `cpu-expand-math` makes of
+      // it.
+      .Case<math::CoshOp, math::Exp2Op, math::ExpM1Op, math::ExpOp,
+            math::Log1pOp, math::LogOp, math::TanhOp>([](auto) { return 20; })
+      .Case<math::AcosOp, math::AcoshOp, math::AsinOp, math::AsinhOp,
+            math::Atan2Op, math::AtanOp, math::AtanhOp, math::CosOp,
+            math::ErfOp, math::SinOp, math::SinhOp, math::TanOp>(
+          [](auto) { return 40; })
       .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
             arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
             arith::RemFOp, LoopLikeOpInterface>([](auto) { return costOfCall; })
@@ -62,11 +68,11 @@ static double countElements(ArrayRef<int64_t> shape) {
   return count;
 }
 
-static double countBytes(Value value) {
+double countBytes(Value value) {
   auto shaped = dyn_cast<ShapedType>(value.getType());
-  return shaped ? countElements(shaped.getShape()) *
-                      getByteWidth(shaped.getElementType())
-                : 0;
+  return shaped && shaped.hasRank() ? countElements(shaped.getShape()) *
+                                          getByteWidth(shaped.getElementType())
+                                    : 0;
 }
 
 double estimateCost(LinalgOp op) {

@@ -11,6 +11,9 @@ namespace pipeline_run::fusion {
 /// Stands for a size or trip count that is known only at run time.
 constexpr int64_t assumedExtent = 256;
 
+/// The size of a tensor or buffer, and 0 for a scalar.
+double countBytes(mlir::Value value);
+
 /// The cost of one run of a structured op's body.
 double estimateBodyCost(mlir::Block &body);
 

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using linalg::LinalgOp;
@@ -110,7 +111,37 @@ Obstacle findConsumerObstacle(Operation *user, LinalgOp producer) {
   return std::nullopt;
 }
 
-SmallVector<OpOperand *, 2> getFactors(LinalgOp op) {
+TypedAttr getConstantInBody(LinalgOp op, Value value) {
+  if (auto element = dyn_cast<BlockArgument>(value);
+      element && element.getOwner() == op.getBlock())
+    value = op.getMatchingOpOperand(element)->get();
+  TypedAttr number;
+  matchPattern(value, m_Constant(&number));
+  return isa_and_present<IntegerAttr, FloatAttr>(number) ? number : nullptr;
+}
+
+std::optional<Factor> Factor::match(LinalgOp op, Value value) {
+  Factor factor;
+  while (Operation *step = value.getDefiningOp()) {
+    auto varying = llvm::filter_to_vector(step->getOperands(), [&](Value in) {
+      return !getConstantInBody(op, in);
+    });
+    if (step->getBlock() != op.getBlock() || step->getNumResults() != 1 ||
+        !OpTrait::hasElementwiseMappableTraits(step) || varying.empty() ||
+        !llvm::all_equal(varying))
+      return std::nullopt;
+    factor.steps.insert(factor.steps.begin(), step);
+    value = varying.front();
+  }
+  if (value.getParentBlock() != op.getBlock())
+    return std::nullopt;
+  factor.input = op.getMatchingOpOperand(cast<BlockArgument>(value));
+  if (!op.isDpsInput(factor.input) || op.isScalar(factor.input))
+    return std::nullopt;
+  return factor;
+}
+
+SmallVector<Factor, 2> getFactors(LinalgOp op) {
   if (op.getNumDpsInits() != 1 || isa<linalg::MapOp>(op))
     return {};
   Operation *add =
@@ -124,19 +155,11 @@ SmallVector<OpOperand *, 2> getFactors(LinalgOp op) {
   if (!isa_and_present<arith::MulFOp, arith::MulIOp, complex::MulOp>(multiply))
     return {};
 
-  SmallVector<OpOperand *, 2> factors;
-  for (Value factor : multiply->getOperands()) {
-    if (auto cast = factor.getDefiningOp<CastOpInterface>())
-      factor = cast->getOperand(0);
-    auto element = dyn_cast<BlockArgument>(factor);
-    if (!element || element.getOwner() != op.getBlock() || element == sum)
-      return {};
-    factors.push_back(op.getMatchingOpOperand(element));
-  }
-  if (factors[0] == factors[1] || op.isScalar(factors[0]) ||
-      op.isScalar(factors[1]))
+  std::optional<Factor> a = Factor::match(op, multiply->getOperand(0));
+  std::optional<Factor> b = Factor::match(op, multiply->getOperand(1));
+  if (!a || !b || a->input == b->input)
     return {};
-  return factors;
+  return {*a, *b};
 }
 
 bool isContraction(LinalgOp op) {
@@ -147,9 +170,15 @@ bool isContraction(LinalgOp op) {
   if (!isa<linalg::GenericOp>(op))
     return op.payloadUsesValueFromOperand(op.getDpsInputOperand(1));
   // A factor that lacks a loop is read again on each of that loop's iterations.
-  return llvm::any_of(getFactors(op), [&](OpOperand *factor) {
-    return !op.getMatchingIndexingMap(factor).isPermutation();
+  SmallVector<Factor, 2> factors = getFactors(op);
+  auto repeated = llvm::count_if(factors, [&](const Factor &factor) {
+    return !op.getMatchingIndexingMap(factor.input).isPermutation();
   });
+  // With only one such factor, it is a reduction that may as well fuse further.
+  auto isOnlyCast = [](const Factor &factor) {
+    return llvm::all_of(factor.steps, llvm::IsaPred<CastOpInterface>);
+  };
+  return repeated == 2 || (repeated == 1 && llvm::all_of(factors, isOnlyCast));
 }
 
 } // namespace pipeline_run::fusion

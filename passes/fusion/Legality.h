@@ -36,9 +36,23 @@ bool keepsLoopBounds(mlir::linalg::LinalgOp producer,
 Obstacle findConsumerObstacle(mlir::Operation *user,
                               mlir::linalg::LinalgOp producer);
 
-/// The inputs `a` and `b` if `op` yields `out + a * b`, casts aside. Otherwise
-/// empty.
-llvm::SmallVector<mlir::OpOperand *, 2> getFactors(mlir::linalg::LinalgOp op);
+/// The number that `value`, which the body of `op` uses, is known to be.
+mlir::TypedAttr getConstantInBody(mlir::linalg::LinalgOp op, mlir::Value value);
+
+/// A value in a body that depends on one input alone, through a chain of
+/// elementwise ops whose other operands are constants.
+struct Factor {
+  static std::optional<Factor> match(mlir::linalg::LinalgOp op,
+                                     mlir::Value value);
+
+  mlir::OpOperand *input;
+  /// From the input to the value.
+  llvm::SmallVector<mlir::Operation *, 2> steps;
+};
+
+/// The factors `a` and `b`, of two inputs, if `op` yields `out + a * b`.
+/// Otherwise empty.
+llvm::SmallVector<Factor, 2> getFactors(mlir::linalg::LinalgOp op);
 
 /// Whether `op` sums products of elements that it reads many times each, as
 /// matrix products, convolutions and their adjoints do.

@@ -70,8 +70,10 @@ cpu-fuse:
   may-remove: [tensor]
   rarely-removes: [linalg, arith, math]
   may-create: [linalg on tensors]
-  rarely-creates: [tensor, arith, math, affine.apply]
+  rarely-creates: [tensor, arith, math, affine.apply, scf.for, scf.yield]
+  options: {threads: {min: 1, max: 4096}}
 cpu-reuse-buffers: {needs: [memref.dealloc]}
+cpu-share-kernels: {needs: [linalg on buffers], rarely-creates: [func]}
 # What these generate depends on the shapes and on the machine.
 cpu-tile-contractions:
   needs: [linalg on buffers]
@@ -93,6 +95,7 @@ cpu-expand-math:
   needs: [math]
   may-remove: [math]
   may-create: [arith, math]
+  rarely-creates: [scf.if, scf.for, scf.yield, vector.reduction, vector.extract, vector.insert]
 
 safe-canonicalize: {kind: cleanup, function-local: true, idempotent: true, acts-as: [canonicalize]}
 safe-cse: {kind: cleanup, function-local: true, idempotent: true, folds: true}

@@ -1,16 +1,15 @@
-// One kernel serves every contraction of an element type, so LLVM compiles it
-// once. It finds elements through tables of offsets: an operand's address is
-// the sum of one entry for each of its two axes, whatever the layout.
+// One kernel serves every contraction of a kind, so LLVM compiles it once. It
+// finds elements through tables of offsets; see Packing.h.
 //
 // A block of the right operand is packed into panels as wide as the register
 // tile, and stays in the L2 cache. The left operand is mostly read in place, a
-// few rows at a time, which stay in the L1 cache while they meet every panel.
+// few rows at a time, which meet every panel before the next rows do.
 //
 //   for each block of columns
 //     for each block of depth
 //       pack that block of the right operand into panels
 //       for each block of rows
-//         for each strip of a few tiles' rows (packed, if its stride is bad)
+//         for each strip of a few tiles' rows (packed, if need be)
 //           for each tile's rows in the strip
 //             for each panel
 //               sum the tile over the depth, in registers
@@ -18,27 +17,21 @@
 
 #include "passes/cpu/contractions/ContractionKernel.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
+#include "passes/cpu/contractions/Packing.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
 namespace pipeline_run::cpu {
 
-constexpr int64_t vectorsPerTileRow = 2;
 constexpr int64_t tilesPerStrip = 4;
+/// Each is a multiple of every tile's side.
 constexpr int64_t blockRows = 1056;
-constexpr int64_t blockDepth = 256;
+constexpr int64_t mostBlockColumns = 1024;
 /// The packed block lives on the stack.
-constexpr int64_t packedBytes = int64_t{128} * 1024;
+constexpr int64_t mostPackedBytes = int64_t{256} * 1024;
 constexpr int64_t cacheLineBytes = 64;
-/// Elements a multiple of this apart compete for a few sets of the L1 cache.
-constexpr int64_t conflictBytes = 512;
-
-RegisterTile::RegisterTile(const Machine &machine, Type element)
-    : rows(machine.vectorRegisters > 16 ? 8 : 6),
-      lanes(machine.getLanes(element)), columns(vectorsPerTileRow * lanes) {}
 
 /// Calls `visit` on each index that the kernel takes, in order, so that the
 /// kernel and its calls agree. Each group is first padded with loops of one
@@ -67,15 +60,9 @@ static void forEachIndex(MatrixProduct &product,
 
 namespace {
 
-/// A block of the rows, the columns or the depth.
-struct Axis {
-  /// For each of the two operands that have the axis, a table of offsets.
-  std::array<Value, 3> offsets;
-  Index size;
-};
-
 /// Where a strip of the left operand's rows is read from.
 struct Strip {
+  Index firstRow;
   Value isPacked;
   Value buffer;
   Value depthOffsets;
@@ -84,43 +71,43 @@ struct Strip {
 class KernelEmitter {
 public:
   KernelEmitter(Emitter &emitter, const Machine &machine,
-                const MatrixProduct &product)
-      : emitter(emitter), machine(machine), product(product),
-        element(getElementTypeOrSelf(product.buffers[Result])),
-        elementBytes(element.getIntOrFloatBitWidth() / 8),
-        tile(machine, element), stripRows(tilesPerStrip * tile.rows) {}
+                const KernelKind &kind, const MatrixProduct &product)
+      : emitter(emitter), machine(machine), arithmetic(kind.arithmetic),
+        tile(kind.tile), product(product) {}
 
   void emit();
 
 private:
   Value allocate(int64_t size, Type type);
-  void forEachBlock(Axis &axis, const Loops &loops, Span span,
-                    const Positions &start, function_ref<void(Index)> body);
-  void tabulate(Axis &axis, const Loops &loops, Span block,
-                const Positions &start);
-  Index getOffset(const Axis &axis, Side side, Index at);
-  Value isContiguous(const Axis &axis, Side side, Index first, int64_t count);
-  void packPanel(Index column);
+  void allocateTables();
+  void multiplyBlocks(const Positions &rowStart, Value overwrite);
   Strip prepareStrip(Index row);
   void multiplyRows(const Strip &strip, Index row, Value overwrite);
-  Values multiplyTile(const Strip &strip, ValueRange leftRows, Index column);
-  void storeTile(ValueRange sums, Index row, Index column, Value overwrite);
+  Values multiplyTile(const Strip &strip, ValueRange leftRows, Value ahead,
+                      Index column);
+  Positions getResultColumns(Index column);
+  Value isDense(Index column) {
+    return emitter.load(isDenseVector, column / tile.lanes);
+  }
+  void storeWholeTile(ValueRange sums, Index row, Index column,
+                      Value overwrite);
+  void storeRaggedTile(ValueRange sums, Index row, Index column,
+                       Value overwrite);
 
   Emitter &emitter;
   const Machine &machine;
-  const MatrixProduct &product;
-  Type element;
-  int64_t elementBytes;
+  const Arithmetic &arithmetic;
   RegisterTile tile;
-  int64_t stripRows;
+  const MatrixProduct &product;
   Axis rows, columns, depth;
-  /// Panel after panel, each `depth.size` by `tile.columns`.
+  /// Panel after panel, each `depth.size` by the tile's columns.
   Value packed;
-  /// `depth.size` by `stripRows`, and the offsets along its depth.
+  /// Tile after tile, each `blockDepth` by `widestGroup`, and the offsets along
+  /// their depth.
   Value packedStrip, packedStripOffsets;
-  /// For each panel, whether its columns are neighbours in the result.
-  Value isDensePanel;
-  /// Holds a tile that has to be stored element by element.
+  /// For each vector of columns, whether they are neighbours in the result.
+  Value isDenseVector;
+  /// Holds a tile that can't be stored straight from its registers.
   Value spilledTile;
 };
 
@@ -131,20 +118,31 @@ Value KernelEmitter::allocate(int64_t size, Type type) {
                                   emitter.getI64IntegerAttr(cacheLineBytes));
 }
 
-void KernelEmitter::emit() {
-  int64_t blockColumns = packedBytes / elementBytes / blockDepth;
-  packed = allocate(blockDepth * blockColumns, element);
-  isDensePanel = allocate(blockColumns / tile.columns, emitter.getI1Type());
-  spilledTile = allocate(tile.rows * tile.columns, element);
+void KernelEmitter::allocateTables() {
   Type index = emitter.getIndexType();
+  // The last group of a strip reaches past its rows.
   for (Side side : {Left, Result})
-    rows.offsets[side] = allocate(blockRows, index);
+    rows.offsets[side] = allocate(blockRows + widestGroup, index);
   for (Side side : {Right, Result})
-    columns.offsets[side] = allocate(blockColumns, index);
+    columns.offsets[side] = allocate(mostBlockColumns, index);
   for (Side side : {Left, Right})
     depth.offsets[side] = allocate(blockDepth, index);
-  packedStrip = allocate(blockDepth * stripRows, element);
+  isDenseVector = allocate(mostBlockColumns / tile.lanes, emitter.getI1Type());
   packedStripOffsets = allocate(blockDepth, index);
+  emitter.loop({0, blockDepth}, [&](Index k) {
+    emitter.store(emitter.materialize(k * widestGroup), packedStripOffsets, k);
+  });
+}
+
+void KernelEmitter::emit() {
+  // The packed block leaves most of the cache to the other two matrices.
+  int64_t packedSize = std::min(machine.cacheBytes / 4, mostPackedBytes) * 8 /
+                       arithmetic.summed.getIntOrFloatBitWidth();
+  packed = allocate(packedSize, arithmetic.summed);
+  packedStrip =
+      allocate(tilesPerStrip * blockDepth * widestGroup, arithmetic.summed);
+  spilledTile = allocate(tile.rows * tile.getColumns(), arithmetic.summed);
+  allocateTables();
 
   // The left operand's depth offsets serve as indices, so none may be negative.
   Index lowest = 0;
@@ -152,147 +150,87 @@ void KernelEmitter::emit() {
     lowest = lowest + min(loop.steps[Left].stride * (loop.extent - 1), 0);
   Positions rowStart = {product.start[Left] + lowest, 0, product.start[Result]};
   Positions depthStart = {0 - lowest, product.start[Right], 0};
-  Span rowBlocks = {product.rowSpan.begin, product.rowSpan.end, blockRows};
+
+  // The depth is divided evenly, and a shallow block is all the wider.
+  Index wholeDepth = countTrips(product.depth), some = max(wholeDepth, 1);
+  Span depthBlocks = {0, wholeDepth, ceilDiv(some, ceilDiv(some, blockDepth))};
+  Index panels = Index(packedSize / tile.getColumns()) / depthBlocks.step;
   Span columnBlocks = {product.columnSpan.begin, product.columnSpan.end,
-                       blockColumns};
-  Span depthBlocks = {0, countTrips(product.depth), blockDepth};
+                       min(panels * tile.getColumns(), mostBlockColumns)};
 
-  auto multiplyBlocks = [&](Index firstDepth) {
-    Value overwrite = arith::AndIOp::create(emitter, product.overwrite,
-                                            emitter.isLess(firstDepth, 1));
-    emitter.loop({0, columns.size, tile.columns},
-                 [&](Index column) { packPanel(column); });
-    forEachBlock(rows, product.rows, rowBlocks, rowStart, [&](Index) {
-      emitter.loop({0, rows.size, stripRows}, [&](Index first) {
-        Strip strip = prepareStrip(first);
-        emitter.loop({first, min(first + stripRows, rows.size), tile.rows},
-                     [&](Index row) { multiplyRows(strip, row, overwrite); });
-      });
+  auto multiplyColumns = [&](Index) {
+    Index padded = ceilDiv(columns.size, tile.getColumns()) * tile.getColumns();
+    emitter.loop({0, padded, tile.lanes}, [&](Index column) {
+      Value holds = columns.isContiguous(emitter, Result, column, tile.lanes);
+      emitter.store(holds, isDenseVector, column / tile.lanes);
     });
-  };
-  forEachBlock(columns, product.columns, columnBlocks, {0, 0, 0}, [&](Index) {
-    emitter.loop({0, columns.size, tile.columns}, [&](Index column) {
-      Value isDense = isContiguous(columns, Result, column, tile.columns);
-      emitter.store(isDense, isDensePanel, column / tile.columns);
-    });
-    forEachBlock(depth, product.depth, depthBlocks, depthStart, multiplyBlocks);
-  });
-}
-
-void KernelEmitter::forEachBlock(Axis &axis, const Loops &loops, Span span,
-                                 const Positions &start,
-                                 function_ref<void(Index)> body) {
-  emitter.loop(span, [&](Index first) {
-    Index end = min(first + span.step, span.end);
-    axis.size = end - first;
-    tabulate(axis, loops, {first, end}, start);
-    body(first);
-  });
-}
-
-/// Fills the tables of `axis` with the offset of each position in `block`. To
-/// find a position's trip in each of `loops` takes divisions, so that is done
-/// only once for each run of the innermost loop.
-void KernelEmitter::tabulate(Axis &axis, const Loops &loops, Span block,
-                             const Positions &start) {
-  const Loop &last = loops.back();
-  Span runs = {block.begin / last.extent, ceilDiv(block.end, last.extent)};
-  emitter.loop(runs, [&](Index run) {
-    Positions runStart = start;
-    Index rest = run;
-    for (const Loop &loop : llvm::reverse(ArrayRef(loops).drop_back())) {
-      runStart = loop.advance(runStart, rest % loop.extent);
-      rest = rest / loop.extent;
-    }
-    Index first = run * last.extent;
-    Span entries = {max(first, block.begin),
-                    min(first + last.extent, block.end)};
-    emitter.loop(entries, [&](Index entry) {
-      Positions at = last.advance(runStart, entry - first);
-      for (auto [table, offset] : llvm::zip_equal(axis.offsets, at))
-        if (table) {
-          Value value = emitter.materialize(offset);
-          emitter.store(value, table, entry - block.begin);
-        }
-    });
-  });
-}
-
-Index KernelEmitter::getOffset(const Axis &axis, Side side, Index at) {
-  return emitter.wrap(emitter.load(axis.offsets[side], at));
-}
-
-/// Whether the block has `count` entries from `first` on, and they are
-/// neighbours in memory.
-Value KernelEmitter::isContiguous(const Axis &axis, Side side, Index first,
-                                  int64_t count) {
-  Value fits = emitter.isLess(first + (count - 1), axis.size);
-  Value offsets = emitter.loadVector(axis.offsets[side], first, count);
-  Value expected = emitter.ramp(getOffset(axis, side, first), 1, count);
-  Value allMatch = vector::ReductionOp::create(
-      emitter, vector::CombiningKind::AND,
-      arith::CmpIOp::create(emitter, arith::CmpIPredicate::eq, offsets,
-                            expected));
-  // Entries past the end are undefined, and a select keeps them out.
-  return arith::SelectOp::create(emitter, fits, allMatch, fits);
-}
-
-/// Copies a tile's worth of the right operand's columns, so that they lie side
-/// by side at each depth. A panel that overhangs the block repeats the last
-/// column.
-void KernelEmitter::packPanel(Index column) {
-  Value right = product.buffers[Right];
-  Index panel = column * depth.size;
-  auto copyRows = [&] {
-    Index first = getOffset(columns, Right, column);
-    emitter.loop({0, depth.size}, [&](Index k) {
-      Value row = emitter.loadVector(right, first + getOffset(depth, Right, k),
-                                     tile.columns);
-      emitter.store(row, packed, panel + k * tile.columns);
-    });
-  };
-  auto gatherRows = [&] {
-    constexpr int64_t width = 4;
-    emitter.loop({0, tile.columns, width}, [&](Index lane) {
-      Positions sources;
-      for (int64_t next : llvm::seq(width))
-        sources.push_back(getOffset(
-            columns, Right, min(column + lane + next, columns.size - 1)));
-      emitter.loop({0, depth.size}, [&](Index k) {
-        Index offset = getOffset(depth, Right, k);
-        Values elements = llvm::map_to_vector(sources, [&](Index source) {
-          return emitter.load(right, source + offset);
+    depth.forEachBlock(
+        emitter, product.depth, depthBlocks, depthStart, [&](Index first) {
+          multiplyBlocks(rowStart,
+                         arith::AndIOp::create(emitter, product.overwrite,
+                                               emitter.isLess(first, 1)));
         });
-        Value part = vector::FromElementsOp::create(
-            emitter, VectorType::get(width, element), elements);
-        emitter.store(part, packed, panel + lane + k * tile.columns);
-      });
-    });
   };
-  createIf(emitter, isContiguous(columns, Right, column, tile.columns),
-           copyRows, gatherRows);
+  columns.forEachBlock(emitter, product.columns, columnBlocks, {0, 0, 0},
+                       multiplyColumns);
 }
 
-/// Packs the strip if the left operand is transposed, with a stride that would
-/// drive its rows out of the cache.
+/// Multiplies all rows by the current block of the right operand.
+void KernelEmitter::multiplyBlocks(const Positions &rowStart, Value overwrite) {
+  int64_t width = std::min(widestGroup, tile.getColumns());
+  Packing panel{.arithmetic = arithmetic,
+                .side = Right,
+                .source = product.buffers[Right],
+                .across = columns,
+                .depth = depth,
+                .groups = tile.getColumns() / width,
+                .width = width,
+                .step = width,
+                .groupStride = width,
+                .depthStride = tile.getColumns()};
+  emitter.loop({0, columns.size, tile.getColumns()}, [&](Index column) {
+    panel.emit(emitter, column, packed, column * depth.size);
+  });
+
+  int64_t stripRows = tilesPerStrip * tile.rows;
+  Span rowBlocks = {product.rowSpan.begin, product.rowSpan.end, blockRows};
+  rows.forEachBlock(emitter, product.rows, rowBlocks, rowStart, [&](Index) {
+    emitter.loop({0, rows.size, stripRows}, [&](Index first) {
+      Strip strip = prepareStrip(first);
+      emitter.loop({first, min(first + stripRows, rows.size), tile.rows},
+                   [&](Index row) { multiplyRows(strip, row, overwrite); });
+    });
+  });
+}
+
+/// Packs the strip if its elements are not yet factors, or if the left operand
+/// is transposed, so that a tile would use little of each cache line.
 Strip KernelEmitter::prepareStrip(Index row) {
   Value left = product.buffers[Left];
-  Index stride = product.depth.back().steps[Left].stride;
-  Value isPacked = emitter.isLess(stride % (conflictBytes / elementBytes), 1);
-  isPacked = arith::AndIOp::create(emitter, isPacked,
-                                   isContiguous(rows, Left, row, stripRows));
-  createIf(emitter, isPacked, [&] {
-    Index first = getOffset(rows, Left, row);
-    emitter.loop({0, depth.size}, [&](Index k) {
-      Index to = k * stripRows;
-      emitter.store(emitter.loadVector(left, first + getOffset(depth, Left, k),
-                                       stripRows),
-                    packedStrip, to);
-      emitter.store(emitter.materialize(to), packedStripOffsets, k);
-    });
-  });
-  Value asLeft = memref::CastOp::create(emitter, left.getType(), packedStrip);
-  return {isPacked, arith::SelectOp::create(emitter, isPacked, asLeft, left),
+  Packing strip{.arithmetic = arithmetic,
+                .side = Left,
+                .source = left,
+                .across = rows,
+                .depth = depth,
+                .groups = tilesPerStrip,
+                .width = widestGroup,
+                .step = tile.rows,
+                .groupStride = blockDepth * widestGroup,
+                .depthStride = widestGroup};
+  Value copy = memref::CastOp::create(
+      emitter, MemRefType::get(ShapedType::kDynamic, arithmetic.summed),
+      packedStrip);
+  if (!arithmetic.isReady(Left)) {
+    strip.emit(emitter, row, packedStrip, 0);
+    return {row, emitter.getBool(true), copy, packedStripOffsets};
+  }
+  Value isPacked = rows.isContiguous(emitter, Left, row, strip.getReach());
+  // With one panel, each element is read only once.
+  isPacked = arith::AndIOp::create(
+      emitter, isPacked, emitter.isLess(tile.getColumns(), columns.size));
+  createIf(emitter, isPacked,
+           [&] { strip.emitContiguous(emitter, row, packedStrip, 0); });
+  return {row, isPacked, arith::SelectOp::create(emitter, isPacked, copy, left),
           arith::SelectOp::create(emitter, isPacked, packedStripOffsets,
                                   depth.offsets[Left])};
 }
@@ -301,36 +239,65 @@ Strip KernelEmitter::prepareStrip(Index row) {
 /// block repeats the last row.
 void KernelEmitter::multiplyRows(const Strip &strip, Index row,
                                  Value overwrite) {
-  Value left = strip.buffer;
-  Index size = emitter.wrap(emitter.createOrFold<memref::DimOp>(left, 0));
-  Values leftRows;
-  for (int64_t next : llvm::seq(tile.rows)) {
-    Index inPlace = getOffset(rows, Left, min(row + next, rows.size - 1));
-    Value inStrip = emitter.materialize(row % stripRows + next);
+  Index size =
+      emitter.wrap(emitter.createOrFold<memref::DimOp>(strip.buffer, 0));
+  Index inStrip =
+      (row - strip.firstRow) / tile.rows * (blockDepth * widestGroup);
+  auto getRow = [&](Index next, Index packedAt) -> Value {
+    Value inPlace =
+        emitter.materialize(rows.getNearestOffset(emitter, Left, row + next));
     Index offset = emitter.wrap(emitter.createOrFold<arith::SelectOp>(
-        strip.isPacked, inStrip, emitter.materialize(inPlace)));
-    leftRows.push_back(memref::SubViewOp::create(
-        emitter, left, ArrayRef<OpFoldResult>{emitter.materialize(offset)},
+        strip.isPacked, emitter.materialize(packedAt), inPlace));
+    return memref::SubViewOp::create(
+        emitter, strip.buffer,
+        ArrayRef<OpFoldResult>{emitter.materialize(offset)},
         ArrayRef<OpFoldResult>{emitter.materialize(size - offset)},
-        ArrayRef<OpFoldResult>{emitter.getIndexAttr(1)}));
-  }
-  emitter.loop({0, columns.size, tile.columns}, [&](Index column) {
-    storeTile(multiplyTile(strip, leftRows, column), row, column, overwrite);
+        ArrayRef<OpFoldResult>{emitter.getIndexAttr(1)});
+  };
+  Values leftRows;
+  for (int64_t next : llvm::seq(tile.rows))
+    leftRows.push_back(getRow(next, inStrip + next));
+
+  Value isWhole = emitter.isLess(row + (tile.rows - 1), rows.size);
+  emitter.loop({0, columns.size, tile.getColumns()}, [&](Index column) {
+    Value isRegular = isWhole;
+    for (int64_t part : llvm::seq(tile.vectors))
+      isRegular = arith::AndIOp::create(emitter, isRegular,
+                                        isDense(column + part * tile.lanes));
+    // The result's part of the tile arrives while the sums are computed.
+    createIf(emitter, isRegular, [&] {
+      Positions starts = getResultColumns(column);
+      emitter.loop({row, row + tile.rows}, [&](Index next) {
+        Index offset = rows.getOffset(emitter, Result, next);
+        for (Index start : starts)
+          emitter.prefetch(product.buffers[Result], start + offset);
+      });
+    });
+    // With each panel, one of the next tile's rows arrives.
+    Value ahead = getRow(column / tile.getColumns() % tile.rows + tile.rows, 0);
+    Values sums = multiplyTile(strip, leftRows, ahead, column);
+    createIf(
+        emitter, isRegular,
+        [&] { storeWholeTile(sums, row, column, overwrite); },
+        [&] { storeRaggedTile(sums, row, column, overwrite); });
   });
 }
 
 /// The innermost loop. Returns the tile's vectors, row by row.
 Values KernelEmitter::multiplyTile(const Strip &strip, ValueRange leftRows,
-                                   Index column) {
+                                   Value ahead, Index column) {
   Index panel = column * depth.size;
-  Values zeros(tile.rows * vectorsPerTileRow,
-               emitter.splat(emitter.getZeroAttr(element), tile.lanes));
+  Values zeros(
+      tile.rows * tile.vectors,
+      emitter.splat(emitter.getZeroAttr(arithmetic.summed), tile.lanes));
   return emitter.loop({0, depth.size}, zeros, [&](Index k, ValueRange sums) {
     Values rights;
-    for (int64_t lane = 0; lane < tile.columns; lane += tile.lanes)
-      rights.push_back(emitter.loadVector(
-          packed, panel + lane + k * tile.columns, tile.lanes));
+    for (int64_t part : llvm::seq(tile.vectors)) {
+      Index at = panel + k * tile.getColumns() + part * tile.lanes;
+      rights.push_back(emitter.loadVector(packed, at, tile.lanes));
+    }
     Index offset = emitter.wrap(emitter.load(strip.depthOffsets, k));
+    emitter.prefetch(ahead, offset);
     Values next;
     for (Value leftRow : leftRows) {
       Value left = emitter.splat(emitter.load(leftRow, offset), tile.lanes);
@@ -342,57 +309,71 @@ Values KernelEmitter::multiplyTile(const Strip &strip, ValueRange leftRows,
   });
 }
 
+/// The offset in the result of each of a tile's vectors of columns.
+Positions KernelEmitter::getResultColumns(Index column) {
+  return llvm::map_to_vector(llvm::seq(tile.vectors), [&](int64_t part) {
+    return columns.getOffset(emitter, Result, column + part * tile.lanes);
+  });
+}
+
 /// Adds a tile to the result. It finishes one update before it begins the next,
 /// so different rows and columns may be the same element of the result, as they
 /// are in the adjoint of a convolution.
-void KernelEmitter::storeTile(ValueRange sums, Index row, Index column,
-                              Value overwrite) {
-  Value result = product.buffers[Result];
-  Index height = min(rows.size - row, tile.rows);
-  auto storeVectors = [&] {
-    Index first = getOffset(columns, Result, column);
-    for (int64_t next : llvm::seq(tile.rows))
-      createIf(emitter, emitter.isLess(next, height), [&] {
-        Index at = first + getOffset(rows, Result, row + next);
-        for (int64_t part : llvm::seq(vectorsPerTileRow))
-          emitter.accumulate(sums[next * vectorsPerTileRow + part], result,
-                             at + part * tile.lanes, overwrite);
-      });
+void KernelEmitter::storeWholeTile(ValueRange sums, Index row, Index column,
+                                   Value overwrite) {
+  Positions starts = getResultColumns(column);
+  auto store = [&](bool overwrites) {
+    Value flag = emitter.getBool(overwrites);
+    for (int64_t next : llvm::seq(tile.rows)) {
+      Index offset = rows.getOffset(emitter, Result, row + next);
+      for (auto [part, start] : llvm::enumerate(starts))
+        arithmetic.addToResult(emitter, sums[next * tile.vectors + part],
+                               product.buffers[Result], start + offset, flag);
+    }
   };
-  auto storeScalars = [&] {
-    for (auto [number, sum] : llvm::enumerate(sums))
-      emitter.store(sum, spilledTile, int64_t(number) * tile.lanes);
-    Index width = min(columns.size - column, tile.columns);
+  createIf(emitter, overwrite, [&] { store(true); }, [&] { store(false); });
+}
+
+/// The same for a tile that overhangs the block, or whose columns lie apart.
+void KernelEmitter::storeRaggedTile(ValueRange sums, Index row, Index column,
+                                    Value overwrite) {
+  for (auto [number, sum] : llvm::enumerate(sums))
+    emitter.store(sum, spilledTile, int64_t(number) * tile.lanes);
+  Index height = min(rows.size - row, tile.rows);
+  Index end = min(column + tile.getColumns(), columns.size);
+  auto storeColumns = [&](Index first, int64_t lanes) {
+    Index start = columns.getOffset(emitter, Result, first);
     emitter.loop({0, height}, [&](Index next) {
-      Index first = getOffset(rows, Result, row + next);
-      emitter.loop({0, width}, [&](Index lane) {
-        Value sum = emitter.load(spilledTile, next * tile.columns + lane);
-        emitter.accumulate(sum, result,
-                           first + getOffset(columns, Result, column + lane),
-                           overwrite);
-      });
+      Index from = next * tile.getColumns() + (first - column);
+      Value part = lanes == 1 ? emitter.load(spilledTile, from)
+                              : emitter.loadVector(spilledTile, from, lanes);
+      arithmetic.addToResult(
+          emitter, part, product.buffers[Result],
+          start + rows.getOffset(emitter, Result, row + next), overwrite);
     });
   };
-  createIf(emitter, emitter.load(isDensePanel, column / tile.columns),
-           storeVectors, storeScalars);
+  emitter.loop({column, end, tile.lanes}, [&](Index first) {
+    createIf(
+        emitter, isDense(first), [&] { storeColumns(first, tile.lanes); },
+        [&] {
+          emitter.loop({first, min(first + tile.lanes, end)},
+                       [&](Index one) { storeColumns(one, 1); });
+        });
+  });
 }
 
 func::FuncOp buildContractionKernel(Location loc, const Machine &machine,
-                                    Type element) {
-  Emitter emitter(loc, loc.getContext());
+                                    const KernelKind &kind) {
   std::string name;
-  llvm::raw_string_ostream(name) << "contract_" << element;
-  auto kernel =
-      func::FuncOp::create(loc, name, emitter.getFunctionType({}, {}));
-  kernel.setPrivate();
-  kernel->setAttr(
-      "llvm.linkage",
-      LLVM::LinkageAttr::get(loc.getContext(), LLVM::Linkage::Internal));
-  Block *body = kernel.addEntryBlock();
+  llvm::raw_string_ostream(name) << "contract_" << kind.arithmetic.stored[Left];
+  func::FuncOp kernel = createKernelFunction(loc, name);
+  Block *body = &kernel.front();
+  Emitter emitter(loc, loc.getContext());
   emitter.setInsertionPointToStart(body);
 
   MatrixProduct product;
-  for (Value &buffer : product.buffers)
+  for (auto [buffer, element] :
+       llvm::zip_equal(product.buffers, kind.arithmetic.stored))
     buffer =
         body->addArgument(MemRefType::get(ShapedType::kDynamic, element), loc);
   product.overwrite = body->addArgument(emitter.getI1Type(), loc);
@@ -401,7 +382,7 @@ func::FuncOp buildContractionKernel(Location loc, const Machine &machine,
   });
   kernel.setType(emitter.getFunctionType(body->getArgumentTypes(), {}));
 
-  KernelEmitter(emitter, machine, product).emit();
+  KernelEmitter(emitter, machine, kind, product).emit();
   func::ReturnOp::create(emitter);
   return kernel;
 }

@@ -2,14 +2,9 @@
 #define PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_CONTRACTIONKERNEL_H
 
 #include "passes/cpu/Transforms.h"
-#include "passes/cpu/loops/LoopNest.h"
-
-#include <array>
+#include "passes/cpu/contractions/Arithmetic.h"
 
 namespace pipeline_run::cpu {
-
-/// The streams of `result[row, column] += left[row, k] * right[k, column]`.
-enum Side : unsigned { Left, Right, Result };
 
 /// The most loops that may make up the rows, the columns or the depth.
 constexpr unsigned maxLoopsPerGroup = 4;
@@ -29,18 +24,28 @@ struct MatrixProduct {
 
 /// The part of the result that the kernel holds in registers.
 struct RegisterTile {
-  RegisterTile(const Machine &machine, mlir::Type element);
+  int64_t getColumns() const { return vectors * lanes; }
+  bool operator==(const RegisterTile &) const = default;
 
   int64_t rows;
+  /// Of one row.
+  int64_t vectors;
   int64_t lanes;
-  int64_t columns;
 };
 
-/// Builds a function that computes any `MatrixProduct` of this element
-/// type. It is not yet in a module.
+/// All that tells one kernel from another.
+struct KernelKind {
+  bool operator==(const KernelKind &) const = default;
+
+  Arithmetic arithmetic;
+  RegisterTile tile;
+};
+
+/// Builds a function that computes any `MatrixProduct` of this kind. It is not
+/// yet in a module.
 mlir::func::FuncOp buildContractionKernel(mlir::Location loc,
                                           const Machine &machine,
-                                          mlir::Type element);
+                                          const KernelKind &kind);
 
 void callContractionKernel(Emitter &emitter, mlir::func::FuncOp kernel,
                            MatrixProduct product);

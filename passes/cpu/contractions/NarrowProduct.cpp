@@ -16,15 +16,13 @@ namespace pipeline_run::cpu {
 /// The limit is for the size of the code.
 constexpr int64_t mostRightVectors = 48;
 
-bool isNarrow(const MatrixProduct &product, const Machine &machine) {
+bool isNarrow(const MatrixProduct &product, int64_t lanes) {
   if (product.rows.size() != 1 || product.columns.size() != 1 ||
       product.depth.size() != 1)
     return false;
   const Loop &columns = product.columns.front();
   int64_t width = columns.extent.getConstant().value_or(0);
   int64_t depth = product.depth.front().extent.getConstant().value_or(0);
-  int64_t lanes =
-      machine.getLanes(getElementTypeOrSelf(product.buffers[Result]));
   int64_t vectors = depth * llvm::divideCeil(width, lanes);
   const Loop &rows = product.rows.front();
   // With that many rows, and disjoint ones, threads divide the rows among them.
@@ -44,32 +42,36 @@ static Value resize(Emitter &emitter, Value vector, int64_t lanes) {
 }
 
 void emitNarrowProduct(Emitter &emitter, const Machine &machine,
+                       const Arithmetic &arithmetic,
                        const MatrixProduct &product) {
   const Loop &rows = product.rows.front(), &columns = product.columns.front(),
              &depth = product.depth.front();
   auto [left, right, result] = product.buffers;
-  Type element = getElementTypeOrSelf(result);
+  Type element = arithmetic.summed;
   int64_t width = *columns.extent.getConstant();
   int64_t padded = llvm::alignTo(width, machine.getLanes(element));
 
   Values rightRows;
-  for (int64_t k : llvm::seq(*depth.extent.getConstant()))
+  for (int64_t k : llvm::seq(*depth.extent.getConstant())) {
+    Value row =
+        emitter.loadVector(right, depth.advance(product.start, k)[Right], width,
+                           columns.steps[Right].stride);
     rightRows.push_back(
-        resize(emitter,
-               emitter.loadVector(right, depth.advance(product.start, k)[Right],
-                                  width, columns.steps[Right].stride),
-               padded));
+        arithmetic.prepare(emitter, Right, resize(emitter, row, padded)));
+  }
 
   emitter.loop(product.rowSpan, [&](Index row) {
     Positions at = rows.advance(product.start, row);
     Value sums = emitter.splat(emitter.getZeroAttr(element), padded);
     for (auto [k, rightRow] : llvm::enumerate(rightRows)) {
-      Value factor = emitter.load(left, depth.advance(at, int64_t(k))[Left]);
+      Value factor = arithmetic.prepare(
+          emitter, Left,
+          emitter.load(left, depth.advance(at, int64_t(k))[Left]));
       sums = emitter.multiplyAdd(emitter.splat(factor, padded), rightRow, sums,
                                  machine.hasFma);
     }
-    emitter.accumulate(resize(emitter, sums, width), result, at[Result],
-                       product.overwrite);
+    arithmetic.addToResult(emitter, resize(emitter, sums, width), result,
+                           at[Result], product.overwrite);
   });
 }
 

@@ -16,10 +16,13 @@
 
 #include "passes/cpu/contractions/ContractionKernel.h"
 #include "passes/cpu/contractions/NarrowProduct.h"
+#include "passes/cpu/contractions/Packing.h"
 #include "passes/fusion/Legality.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+
+#include <cmath>
 
 using namespace mlir;
 using linalg::LinalgOp;
@@ -40,14 +43,8 @@ struct Contraction {
 };
 } // namespace
 
-/// Whether the body is `out + a * b` in a type that the kernel handles.
-static bool sumsProducts(LinalgOp op) {
-  if (fusion::getFactors(op).empty() || !llvm::hasNItems(*op.getBlock(), 3))
-    return false;
-  Type element = getElementTypeOrSelf(op.getDpsInits()[0]);
-  return element.isF32() || element.isF64() || element.isInteger(32) ||
-         element.isInteger(64);
-}
+/// The kernels that one symbol table has so far.
+using Kernels = SmallVector<std::pair<KernelKind, func::FuncOp>, 0>;
 
 static void sortInMemoryOrder(Loops &loops, Side side) {
   std::ranges::sort(loops, std::greater(), [&](const Loop &loop) {
@@ -78,6 +75,13 @@ static Contraction classify(const LoopNest &nest) {
   return contraction;
 }
 
+static void swapOperands(LoopNest &nest) {
+  std::swap(nest.streams[Left], nest.streams[Right]);
+  std::swap(nest.start[Left], nest.start[Right]);
+  for (Loop &loop : nest.loops)
+    std::swap(loop.steps[Left], loop.steps[Right]);
+}
+
 /// Swaps the operands if that makes the columns, along which the kernel's
 /// vectors lie, the result's innermost axis.
 static void orient(LoopNest &nest) {
@@ -88,12 +92,70 @@ static void orient(LoopNest &nest) {
         (!innermost ||
          loop.steps[Result].distance < innermost->steps[Result].distance))
       innermost = &loop;
-  if (!innermost || innermost->steps[Left].stride.is(0))
-    return;
-  std::swap(nest.streams[Left], nest.streams[Right]);
-  std::swap(nest.start[Left], nest.start[Right]);
-  for (Loop &loop : nest.loops)
-    std::swap(loop.steps[Left], loop.steps[Right]);
+  if (innermost && !innermost->steps[Left].stride.is(0))
+    swapOperands(nest);
+}
+
+/// The register tiles that suit `machine`. Each row of a tile takes a
+/// general-purpose register too, so none has more than eight.
+static SmallVector<RegisterTile, 3> getTiles(const Machine &machine,
+                                             int64_t lanes) {
+  if (machine.vectorRegisters > 16)
+    return {{6, 4, lanes}, {8, 2, lanes}, {8, 1, lanes}};
+  return {{6, 2, lanes}, {8, 1, lanes}};
+}
+
+/// Roughly the kernel's time in cycles, which counts the idle part of a tile,
+/// and how the right operand is packed and the result stored.
+static double estimateCycles(const MatrixProduct &product, RegisterTile tile) {
+  double rows = estimateTrips(product.rows);
+  double columns = estimateTrips(product.columns);
+  double depth = estimateTrips(product.depth);
+  auto isDense = [](const Loops &loops, Side side, int64_t run) {
+    return loops.back().steps[side].distance == 1 &&
+           loops.back().estimateExtent() >= run;
+  };
+  double products = tile.rows * tile.vectors, loads = tile.rows + tile.vectors;
+  double perStep = std::max(products, loads + 3) / 2 + loads / 8;
+  double steps = std::ceil(rows / tile.rows) *
+                 std::ceil(columns / tile.getColumns()) * depth;
+  double perPacked = 2;
+  if (isDense(product.columns, Right, widestGroup))
+    perPacked = 3.0 / tile.lanes;
+  else if (isDense(product.depth, Right, widestGroup))
+    perPacked = 0.6;
+  double perStored =
+      isDense(product.columns, Result, tile.lanes) ? 2.0 / tile.lanes : 3;
+  return steps * perStep + columns * depth * perPacked +
+         rows * columns * std::ceil(depth / blockDepth) * perStored;
+}
+
+/// Chooses the fastest kernel. It swaps the operands if the transposed product
+/// is faster still, as it is when few rows meet a large transposed matrix.
+static KernelKind chooseKernel(LinalgOp op, LoopNest &nest,
+                               const Machine &machine, const Kernels &built) {
+  auto findBest = [&] {
+    Contraction contraction = classify(nest);
+    Arithmetic arithmetic = *Arithmetic::match(op, nest);
+    auto getCycles = [&](RegisterTile tile) {
+      double cycles = estimateTrips(contraction.batch) *
+                      estimateCycles(contraction.product, tile);
+      // One more kernel takes long to compile, so it must gain enough.
+      bool isBuilt = llvm::is_contained(llvm::make_first_range(built),
+                                        KernelKind{arithmetic, tile});
+      return isBuilt ? cycles : 1.1 * cycles + 50'000;
+    };
+    RegisterTile best = std::ranges::min(
+        getTiles(machine, machine.getLanes(arithmetic.summed)), {}, getCycles);
+    return std::pair(KernelKind{arithmetic, best}, getCycles(best));
+  };
+  auto [kind, cycles] = findBest();
+  swapOperands(nest);
+  auto [swappedKind, swappedCycles] = findBest();
+  if (swappedCycles < cycles)
+    return swappedKind;
+  swapOperands(nest);
+  return kind;
 }
 
 static std::optional<StringRef> findObstacle(const MatrixProduct &product) {
@@ -121,11 +183,8 @@ static linalg::FillOp findNeedlessFill(LinalgOp op,
   if (!op.getMatchingIndexingMap(init).isProjectedPermutation() ||
       !llvm::all_of(product.depth, isNeverEmpty))
     return nullptr;
-  Operation *previous = op->getPrevNode();
-  while (previous && isMemoryEffectFree(previous))
-    previous = previous->getPrevNode();
-  auto fill = dyn_cast_if_present<linalg::FillOp>(previous);
-  if (!fill || fill.getOutputs()[0] != init->get())
+  linalg::FillOp fill = findPrecedingFill(op);
+  if (!fill)
     return nullptr;
   Value value = fill.getInputs()[0];
   bool isZero =
@@ -158,10 +217,9 @@ static Span getShare(Index size, Index grain, Index part, int64_t parts) {
 /// if those divide evenly, and otherwise a share of the rows or columns of
 /// each.
 static void emitProducts(Emitter &emitter, const Machine &machine,
-                         const Contraction &contraction,
+                         const Contraction &contraction, RegisterTile tile,
                          function_ref<void(const MatrixProduct &)> emit) {
   const MatrixProduct &whole = contraction.product;
-  RegisterTile tile(machine, getElementTypeOrSelf(whole.buffers[Result]));
   Index products = countTrips(contraction.batch);
   Index rows = countTrips(whole.rows);
   Index columns = countTrips(whole.columns);
@@ -187,8 +245,9 @@ static void emitProducts(Emitter &emitter, const Machine &machine,
     product.rowSpan = {0, rows};
     product.columnSpan = {0, columns};
     if (parts > 1 && sharesColumns)
-      product.columnSpan = getShare(
-          columns, getGrain(whole.columns, tile.columns), task % parts, parts);
+      product.columnSpan =
+          getShare(columns, getGrain(whole.columns, tile.getColumns()),
+                   task % parts, parts);
     else if (parts > 1)
       product.rowSpan =
           getShare(rows, getGrain(whole.rows, tile.rows), task % parts, parts);
@@ -196,47 +255,70 @@ static void emitProducts(Emitter &emitter, const Machine &machine,
   });
 }
 
-void tileContractions(ModuleOp module, const Machine &machine) {
-  SymbolTableCollection symbols;
-  DenseMap<std::pair<Operation *, Type>, func::FuncOp> kernels;
-  auto getKernel = [&](LinalgOp op) {
-    Operation *table = SymbolTable::getNearestSymbolTable(op);
-    Type element = getElementTypeOrSelf(op.getDpsInits()[0]);
-    func::FuncOp &kernel = kernels[{table, element}];
-    if (!kernel) {
-      kernel = buildContractionKernel(table->getLoc(), machine, element);
-      symbols.getSymbolTable(table).insert(kernel);
-    }
-    return kernel;
-  };
+static func::FuncOp getKernel(const KernelKind &kind, const Machine &machine,
+                              Kernels &built, SymbolTable &symbols) {
+  for (auto &[known, kernel] : built)
+    if (known == kind)
+      return kernel;
+  func::FuncOp kernel =
+      buildContractionKernel(symbols.getOp()->getLoc(), machine, kind);
+  symbols.insert(kernel);
+  return built.emplace_back(kind, kernel).second;
+}
 
+static Outcome lowerContraction(Emitter &emitter, LinalgOp op, LoopNest &nest,
+                                const Machine &machine, Kernels &built,
+                                SymbolTable &symbols) {
+  std::optional<Arithmetic> arithmetic = Arithmetic::match(op, nest);
+  if (!arithmetic)
+    return Outcome::declined("the kernel can't hold its types");
+  orient(nest);
+  MatrixProduct plain = classify(nest).product;
+  if (std::optional<StringRef> why = findObstacle(plain))
+    return Outcome::declined(*why);
+  int64_t lanes = machine.getLanes(arithmetic->summed);
+  bool narrow = isNarrow(plain, lanes);
+  KernelKind kind =
+      narrow ? KernelKind{*Arithmetic::match(op, nest), {1, 1, lanes}}
+             : chooseKernel(op, nest, machine, built);
+  RegisterTile tile = kind.tile;
+
+  Contraction contraction = classify(nest);
+  linalg::FillOp fill = findNeedlessFill(op, contraction.product);
+  contraction.product.overwrite = emitter.getBool(bool(fill));
+  if (fill)
+    fill.erase();
+  emitProducts(
+      emitter, machine, contraction, tile, [&](const MatrixProduct &product) {
+        if (narrow)
+          emitNarrowProduct(emitter, machine, kind.arithmetic, product);
+        else
+          callContractionKernel(
+              emitter, getKernel(kind, machine, built, symbols), product);
+      });
+  if (narrow)
+    return Outcome::lowered("an unrolled loop over its rows");
+  return Outcome::lowered("a tiled kernel of " + Twine(tile.rows) + " by " +
+                          Twine(tile.getColumns()));
+}
+
+void tileContractions(ModuleOp module, const Machine &machine) {
   SmallVector<LinalgOp> candidates;
   module.walk([&](LinalgOp op) {
-    if (sumsProducts(op) && SymbolTable::getNearestSymbolTable(op))
+    if (!fusion::getFactors(op).empty() &&
+        SymbolTable::getNearestSymbolTable(op))
       candidates.push_back(op);
   });
-  for (LinalgOp op : candidates)
+
+  SymbolTableCollection symbols;
+  DenseMap<Operation *, Kernels> kernels;
+  for (LinalgOp op : candidates) {
+    Operation *table = SymbolTable::getNearestSymbolTable(op);
     lowerAsLoopNest(op, passName, [&](Emitter &emitter, LoopNest &nest) {
-      orient(nest);
-      Contraction contraction = classify(nest);
-      if (std::optional<StringRef> why = findObstacle(contraction.product))
-        return Outcome::declined(*why);
-      linalg::FillOp fill = findNeedlessFill(op, contraction.product);
-      contraction.product.overwrite =
-          arith::ConstantOp::create(emitter, emitter.getBoolAttr(bool(fill)));
-      if (fill)
-        fill.erase();
-      bool narrow = isNarrow(contraction.product, machine);
-      emitProducts(emitter, machine, contraction,
-                   [&](const MatrixProduct &product) {
-                     if (narrow)
-                       emitNarrowProduct(emitter, machine, product);
-                     else
-                       callContractionKernel(emitter, getKernel(op), product);
-                   });
-      return Outcome::lowered(narrow ? "an unrolled loop over its rows"
-                                     : "a tiled kernel");
+      return lowerContraction(emitter, op, nest, machine, kernels[table],
+                              symbols.getSymbolTable(table));
     });
+  }
 }
 
 } // namespace pipeline_run::cpu

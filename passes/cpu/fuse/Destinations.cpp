@@ -39,13 +39,21 @@ static bool updatesSlice(Value result, OpOperand &input) {
          llvm::hasNItems(slice.getSource().getUses(), 2);
 }
 
-/// Whether `result` is what `input` will be on the next trip of a loop.
+/// The tensor that `tensor` is with some slices replaced.
+static Value getUpdated(Value tensor) {
+  while (auto update = tensor.getDefiningOp<tensor::InsertSliceOp>())
+    tensor = update.getDest();
+  return tensor;
+}
+
+/// Whether `result` is what `input` will be on the next trip of a loop, but for
+/// slices that are replaced before or after.
 static bool updatesCarriedValue(Value result, OpOperand &input) {
   auto loop = dyn_cast<scf::ForOp>(input.getOwner()->getParentOp());
-  auto carried = dyn_cast<BlockArgument>(input.get());
+  auto carried = dyn_cast<BlockArgument>(getUpdated(input.get()));
   OpOperand *yielded =
       loop && carried ? loop.getTiedLoopYieldedValue(carried) : nullptr;
-  return yielded && yielded->get() == result;
+  return yielded && getUpdated(yielded->get()) == result;
 }
 
 /// Whether `result` is yielded or inserted into another tensor. Bufferization
@@ -73,10 +81,11 @@ static void overwriteDyingInput(linalg::GenericOp op, OpOperand &init) {
   for (OpOperand *input : op.getDpsInputOperands()) {
     Value tensor = input->get();
     if (tensor.getType() != result.getType() ||
-        op.getMatchingIndexingMap(input) != map || !diesAt(tensor, *input))
+        op.getMatchingIndexingMap(input) != map)
       continue;
-    if (updatesSlice(result, *input) || updatesCarriedValue(result, *input) ||
-        (tensor.getDefiningOp<LinalgOp>() && !isHandedOn(result))) {
+    if ((updatesSlice(result, *input) || updatesCarriedValue(result, *input) ||
+         (tensor.getDefiningOp<LinalgOp>() && !isHandedOn(result))) &&
+        diesAt(tensor, *input)) {
       op.getMatchingBlockArgument(input).replaceAllUsesWith(
           op.getMatchingBlockArgument(&init));
       init.set(tensor);

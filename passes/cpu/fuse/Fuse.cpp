@@ -1,18 +1,24 @@
 // Arranges linalg ops on tensors so that they pass over memory fewer times.
 //
-// 1. A contraction reads through the transposes and broadcasts that feed it.
-// 2. It writes through a transpose that follows it.
+// 1. The slow idioms of front ends are rewritten; see decompose/Idioms.h.
+// 2. A contraction reads through the transposes, broadcasts and conversions
+// that
+//    feed it, and writes through a transpose that follows it.
 // 3. Ops that run over the same elements merge into one with several results.
-// 4. Each op gets a destination that needs no copy; see Destinations.cpp.
+// 4. Chains of ops run in blocks that fit in the cache; see RowLoop.cpp.
+// 5. Each op gets a destination that needs no copy; see Destinations.cpp.
 
 #include "passes/cpu/Transforms.h"
+#include "passes/cpu/contractions/Arithmetic.h"
 #include "passes/cpu/vectorize/VectorBody.h"
+#include "passes/decompose/Idioms.h"
 #include "passes/fusion/FusedOp.h"
 #include "passes/fusion/Legality.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using linalg::LinalgOp;
@@ -25,9 +31,27 @@ constexpr StringLiteral passName = "cpu-fuse";
 /// try. A trial follows dependences and drafts the merged op, which is costly.
 constexpr unsigned searchDistance = 256;
 constexpr unsigned mostTrials = 8;
+/// How many ops a merge may move out of its way.
+constexpr unsigned mostDependents = 16;
 /// Beyond these, a merged loop would run out of registers.
 constexpr unsigned mostMergedOps = 96;
 constexpr unsigned mostMergedOperands = 16;
+
+/// Front ends pass a number as a tensor full of it. In the body, LLVM sees it.
+static void inlineSplats(LinalgOp op) {
+  if (!isa<linalg::GenericOp>(op))
+    return;
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    SplatElementsAttr splat;
+    Value element = op.getMatchingBlockArgument(input);
+    if (element.use_empty() || !element.getType().isSignlessIntOrFloat() ||
+        !matchPattern(input->get(), m_Constant(&splat)))
+      continue;
+    OpBuilder builder(op);
+    element.replaceAllUsesWith(arith::ConstantOp::create(
+        builder, op.getLoc(), splat.getSplatValue<TypedAttr>()));
+  }
+}
 
 /// Whether `op` only moves the elements of one tensor.
 static bool isRearrangement(LinalgOp op) {
@@ -38,16 +62,51 @@ static bool isRearrangement(LinalgOp op) {
          llvm::hasSingleElement(*op.getBlock());
 }
 
-/// The contraction kernel takes any layout, so it needs no rearranged copy:
+/// Whether `user` is a matrix product that reads each element of `tensor` only
+/// to pack it. A convolution would pack it once for each place in its window.
+static bool packsOnce(Operation *user, Value tensor) {
+  auto op = dyn_cast<LinalgOp>(user);
+  if (!op || user->getBlock() != tensor.getParentBlock())
+    return false;
+  SmallVector<fusion::Factor, 2> factors = fusion::getFactors(op);
+  return !factors.empty() && !llvm::is_contained(op.getDpsInits(), tensor) &&
+         llvm::all_of(factors, [&](const fusion::Factor &factor) {
+           AffineMap map = op.getMatchingIndexingMap(factor.input);
+           return map.isProjectedPermutation() && !map.isPermutation();
+         });
+}
+
+/// Whether `op` converts, scales or clamps one tensor for matrix products
+/// alone, whose packing can do that instead.
+static bool isPrologue(LinalgOp op) {
+  constexpr double costliestPrologue = 4;
+  if (op->getNumResults() != 1 || fusion::findProducerObstacle(op) ||
+      fusion::estimateBodyCost(*op.getBlock()) > costliestPrologue)
+    return false;
+  std::optional<fusion::Factor> factor =
+      fusion::Factor::match(op, op.getBlock()->getTerminator()->getOperand(0));
+  auto isHeld = [](Operation *step) {
+    return fitsInVectors(step->getResultTypes()[0]);
+  };
+  Type stored = factor ? getElementTypeOrSelf(factor->input->get()) : Type();
+  return factor && op.getMatchingIndexingMap(factor->input).isPermutation() &&
+         Arithmetic::canStore(stored) && llvm::all_of(factor->steps, isHeld) &&
+         llvm::all_of(op->getUsers(), [&](Operation *user) {
+           return packsOnce(user, op->getResult(0));
+         });
+}
+
+/// The contraction kernel takes any layout and converts as it packs, so it
+/// needs no copy of an operand:
 ///
-///   %t[i, k]  = %a[k, i]
-///   %c[i, j] += %t[i, k] * %b[k, j]   =>   %c[i, j] += %a[k, i] * %b[k, j]
-static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
+///   %t[i, k]  = f(%a[k, i])
+///   %c[i, j] += %t[i, k] * %b[k, j]  =>  %c[i, j] += f(%a[k, i]) * %b[k, j]
+static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op) {
   if (!fusion::isContraction(op) || fusion::findObstacle(op))
     return;
   for (Value input : op.getDpsInputs()) {
     auto producer = input.getDefiningOp<LinalgOp>();
-    if (!producer || !isRearrangement(producer) ||
+    if (!producer || !(isRearrangement(producer) || isPrologue(producer)) ||
         llvm::is_contained(op.getDpsInits(), input) ||
         !fusion::keepsLoopBounds(producer, op) ||
         !fusion::canPostpone(producer, op))
@@ -59,7 +118,7 @@ static void readThroughRearrangements(RewriterBase &rewriter, LinalgOp op) {
     LinalgOp fused = FusedOp::recompute(producer, op).commit(rewriter);
     if (producer->use_empty())
       rewriter.eraseOp(producer);
-    return readThroughRearrangements(rewriter, fused);
+    return fuseIntoPacking(rewriter, fused);
   }
 }
 
@@ -154,45 +213,41 @@ static bool agreeOnOutermostLoop(LinalgOp first, LinalgOp second) {
          second.getIteratorTypesArray().front();
 }
 
+/// For each op that the search has passed, how far before its start it stands.
+/// Asking MLIR for the order would renumber the whole block after each merge.
+using Distances = DenseMap<Operation *, unsigned>;
+
 /// The ops between the two that depend on `first`, and so must follow a merged
 /// op. Fails if they can't move, or if `second` needs one of them.
-static std::optional<SmallVector<Operation *>> findDependents(LinalgOp first,
-                                                              LinalgOp second) {
+static std::optional<SmallVector<Operation *>>
+findDependents(LinalgOp first, LinalgOp second, const Distances &between) {
   SetVector<Operation *> dependents;
-  Block *block = first->getBlock();
-  auto addUsers = [&](Operation *op) {
-    for (Operation *user : op->getUsers()) {
-      Operation *ancestor = block->findAncestorOpInBlock(*user);
-      if (!ancestor || second->isBeforeInBlock(ancestor) ||
-          (op == first && user == second))
-        continue;
-      if (ancestor == second || !isMemoryEffectFree(ancestor) ||
-          !fusion::canPostpone(ancestor, second))
-        return false;
-      dependents.insert(ancestor);
+  dependents.insert(first);
+  for (size_t visited = 0; visited < dependents.size(); ++visited)
+    for (Operation *user : dependents[visited]->getUsers()) {
+      Operation *ancestor = first->getBlock()->findAncestorOpInBlock(*user);
+      if (ancestor == second && (visited > 0 || user != second))
+        return std::nullopt;
+      if (between.contains(ancestor) && dependents.insert(ancestor) &&
+          dependents.size() > mostDependents)
+        return std::nullopt;
     }
-    return true;
-  };
-  if (!addUsers(first))
+  SmallVector<Operation *> sorted(llvm::drop_begin(dependents));
+  if (!llvm::all_of(sorted, [&](Operation *op) {
+        return isMemoryEffectFree(op) && fusion::canPostpone(op, second);
+      }))
     return std::nullopt;
-  size_t visited = 0;
-  while (visited < dependents.size())
-    if (!addUsers(dependents[visited++]))
-      return std::nullopt;
-  SmallVector<Operation *> sorted(dependents.takeVector());
-  llvm::sort(sorted,
-             [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+  std::ranges::sort(sorted, std::greater(),
+                    [&](Operation *op) { return between.at(op); });
   return sorted;
 }
 
 /// Returns the merged op, or null if the two must stay apart.
 static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
-                         LinalgOp second) {
-  if (!isMergeable(first) || !fusion::canPostpone(first, second))
-    return nullptr;
+                         LinalgOp second, const Distances &between) {
   std::optional<SmallVector<Operation *>> dependents =
-      findDependents(first, second);
-  if (!dependents)
+      findDependents(first, second, between);
+  if (!dependents || !isMergeable(first) || !fusion::canPostpone(first, second))
     return nullptr;
   FusedOp merged = FusedOp::merge(first, second);
   if (merged.size() > mostMergedOps ||
@@ -217,17 +272,19 @@ static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
 ///                                     %s[i]   += that value
 static void mergeSiblings(RewriterBase &rewriter, Block &block) {
   auto mergeWithEarlier = [&](LinalgOp second) -> LinalgOp {
-    unsigned distance = 0, trials = 0;
+    Distances between;
+    unsigned trials = 0;
     for (Operation *earlier = second->getPrevNode();
-         earlier && distance < searchDistance && trials < mostTrials;
-         earlier = earlier->getPrevNode(), ++distance) {
+         earlier && between.size() < searchDistance && trials < mostTrials;
+         earlier = earlier->getPrevNode()) {
       auto first = dyn_cast<LinalgOp>(earlier);
-      if (!first || !runOverSameData(first, second) ||
-          !agreeOnOutermostLoop(first, second))
-        continue;
-      ++trials;
-      if (LinalgOp merged = tryMerge(rewriter, first, second))
-        return merged;
+      if (first && runOverSameData(first, second) &&
+          agreeOnOutermostLoop(first, second)) {
+        ++trials;
+        if (LinalgOp merged = tryMerge(rewriter, first, second, between))
+          return merged;
+      }
+      between.try_emplace(earlier, between.size());
     }
     return nullptr;
   };
@@ -238,11 +295,15 @@ static void mergeSiblings(RewriterBase &rewriter, Block &block) {
         op = second;
 }
 
-void fuse(func::FuncOp function) {
+void fuse(func::FuncOp function, const Machine &machine) {
+  rewriteScansAsLoops(function, passName);
+  rewriteConcatenationsAsSlices(function, passName);
+  function.walk(inlineSplats);
   IRRewriter rewriter(function.getContext());
-  function.walk([&](LinalgOp op) { readThroughRearrangements(rewriter, op); });
+  function.walk([&](LinalgOp op) { fuseIntoPacking(rewriter, op); });
   function.walk([&](LinalgOp op) { absorbTranspose(rewriter, op); });
   function.walk([&](Block *block) { mergeSiblings(rewriter, *block); });
+  runInBlocksOfRows(function, machine);
   chooseDestinations(function);
 }
 

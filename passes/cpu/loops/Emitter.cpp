@@ -17,6 +17,10 @@ constexpr int64_t leastParallelWork = 300'000;
 /// LLVM may unroll a loop with no more trips than this.
 constexpr int64_t mostUnrolledTrips = 4;
 
+Value Emitter::getBool(bool value) {
+  return arith::ConstantOp::create(*this, getBoolAttr(value));
+}
+
 Value Emitter::isLess(Index a, Index b) {
   Value left = materialize(a);
   Value right = materialize(b);
@@ -100,11 +104,16 @@ void Emitter::parallelLoop(Span span, int64_t threads, Index work,
   omp::YieldOp::create(*this);
 }
 
-/// Whether a vector of `type` is laid out as an array of it. One of `i1` is
-/// not: it packs its bits.
-static bool isLaidOutAsArray(Type type) {
+bool isLaidOutAsArray(Type type) {
   return type.isIndex() || (type.getIntOrFloatBitWidth() >= 8 &&
                             llvm::isPowerOf2_32(type.getIntOrFloatBitWidth()));
+}
+
+/// A buffer of `i1` has a byte for each. No op of `memref` changes the element
+/// type, but the two types are lowered alike, so this cast disappears.
+static Value viewAsBytes(Emitter &emitter, Value mask) {
+  Type bytes = cast<MemRefType>(mask.getType()).clone(emitter.getI8Type());
+  return UnrealizedConversionCastOp::create(emitter, bytes, mask).getResult(0);
 }
 
 Value Emitter::load(Value buffer, Index at) {
@@ -115,6 +124,9 @@ Value Emitter::loadVector(Value buffer, Index at, int64_t lanes, Index stride) {
   auto type = VectorType::get(lanes, getElementTypeOrSelf(buffer));
   if (stride.is(1) && isLaidOutAsArray(type.getElementType()))
     return vector::LoadOp::create(*this, type, buffer, materialize(at));
+  if (stride.is(1) && type.getElementType().isInteger(1))
+    return arith::TruncIOp::create(
+        *this, type, loadVector(viewAsBytes(*this, buffer), at, lanes));
   Values elements;
   for (int64_t lane : llvm::seq(lanes))
     elements.push_back(load(buffer, at + stride * lane));
@@ -127,6 +139,9 @@ void Emitter::store(Value value, Value buffer, Index at, Index stride) {
     memref::StoreOp::create(*this, value, buffer, materialize(at));
   else if (stride.is(1) && isLaidOutAsArray(type.getElementType()))
     vector::StoreOp::create(*this, value, buffer, materialize(at));
+  else if (stride.is(1) && type.getElementType().isInteger(1))
+    store(arith::ExtUIOp::create(*this, type.clone(getI8Type()), value),
+          viewAsBytes(*this, buffer), at);
   else
     for (int64_t lane : llvm::seq(type.getNumElements())) {
       Value element = vector::ExtractOp::create(*this, value, lane);
@@ -134,15 +149,9 @@ void Emitter::store(Value value, Value buffer, Index at, Index stride) {
     }
 }
 
-void Emitter::accumulate(Value value, Value buffer, Index at, Value overwrite) {
-  createIf(
-      *this, overwrite, [&] { store(value, buffer, at); },
-      [&] {
-        auto type = dyn_cast<VectorType>(value.getType());
-        Value old = type ? loadVector(buffer, at, type.getNumElements())
-                         : load(buffer, at);
-        store(createAdd(*this, old, value), buffer, at);
-      });
+void Emitter::prefetch(Value buffer, Index at) {
+  memref::PrefetchOp::create(*this, buffer, materialize(at), /*isWrite=*/false,
+                             /*localityHint=*/3, /*isDataCache=*/true);
 }
 
 Value Emitter::multiplyAdd(Value a, Value b, Value sum, bool fuses) {
@@ -170,6 +179,44 @@ Value Emitter::ramp(Index first, Index stride, int64_t lanes) {
   Value scaled =
       createOrFold<arith::MulIOp>(steps, splat(materialize(stride), lanes));
   return createOrFold<arith::AddIOp>(splat(materialize(first), lanes), scaled);
+}
+
+/// Swaps the two off-diagonal quarters, then those of each quarter, and so on.
+Values Emitter::transpose(Values square) {
+  int64_t side = square.size();
+  for (int64_t half = side / 2; half > 0; half /= 2) {
+    SmallVector<int64_t> upper, lower;
+    for (int64_t lane : llvm::seq(side)) {
+      upper.push_back(lane & half ? side + lane - half : lane);
+      lower.push_back(upper.back() + half);
+    }
+    for (int64_t row : llvm::seq(side)) {
+      if (row & half)
+        continue;
+      Value a = square[row], b = square[row + half];
+      square[row] = vector::ShuffleOp::create(*this, a, b, upper);
+      square[row + half] = vector::ShuffleOp::create(*this, a, b, lower);
+    }
+  }
+  return square;
+}
+
+bool fitsInVectors(Type type) {
+  return type.isIndex() || type.isF16() || type.isBF16() || type.isF32() ||
+         type.isF64() ||
+         (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
+}
+
+func::FuncOp createKernelFunction(Location loc, StringRef name) {
+  MLIRContext *context = loc.getContext();
+  auto kernel =
+      func::FuncOp::create(loc, name, FunctionType::get(context, {}, {}));
+  kernel.setPrivate();
+  kernel.setNoInline(true);
+  kernel->setAttr("llvm.linkage",
+                  LLVM::LinkageAttr::get(context, LLVM::Linkage::Internal));
+  kernel.addEntryBlock();
+  return kernel;
 }
 
 } // namespace pipeline_run::cpu

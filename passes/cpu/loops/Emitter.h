@@ -3,6 +3,8 @@
 
 #include "passes/support/Index.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
 namespace pipeline_run::cpu {
 
 /// The indices from `begin` up to, but without, `end`.
@@ -20,11 +22,11 @@ public:
 
   Index wrap(mlir::OpFoldResult value) { return {*this, value}; }
   mlir::Value materialize(Index index) { return index.materialize(*this); }
+  mlir::Value getBool(bool value);
   mlir::Value isLess(Index a, Index b);
 
   /// A loop that carries values from trip to trip, or just its body if it has
-  /// one
-  /// trip. LLVM is told to leave the loop as it is, which saves most of its
+  /// one trip. LLVM is told to leave the loop as it is, which saves most of its
   /// time.
   Values loop(Span span, mlir::ValueRange initial,
               llvm::function_ref<Values(Index, mlir::ValueRange)> body);
@@ -41,10 +43,8 @@ public:
   /// Stores a scalar, or a vector's elements `stride` apart.
   void store(mlir::Value value, mlir::Value buffer, Index at, Index stride = 1);
 
-  /// Adds a scalar or a vector to what is there, unless the `i1` says to
-  /// overwrite it.
-  void accumulate(mlir::Value value, mlir::Value buffer, Index at,
-                  mlir::Value overwrite);
+  /// Asks for an element to be brought into the cache.
+  void prefetch(mlir::Value buffer, Index at);
 
   /// `a * b + sum`, on floats or integers. It is rounded once if `fuses`.
   mlir::Value multiplyAdd(mlir::Value a, mlir::Value b, mlir::Value sum,
@@ -54,7 +54,21 @@ public:
   mlir::Value splat(mlir::TypedAttr scalar, int64_t lanes);
   /// The vector `first`, `first + stride`, and so on.
   mlir::Value ramp(Index first, Index stride, int64_t lanes);
+  /// The columns of a square of vectors, whose number is a power of two.
+  Values transpose(Values square);
 };
+
+/// Whether the code generators make vectors of the scalar `type`.
+bool fitsInVectors(mlir::Type type);
+
+/// Whether a vector of `type` is laid out as an array of it. One of `i1` is
+/// not: it packs its bits.
+bool isLaidOutAsArray(mlir::Type type);
+
+/// A function for generated code to call, which no other module sees. It has an
+/// empty block, no arguments yet, and no parent.
+mlir::func::FuncOp createKernelFunction(mlir::Location loc,
+                                        llvm::StringRef name);
 
 } // namespace pipeline_run::cpu
 

@@ -74,7 +74,7 @@ static bool overlapsItself(LinalgOp op) {
   return false;
 }
 
-static std::optional<StringRef> findObstacle(LinalgOp op) {
+std::optional<StringRef> findLoopNestObstacle(LinalgOp op) {
   if (!op.hasPureBufferSemantics())
     return "it works on tensors";
   for (OpOperand &operand : op->getOpOperands()) {
@@ -88,6 +88,15 @@ static std::optional<StringRef> findObstacle(LinalgOp op) {
   if (overlapsItself(op))
     return "an output shares its buffer with another operand";
   return std::nullopt;
+}
+
+linalg::FillOp findPrecedingFill(LinalgOp op) {
+  Operation *previous = op->getPrevNode();
+  while (previous && isMemoryEffectFree(previous))
+    previous = previous->getPrevNode();
+  auto fill = dyn_cast_if_present<linalg::FillOp>(previous);
+  return fill && llvm::equal(fill.getOutputs(), op.getDpsInits()) ? fill
+                                                                  : nullptr;
 }
 
 /// Appends the stream of `operand`'s elements to `nest`.
@@ -172,7 +181,7 @@ void lowerAsLoopNest(LinalgOp op, StringRef pass,
   auto decline = [&](StringRef why) {
     remarkDeclined(op.getLoc(), pass, "left " + name + ": " + why);
   };
-  if (std::optional<StringRef> obstacle = findObstacle(op))
+  if (std::optional<StringRef> obstacle = findLoopNestObstacle(op))
     return decline(*obstacle);
 
   // `lower` may decline after it has emitted something.

@@ -70,6 +70,12 @@ struct LoopNest {
   Loops loops;
 };
 
+/// Why `op` has no such form, if it hasn't.
+std::optional<llvm::StringRef> findLoopNestObstacle(mlir::linalg::LinalgOp op);
+
+/// The fill of `op`'s only output, if nothing touches memory between the two.
+mlir::linalg::FillOp findPrecedingFill(mlir::linalg::LinalgOp op);
+
 /// What became of an op, for the remark about it.
 struct Outcome {
   static Outcome lowered(const llvm::Twine &to) { return {true, to.str()}; }

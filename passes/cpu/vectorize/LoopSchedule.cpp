@@ -220,8 +220,7 @@ std::optional<LoopSchedule> Scheduler::choose() const {
   coalesce(loops);
 
   // Tries each loop as the vectorized one. If the order matters, only a
-  // parallel
-  // loop may move innermost. The inner loop wins a tie.
+  // parallel loop may move innermost. The inner loop wins a tie.
   std::optional<LoopSchedule> best;
   for (auto [position, loop] : llvm::enumerate(loops)) {
     if (!reorders && !isParallel(loop))

@@ -137,6 +137,8 @@ Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
   for (Operation *op : llvm::reverse(ops)) {
     if (hasVectorForm(op))
       emitVectorForm(*op, lanes, vectors);
+    else if (auto load = dyn_cast<memref::LoadOp>(op); load && readsRow(load))
+      emitRowLoad(load, lanes, vectors);
     else
       emitPerLane(*op, lanes, vectors);
   }
@@ -162,6 +164,35 @@ Value VectorBody::getVector(Value scalar, int64_t lanes,
   if (!vectors.contains(scalar))
     vectors.map(scalar, emitter.splat(uniform.lookupOrDefault(scalar), lanes));
   return vectors.lookup(scalar);
+}
+
+/// Whether the lanes of `load` read neighbours, as they do in a row of a table.
+bool VectorBody::readsRow(memref::LoadOp load) const {
+  MemRefType type = load.getMemRefType();
+  if (type.getRank() == 0 || !type.isLastDimUnitStride() ||
+      !isLaidOutAsArray(type.getElementType()) ||
+      llvm::any_of(load->getOperands().drop_back(),
+                   [&](Value value) { return varying.contains(value); }))
+    return false;
+  return llvm::any_of(
+      llvm::zip_equal(nest.streams, loop.steps), [&](auto pair) {
+        auto &[stream, step] = pair;
+        return !stream.buffer && stream.element == load.getIndices().back() &&
+               step.stride.is(1);
+      });
+}
+
+void VectorBody::emitRowLoad(memref::LoadOp load, int64_t lanes,
+                             IRMapping &vectors) const {
+  Values at = llvm::map_to_vector(load.getIndices(), [&](Value index) {
+    return varying.contains(index) ? emitter.createOrFold<vector::ExtractOp>(
+                                         vectors.lookup(index), 0)
+                                   : uniform.lookupOrDefault(index);
+  });
+  Value row =
+      vector::LoadOp::create(emitter, VectorType::get(lanes, load.getType()),
+                             uniform.lookupOrDefault(load.getMemRef()), at);
+  vectors.map(load.getResult(), row);
 }
 
 void VectorBody::emitVectorForm(Operation &op, int64_t lanes,

@@ -3,6 +3,7 @@
 
 #include "passes/cpu/loops/LoopNest.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace pipeline_run::cpu {
@@ -48,6 +49,9 @@ private:
                    int64_t lanes) const;
   mlir::Value getVector(mlir::Value scalar, int64_t lanes,
                         mlir::IRMapping &vectors) const;
+  bool readsRow(mlir::memref::LoadOp load) const;
+  void emitRowLoad(mlir::memref::LoadOp load, int64_t lanes,
+                   mlir::IRMapping &vectors) const;
   void emitVectorForm(mlir::Operation &op, int64_t lanes,
                       mlir::IRMapping &vectors) const;
   void emitPerLane(mlir::Operation &op, int64_t lanes,

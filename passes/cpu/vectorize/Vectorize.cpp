@@ -61,8 +61,7 @@ private:
 
 void NestEmitter::emit() {
   // What is the same for all lanes is computed before the vectorized loop. It
-  // may
-  // load or divide, so it must not run if that loop has no trips.
+  // may load or divide, so it must not run if that loop has no trips.
   createIf(emitter, emitter.isLess(0, vectorized.extent), [&] {
     emitLoops(
         schedule.outer, nest.start, {}, [&](const Positions &at, ValueRange) {
@@ -198,12 +197,6 @@ void NestEmitter::emitWithReductionsInside(const Positions &at, int64_t lanes) {
       });
   for (auto [output, vector] : llvm::zip_equal(nest.outputs, results))
     storeOutput(output, vector, at);
-}
-
-static bool fitsInVectors(Type type) {
-  return type.isIndex() || type.isF16() || type.isBF16() || type.isF32() ||
-         type.isF64() ||
-         (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
 }
 
 static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,

@@ -7,6 +7,7 @@
 //   call @small(%x)          =>   the callee's body
 
 #include "passes/decompose/Affine.h"
+#include "passes/decompose/Idioms.h"
 #include "passes/dialects/enzyme/EnzymeOps.h"
 #include "passes/differentiate/Buffers.h"
 #include "passes/differentiate/IgnoreDerivatives.h"
@@ -166,6 +167,19 @@ LogicalResult structureControlFlow(func::FuncOp function,
         castTensor(b, op.getSource(), op.getResult().getType()));
     op.erase();
   });
+  // StableHLO's converter wraps each scalar of a reduction's body in a tensor,
+  // which would hide what kind of reduction it is.
+  function.walk([](tensor::ExtractOp op) {
+    auto wrapper = op.getTensor().getDefiningOp<tensor::FromElementsOp>();
+    if (!wrapper || !op.getIndices().empty())
+      return;
+    op.replaceAllUsesWith(wrapper.getElements().front());
+    op.erase();
+    if (wrapper->use_empty())
+      wrapper.erase();
+  });
+  rewriteScansAsLoops(function, passName);
+  rewriteConcatenationsAsSlices(function, passName);
   // Bounds and sizes that stand outside of a loop let its tape be allocated
   // there too.
   function.walk([](scf::ForOp loop) {
