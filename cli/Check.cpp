@@ -1,8 +1,8 @@
 #include "cli/Command.h"
 
+#include "core/authoring/fix/Fixes.h"
 #include "core/ir/Chunks.h"
 #include "core/report/Json.h"
-#include "core/testing/TestCase.h"
 
 using namespace pipeline_run;
 
@@ -35,11 +35,17 @@ public:
   void declare(CLI::App &app) override {
     flags.declare(app);
     declareSplitFlag(app, splitMarker);
+    app.add_flag("--fix", fixes,
+                 "Apply each remedy that is certain to the recipe's file");
+    app.add_flag("--diff", printsDiff,
+                 "Print what --fix would change, and change nothing");
     output.declare(app);
   }
 
   ExitStatus run(CommandContext &context) override {
-    ExitStatus status = check(context);
+    ExitStatus status = fixes || printsDiff ? fix(context) : ExitStatus::Done;
+    if (status == ExitStatus::Done)
+      status = check(context);
     if (output.isJson())
       return std::max(status, output.write(context, [&](raw_ostream &os) {
         llvm::json::OStream json(os, 2);
@@ -48,10 +54,15 @@ public:
                          status == ExitStatus::Done ? "ok" : "failed");
           writeReach(json);
           json.attribute("remedies", std::move(remedies));
+          if (diff)
+            json.attribute("diff", *diff);
           writeDiagnostics(context.diagnostics.all(), json);
         });
         os << '\n';
       }));
+    if (diff && printsDiff)
+      return std::max(
+          status, output.write(context, [&](raw_ostream &os) { os << *diff; }));
     return status;
   }
 
@@ -69,11 +80,58 @@ private:
     });
   }
 
+  /// Mends the file, or works out the diff. The check that follows reports what
+  /// the file then holds.
+  ExitStatus fix(CommandContext &context) {
+    Diagnostics &diagnostics = context.diagnostics;
+    const std::string &path = flags.recipe;
+    if (!namesRecipeFile(path) || inheritedDescriptor(path) >= 0) {
+      diagnostics.error("only a recipe in a file can be fixed")
+          .note("`pipeline-run import` makes one from pipeline text");
+      return ExitStatus::Misuse;
+    }
+    std::unique_ptr<llvm::MemoryBuffer> bytes = readFile(path, diagnostics);
+    std::optional<std::string> text =
+        bytes ? decodeText(*bytes, diagnostics) : std::nullopt;
+    if (!text)
+      return statusForUnusable(path);
+    EditedText file(bytes->getBuffer());
+    if (file.text() != *text) {
+      diagnostics.error("only a recipe in UTF-8 can be fixed")
+          .note("save '" + path + "' as UTF-8");
+      return ExitStatus::Misuse;
+    }
+    if (failed(flags.resolve(context)) ||
+        failed(checkOutputs(output.path, path, diagnostics)))
+      return ExitStatus::Misuse;
+    if (!flags.input.empty() &&
+        forEachChunk(context.invocation, [&](Program &chunk) {
+          chunks.push_back(&chunk);
+          return ExitStatus::Done;
+        }) != ExitStatus::Done)
+      return ExitStatus::Failed;
+
+    std::vector<Diagnostic> remarks = applyCertainFixes(
+        path, file,
+        {context.session, flags.options, flags.includeFolders, chunks});
+    llvm::raw_string_ostream os(diff.emplace());
+    file.printDiff(path, os);
+    if (printsDiff || remarks.empty())
+      return ExitStatus::Done;
+    if (failed(writeFile(path, diagnostics, file.bytes())))
+      return ExitStatus::Failed;
+    for (Diagnostic &remark : remarks) {
+      remark.message.insert(0, "fixed: ");
+      diagnostics.report(std::move(remark));
+    }
+    return ExitStatus::Done;
+  }
+
   ExitStatus check(CommandContext &context) {
     std::optional<Plan> plan = flags.loadPlan(context);
-    bool testsAreValid = !flags.written ||
-                         succeeded(readTests(flags.written->tests, flags.recipe,
-                                             context.diagnostics));
+    bool testsAreValid =
+        !flags.written ||
+        succeeded(checkTests(*flags.written, context.diagnostics));
     if (!plan)
       return flags.failure;
     return std::max(checkOnInput(*plan, context.invocation),
@@ -94,18 +152,30 @@ private:
     };
     if (flags.input.empty())
       return checkOn(nullptr);
+    // Standard input can't be read twice.
+    ExitStatus worst = ExitStatus::Done;
+    for (Program *chunk : chunks)
+      worst = std::max(worst, checkOn(chunk));
+    return !chunks.empty() ? worst
+                           : forEachChunk(invocation, [&](Program &chunk) {
+                               ExitStatus status = checkOn(&chunk);
+                               invocation.release(chunk);
+                               return status;
+                             });
+  }
+
+  ExitStatus forEachChunk(Invocation &invocation,
+                          function_ref<ExitStatus(Program &)> visit) const {
     std::unique_ptr<llvm::MemoryBuffer> input =
         invocation.files.read(flags.input);
     if (!input)
       return ExitStatus::Failed;
-    auto chunks =
+    auto texts =
         splitInput(std::move(input), splitMarker, invocation.diagnostics);
-    ExitStatus worst = chunks.empty() ? ExitStatus::Failed : ExitStatus::Done;
-    for (std::unique_ptr<llvm::MemoryBuffer> &chunk : chunks) {
-      Program *program = invocation.parse(std::move(chunk));
-      worst = std::max(worst, program ? checkOn(program) : ExitStatus::Failed);
-      if (program)
-        invocation.release(*program);
+    ExitStatus worst = texts.empty() ? ExitStatus::Failed : ExitStatus::Done;
+    for (std::unique_ptr<llvm::MemoryBuffer> &text : texts) {
+      Program *program = invocation.parse(std::move(text));
+      worst = std::max(worst, program ? visit(*program) : ExitStatus::Failed);
     }
     return worst;
   }
@@ -115,6 +185,11 @@ private:
   std::optional<BlindSpot> blindSpot;
   llvm::json::Array remedies;
 
+  /// What `fix` has parsed, and the changes that it has found.
+  std::vector<Program *> chunks;
+  std::optional<std::string> diff;
+
+  bool fixes = false, printsDiff = false;
   std::string splitMarker;
   RecipeFlags flags{/*needsInput=*/false};
   OutputFlags output;

@@ -2,6 +2,7 @@
 
 #include "core/recipe/BuiltIn.h"
 #include "core/recipe/Parameters.h"
+#include "core/recipe/PassPipeline.h"
 #include "core/support/Files.h"
 #include "core/support/Text.h"
 
@@ -98,12 +99,28 @@ std::string PlanFlags::repeat(const CommandContext &context) const {
 }
 
 void RecipeFlags::declare(CLI::App &app) {
-  app.add_option("RECIPE", recipe, "A recipe file, or a built-in recipe's name")
-      ->required()
-      ->type_name("");
-  app.add_option("INPUT", input, "MLIR text or bytecode; - is standard input")
-      ->required(needsInput)
-      ->type_name("");
+  CLI::Option *first =
+      app.add_option("RECIPE", recipe,
+                     "A recipe file, or a built-in recipe's name")
+          ->type_name("");
+  CLI::Option *second =
+      app.add_option("INPUT", input,
+                     "MLIR text or bytecode; - is standard input")
+          ->type_name("");
+  app.add_option("--pass-pipeline", pipeline,
+                 "MLIR pipeline text, in place of RECIPE")
+      ->type_name("TEXT");
+  app.final_callback([=, this] {
+    if (pipeline && second->count())
+      throw CLI::ValidationError(
+          "--pass-pipeline stands for RECIPE, so give only INPUT");
+    if (pipeline)
+      input = std::exchange(recipe, "");
+    else if (!first->count())
+      throw CLI::RequiredError("RECIPE");
+    if (needsInput && !(pipeline ? first : second)->count())
+      throw CLI::RequiredError("INPUT");
+  });
   PlanFlags::declare(app);
 }
 
@@ -116,30 +133,35 @@ static bool looksLikeIR(StringRef path) {
   return path == "-" || path.ends_with(".mlir") || path.ends_with(".mlirbc");
 }
 
-std::optional<Plan> RecipeFlags::loadPlan(CommandContext &context) {
+LogicalResult RecipeFlags::loadRecipe(CommandContext &context) {
   failure = ExitStatus::Misuse;
+  if (pipeline) {
+    written = makeRecipeOfPipeline(*pipeline, context.diagnostics);
+    return success(written != nullptr);
+  }
   if (looksLikeIR(recipe)) {
     bool swapped = !input.empty() && !looksLikeIR(input);
-    context.diagnostics
+    return context.diagnostics
         .error("'" + recipe + "' is an input, but stands where RECIPE belongs")
         .note(swapped ? "RECIPE and INPUT are swapped; write " +
                             shellQuote(input) + " " + shellQuote(recipe)
                       : "name a recipe first; `pipeline-run list recipes` "
                         "shows the built-in ones");
-    return std::nullopt;
   }
   if (!namesRecipeFile(recipe) && llvm::sys::fs::is_directory(recipe) &&
-      !llvm::is_contained(builtInRecipeNames(), recipe)) {
-    context.diagnostics.error("'" + recipe + "' is a folder")
+      !llvm::is_contained(builtInRecipeNames(), recipe))
+    return context.diagnostics.error("'" + recipe + "' is a folder")
         .note("name a recipe file in it; `pipeline-run test` takes folders");
-    return std::nullopt;
-  }
 
-  LogicalResult resolved = resolve(context);
   if (namesRecipeFile(recipe))
     failure = statusForUnusable(recipe);
   written = context.invocation.loader.loadRecipe(recipe);
-  if (!written)
+  return success(written != nullptr);
+}
+
+std::optional<Plan> RecipeFlags::loadPlan(CommandContext &context) {
+  LogicalResult resolved = resolve(context);
+  if (failed(loadRecipe(context)))
     return std::nullopt;
   std::optional<Plan> plan = context.invocation.plan(*written, options);
   return succeeded(resolved) ? std::move(plan) : std::nullopt;
@@ -161,7 +183,9 @@ RecipeFlags::loadPlanAndInput(CommandContext &context) {
 }
 
 std::string RecipeFlags::repeatFiles() const {
-  return shellQuote(recipe) + " " + shellQuote(input);
+  return (pipeline ? "--pass-pipeline " + shellQuote(*pipeline)
+                   : shellQuote(recipe)) +
+         " " + shellQuote(input);
 }
 
 void RecipeFlags::adviseReducing(const CommandContext &context) const {

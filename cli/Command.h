@@ -64,6 +64,7 @@ std::unique_ptr<Command> makeSchemaCommand();
 std::unique_ptr<Command> makeImportCommand();
 std::unique_ptr<Command> makeLearnCommand();
 std::unique_ptr<Command> makeNewCommand();
+std::unique_ptr<Command> makeLspCommand();
 
 /// How a command ends that could not use the file at `path`: a missing file is
 /// a failure, and one with wrong contents a misuse.
@@ -97,12 +98,16 @@ struct RecipeFlags : PlanFlags {
 
   bool needsInput;
   std::string recipe, input;
-  /// The recipe as it is written, once `loadPlan` has read it.
+  /// The text of `--pass-pipeline`. With it, `recipe` is empty.
+  std::optional<std::string> pipeline;
+  /// The recipe as it is written, once it has been loaded.
   std::shared_ptr<const Recipe> written;
   /// How the command ends if a function below fails.
   ExitStatus failure = ExitStatus::Misuse;
 
   void declare(CLI::App &app);
+  /// Sets `written`. A recipe that has errors is no failure yet.
+  LogicalResult loadRecipe(CommandContext &context);
   std::optional<Plan> loadPlan(CommandContext &context);
 
   struct Loaded {

@@ -1,6 +1,8 @@
 #include "cli/Command.h"
 
-#include "core/authoring/Import.h"
+#include "core/authoring/import/Import.h"
+
+#include "llvm/Support/Path.h"
 
 using namespace pipeline_run;
 
@@ -16,11 +18,17 @@ public:
     };
     std::vector<std::string> ours;
     for (size_t i = 0; i < arguments.size(); ++i) {
-      if (arguments[i] == "-o" && words.size() <= 1 &&
-          i + 1 < arguments.size() &&
+      StringRef flag = StringRef(arguments[i]).split('=').first;
+      bool isOutput =
+          flag == "-o" && words.size() <= 1 &&
           !(words.size() == 1 && StringRef(words[0]).ends_with("-opt") &&
-            !PassEntry::lookup(words[0]))) {
-        llvm::append_range(ours, ArrayRef(arguments).slice(i++, 2));
+            !PassEntry::lookup(words[0]));
+      if (isOutput ||
+          llvm::is_contained({"--rule", "--tool", "--tool-arg", "--contracts"},
+                             flag)) {
+        size_t count = flag == arguments[i] && i + 1 < arguments.size() ? 2 : 1;
+        llvm::append_range(ours, ArrayRef(arguments).slice(i, count));
+        i += count - 1;
       } else if (arguments[i] != "--") {
         (isOurs(arguments[i]) ? ours : words).push_back(arguments[i]);
       }
@@ -30,12 +38,17 @@ public:
 
   void declare(CLI::App &app) override {
     app.add_option("TEXT", "MLIR pipeline text, an mlir-opt command line, or a "
-                           "file that holds one or a reproducer");
+                           "script, Makefile, lit test or reproducer");
+    app.add_option("--rule", options.rule,
+                   "In a Makefile, import the rules that make this target")
+        ->type_name("TARGET");
     output.declare(app, /*hasFormats=*/false);
   }
 
   ExitStatus run(CommandContext &context) override {
-    std::optional<std::string> recipe = importRecipe(words, context.invocation);
+    options.folder = llvm::sys::path::parent_path(output.path);
+    std::optional<std::string> recipe =
+        importRecipe(words, options, context.invocation);
     if (recipe)
       return output.write(context, [&](raw_ostream &os) { os << *recipe; });
     return namesFileToImport(words) ? statusForUnusable(words.front())
@@ -44,6 +57,7 @@ public:
 
 private:
   std::vector<std::string> words;
+  ImportOptions options;
   OutputFlags output;
 };
 } // namespace

@@ -52,11 +52,12 @@ static constexpr CommandInfo commands[] = {
      makeDescribeCommand},
     {"schema", "Print the JSON Schema of recipes", makeSchemaCommand},
     {"import",
-     "Make a recipe from pipeline text, an mlir-opt command or a reproducer",
+     "Make a recipe from a command, script, Makefile, lit test or reproducer",
      makeImportCommand},
     {"learn", "Watch a working recipe, and write its passes' contracts",
      makeLearnCommand},
     {"new", "Write a commented starter recipe", makeNewCommand},
+    {"lsp", "Serve an editor, by the Language Server Protocol", makeLspCommand},
 };
 
 static const CommandInfo *findCommand(StringRef name) {
@@ -78,7 +79,8 @@ static const CommandInfo *takeCommand(std::vector<std::string> &arguments) {
     }
     if (!StringRef(*argument).starts_with("-") ||
         llvm::is_contained({"-o", "-I", "--from", "--to", "--dump-dir",
-                            "--report", "--trace", "--depfile"},
+                            "--report", "--trace", "--depfile",
+                            "--pass-pipeline"},
                            StringRef(*argument)))
       break;
     if (llvm::is_contained(
@@ -178,12 +180,12 @@ static void reportUnexpected(ArrayRef<std::string> extras, const CLI::App &app,
     return;
   }
   StringRef name = StringRef(*flag).split('=').first;
-  bool isPipeline =
-      name.ltrim('-') == "pass-pipeline" || PassEntry::lookup(name.ltrim('-'));
   diagnostics.error("unknown flag '" + name + "'")
-      .note(isPipeline ? "passes go in a recipe; `pipeline-run import` makes "
-                         "one from an mlir-opt command line"
-                       : didYouMean(name, flags))
+      .note(PassEntry::lookup(name.ltrim('-'))
+                ? "passes go in a recipe, or in --pass-pipeline; `pipeline-run "
+                  "import` makes "
+                  "a recipe from an mlir-opt command line"
+                : didYouMean(name, flags))
       .note("see `" + app.get_name() + " --help`");
 }
 
@@ -251,6 +253,10 @@ static ExitStatus dispatch(std::vector<std::string> arguments,
 
   std::unique_ptr<Command> command = info ? info->make() : makeRunCommand();
   command->takeOwnArguments(arguments);
+  // LLVM's tools take a long flag with one dash too.
+  for (std::string &argument : arguments)
+    if (StringRef(argument).split('=').first == "-pass-pipeline")
+      argument.insert(0, "-");
   if (failed(applyMLIRFlags(arguments, flags, diagnostics)))
     return ExitStatus::Misuse;
 

@@ -75,11 +75,9 @@ class TuneCommand : public Command {
     if (failed(readGoal(context.diagnostics)) ||
         failed(recipe.resolve(context)))
       return ExitStatus::Misuse;
-    std::shared_ptr<const Recipe> written =
-        invocation.loader.loadRecipe(recipe.recipe);
-    if (!written || written->hasErrors)
-      return namesRecipeFile(recipe.recipe) ? statusForUnusable(recipe.recipe)
-                                            : ExitStatus::Misuse;
+    if (failed(recipe.loadRecipe(context)) || recipe.written->hasErrors)
+      return recipe.failure;
+    const Recipe *written = recipe.written.get();
     std::optional<tune::Space> space = tune::Space::parse(
         varied, *written, recipe.options.settings, context.diagnostics);
     if (!space)

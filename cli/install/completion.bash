@@ -22,7 +22,8 @@ _pipeline_run() {
     case $previous in
       list) words="passes recipes" ;;
       describe) words=$({ "$program" list passes; "$program" list recipes; } | cut -d ' ' -f 1) ;;
-      run | check | explain | exec | bisect | reduce | learn) words=$("$program" list recipes | cut -d ' ' -f 1) ;;
+      run | check | explain | exec | bisect | reduce | tune | learn)
+        words=$("$program" list recipes | cut -d ' ' -f 1) ;;
     esac
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

@@ -1,7 +1,7 @@
 #include "core/jit/Runtime.h"
 
-#include "core/values/Array.h"
 #include "core/jit/Heap.h"
+#include "core/values/Array.h"
 
 #include "llvm/Support/DynamicLibrary.h"
 
@@ -67,8 +67,7 @@ void checkedFree(void *pointer) { checkedHeap->free(pointer); }
 } // namespace
 
 ArrayRef<RuntimeSymbol> getSupportSymbols() {
-  static const RuntimeSymbol symbols[] = {
-      symbol("memrefCopy", copyMemRef)};
+  static const RuntimeSymbol symbols[] = {symbol("memrefCopy", copyMemRef)};
   return symbols;
 }
 

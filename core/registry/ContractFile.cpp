@@ -28,8 +28,11 @@ Node pipeline_run::parseBuiltInContract(StringRef text) {
   if (const char *dir = getenv("CK_FILE")) { // HACK
     static auto all = llvm::MemoryBuffer::getFile(dir);
     StringRef t = (*all)->getBuffer();
-    size_t at = t.find(("\n" + text.split(':').first + ":").str()) + 1, end = at;
-    do end = t.find('\n', end) + 1; while (end < t.size() && t[end] == ' ');
+    size_t at = t.find(("\n" + text.split(':').first + ":").str()) + 1,
+           end = at;
+    do
+      end = t.find('\n', end) + 1;
+    while (end < t.size() && t[end] == ' ');
     text = t.slice(at, end);
   }
   llvm::SourceMgr sources;

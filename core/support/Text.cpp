@@ -32,7 +32,17 @@ std::string pipeline_run::nearestName(StringRef typo,
 std::string pipeline_run::didYouMean(StringRef typo,
                                      ArrayRef<std::string> candidates) {
   std::string name = nearestName(typo, candidates);
-  return name.empty() ? "" : "did you mean '" + name + "'?";
+  if (name.empty())
+    return "";
+  // Of two that are as near, neither is the answer.
+  std::vector<std::string> names{"'" + name + "'"};
+  unsigned distance = typo.edit_distance_insensitive(name);
+  for (const std::string &other : candidates)
+    if (distance <= 2 && names.size() < 3 &&
+        typo.edit_distance_insensitive(other) == distance &&
+        !llvm::is_contained(names, "'" + other + "'"))
+      names.push_back("'" + other + "'");
+  return "did you mean " + listInWords(names, "or") + "?";
 }
 
 std::string pipeline_run::listInWords(ArrayRef<std::string> items,

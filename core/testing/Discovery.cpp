@@ -1,8 +1,8 @@
 #include "core/testing/Discovery.h"
 
 #include "core/recipe/Yaml.h"
-#include "core/testing/Glob.h"
 #include "core/support/Files.h"
+#include "core/testing/Glob.h"
 
 #include "llvm/Support/FileSystem.h"
 

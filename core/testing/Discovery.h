@@ -2,8 +2,8 @@
 #define PIPELINE_RUN_CORE_TESTING_DISCOVERY_H
 
 #include "core/recipe/Loader.h"
-#include "core/testing/TestCase.h"
 #include "core/support/ExitStatus.h"
+#include "core/testing/TestCase.h"
 
 namespace pipeline_run {
 

@@ -110,18 +110,33 @@ void checkOpCounts(ArrayRef<OpCountExpectation> expectations,
   }
 }
 
-void checkPatterns(const Placed<std::string> &path, StringRef output,
+void checkPatterns(const PatternExpectation &expectation, StringRef output,
                    Diagnostics &diagnostics) {
+  const Placed<std::string> &path = expectation.path;
   std::optional<std::string> patterns =
       readTextFile(path.value, diagnostics, path.place);
   if (!patterns)
     return;
-  llvm::FileCheck check({});
+  llvm::FileCheckRequest request;
+  llvm::append_range(request.CheckPrefixes, expectation.checkPrefixes);
+  llvm::append_range(request.ImplicitCheckNot, expectation.implicitCheckNot);
+  llvm::append_range(request.GlobalDefines, expectation.defines);
+  request.AllowUnusedPrefixes = expectation.allowUnusedPrefixes;
+  request.EnableVarScope = expectation.enableVarScope;
+  request.IgnoreCase = expectation.ignoreCase;
+  request.MatchFullLines = expectation.matchFullLines;
+  request.NoCanonicalizeWhiteSpace = expectation.strictWhitespace;
+  llvm::FileCheck check(request);
   llvm::SourceMgr sources;
   if (check.readCheckFile(sources,
                           addCanonical(check, sources, *patterns, path.value)))
-    diagnostics.error(path.place,
-                      "'" + path.value + "' has no valid CHECK lines");
+    diagnostics.error(
+        path.place,
+        "'" + path.value + "' has no valid " +
+            (expectation.checkPrefixes.empty()
+                 ? "CHECK"
+                 : listInWords(expectation.checkPrefixes, "or no valid")) +
+            " lines");
   else if (!check.checkInput(sources,
                              addCanonical(check, sources, output, "<output>")))
     diagnostics.error(path.place,

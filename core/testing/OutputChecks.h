@@ -15,7 +15,7 @@ void checkOpCounts(ArrayRef<OpCountExpectation> expectations,
                    ArrayRef<mlir::ModuleOp> outputs, Diagnostics &diagnostics);
 
 /// FileCheck prints its own account of a mismatch to standard error.
-void checkPatterns(const Placed<std::string> &path, StringRef output,
+void checkPatterns(const PatternExpectation &expectation, StringRef output,
                    Diagnostics &diagnostics);
 
 void checkGolden(const Placed<std::string> &path, StringRef output,

@@ -65,8 +65,8 @@ private:
     std::vector<std::string> files;
     for (const TestCase &test : tests) {
       llvm::append_values(files, test.recipePath, test.inputPath);
-      if (test.fileCheckPath)
-        files.push_back(test.fileCheckPath->value);
+      if (test.fileCheck)
+        files.push_back(test.fileCheck->path.value);
       if (test.goldenPath)
         files.push_back(test.goldenPath->value);
     }

@@ -1,7 +1,8 @@
 #include "core/testing/TestCase.h"
 
-#include "core/testing/Glob.h"
 #include "core/support/Files.h"
+#include "core/testing/Glob.h"
+#include "core/testing/Matrix.h"
 
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,10 +22,29 @@ public:
 
   void read(const Node &node) {
     if (!isMapOf(node,
-                 {"name", "input", "ir", "split-input-file", "with", "expect"},
+                 {"name", "input", "ir", "split-input-file",
+                  "allow-unregistered-dialect", "with", "matrix", "expect"},
                  "a test"))
       return;
-    TestCase test{recipePath.str(), readName(node), node.place};
+    if (!node.find("name"))
+      diagnostics.error(node.place, "a test needs a 'name'");
+    std::optional name = readText(node, "name");
+    for (const MatrixCell &cell : expandMatrix(node, diagnostics)) {
+      std::string fullName = name ? name->value + cell.suffix : "";
+      if (name && !names.insert(fullName).second)
+        diagnostics.error(name->place,
+                          "another test is already named '" + fullName + "'");
+      readCell(cell.test, fullName);
+    }
+  }
+
+  std::vector<TestCase> tests;
+
+private:
+  void readCell(const Node &node, const std::string &name) {
+    TestCase test{recipePath.str(), name, node.place};
+    test.allowsUnregisteredDialects =
+        readFlag(node, "allow-unregistered-dialect");
     if (const Node *with = node.find("with");
         with && !with->isNull() &&
         succeeded(expectMap(*with, "'with'", diagnostics)))
@@ -47,9 +67,6 @@ public:
     }
   }
 
-  std::vector<TestCase> tests;
-
-private:
   bool isMapOf(const Node &node, ArrayRef<std::string> keys, StringRef what) {
     if (failed(expectMap(node, what, diagnostics)))
       return false;
@@ -76,14 +93,67 @@ private:
     return path;
   }
 
-  std::string readName(const Node &node) {
-    if (!node.find("name"))
-      diagnostics.error(node.place, "a test needs a 'name'");
-    std::optional name = readText(node, "name");
-    if (name && !names.insert(name->value).second)
-      diagnostics.error(name->place,
-                        "another test is already named '" + name->value + "'");
-    return name ? name->value : "";
+  bool readFlag(const Node &map, StringRef key) {
+    const Node *node = map.find(key);
+    return node && expectBool(*node, "'" + key + "'", diagnostics) == true;
+  }
+
+  std::vector<std::string> readTexts(const Node &map, StringRef key) {
+    std::vector<std::string> texts;
+    if (const Node *node = map.find(key))
+      for (const Node &item : node->asList())
+        if (succeeded(
+                expectScalar(item, "an item of '" + key + "'", diagnostics)))
+          texts.push_back(item.text);
+    return texts;
+  }
+
+  /// Takes a list, or `A,B` as FileCheck does.
+  std::vector<std::string> readPrefixes(const Node &map) {
+    std::vector<std::string> prefixes;
+    for (const std::string &text : readTexts(map, "check-prefixes")) {
+      for (StringRef part : llvm::split(text, ',')) {
+        StringRef prefix = part.trim();
+        if (prefix.empty() || llvm::is_contained({"RUN", "COM"}, prefix) ||
+            llvm::any_of(prefix, [](char c) {
+              return !llvm::isAlnum(c) && c != '-' && c != '_';
+            }))
+          diagnostics
+              .error(map.find("check-prefixes")->place,
+                     "'" + prefix + "' cannot be a check prefix")
+              .note("use letters, digits, '-' and '_', and no colon; RUN and "
+                    "COM start comments");
+        else if (!llvm::is_contained(prefixes, prefix))
+          prefixes.push_back(prefix.str());
+      }
+    }
+    return prefixes;
+  }
+
+  /// Reads `filecheck: FILE`, or `filecheck: {file: FILE, FLAG: VALUE}`.
+  std::optional<PatternExpectation> readPatternFile(const Node &parent) {
+    const Node *node = parent.find("filecheck");
+    if (!node || !node->isMap()) {
+      std::optional path = readPath(parent, "filecheck");
+      return path ? std::optional(PatternExpectation{*path}) : std::nullopt;
+    }
+    (void)expectKeys(*node,
+                     {"file", "check-prefixes", "implicit-check-not", "defines",
+                      "allow-unused-prefixes", "enable-var-scope",
+                      "ignore-case", "match-full-lines", "strict-whitespace"},
+                     "'filecheck'", diagnostics);
+    if (!node->find("file"))
+      diagnostics.error(node->place, "'filecheck' needs a 'file'");
+    return PatternExpectation{
+        readPath(*node, "file").value_or(Placed<std::string>()),
+        readPrefixes(*node),
+        readTexts(*node, "implicit-check-not"),
+        readTexts(*node, "defines"),
+        readFlag(*node, "allow-unused-prefixes"),
+        readFlag(*node, "enable-var-scope"),
+        readFlag(*node, "ignore-case"),
+        readFlag(*node, "match-full-lines"),
+        readFlag(*node, "strict-whitespace")};
   }
 
   void addPerInput(TestCase test, const Placed<std::string> &input) {
@@ -113,25 +183,35 @@ private:
     const Node *expect = node.find("expect");
     unsigned errorsBefore = diagnostics.errorCount();
     if (expect && !expect->isNull() &&
-        isMapOf(*expect, {"ops", "filecheck", "golden", "error", "run"},
+        isMapOf(*expect,
+                {"ops", "filecheck", "golden", "error", "verify-diagnostics",
+                 "run"},
                 "'expect'")) {
       if (const Node *ops = expect->find("ops"))
         readOpCounts(*ops, test);
-      test.fileCheckPath = readPath(*expect, "filecheck");
+      test.fileCheck = readPatternFile(*expect);
       test.goldenPath = readPath(*expect, "golden");
       test.error = readText(*expect, "error");
+      if (readFlag(*expect, "verify-diagnostics"))
+        test.verifyDiagnostics = expect->find("verify-diagnostics")->place;
       if (const Node *runs = expect->find("run"))
         for (const Node &run : runs->asList())
           test.runs.push_back(readRun(run));
     }
 
-    bool needsOutput = !test.ops.empty() || test.fileCheckPath ||
-                       test.goldenPath || !test.runs.empty();
+    bool needsOutput = !test.ops.empty() || test.fileCheck || test.goldenPath ||
+                       !test.runs.empty();
     if (test.error && needsOutput)
       diagnostics
           .error(test.error->place, "a run that fails has no output to check")
           .note("move the other expectations to a test of their own");
-    if (!test.error && !needsOutput && diagnostics.errorCount() == errorsBefore)
+    if (test.verifyDiagnostics && (test.error || !test.runs.empty()))
+      diagnostics
+          .error(test.verifyDiagnostics,
+                 "'verify-diagnostics' does not go with 'error' or 'run'")
+          .note("move those to a test of their own");
+    if (!test.error && !test.verifyDiagnostics && !needsOutput &&
+        diagnostics.errorCount() == errorsBefore)
       diagnostics.error(node.place, "this test expects nothing")
           .note("add 'expect' with 'ops', 'filecheck', 'golden', 'error' or "
                 "'run'");
@@ -183,7 +263,7 @@ private:
     RunExpectation run{node.place};
     if (!isMapOf(node,
                  {"entry", "args", "results", "tolerance", "same-as-input",
-                  "leaked-bytes", "peak-bytes", "allocations"},
+                  "leaked-bytes", "peak-bytes", "allocations", "filecheck"},
                  "'run'"))
       return run;
 
@@ -198,9 +278,9 @@ private:
           !std::isfinite(*run.tolerance) || *run.tolerance < 0)
         diagnostics.error(tolerance->place,
                           "'tolerance' must be a number of at least 0");
-    if (const Node *same = node.find("same-as-input");
-        same && expectBool(*same, "'same-as-input'", diagnostics) == true)
-      run.sameAsInput = same->place;
+    if (readFlag(node, "same-as-input"))
+      run.sameAsInput = node.find("same-as-input")->place;
+    run.fileCheck = readPatternFile(node);
 
     using enum HeapExpectation::Figure;
     for (auto [figure, key] : {std::pair(LeakedBytes, "leaked-bytes"),

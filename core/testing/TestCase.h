@@ -1,9 +1,9 @@
 #ifndef PIPELINE_RUN_CORE_TESTING_TESTCASE_H
 #define PIPELINE_RUN_CORE_TESTING_TESTCASE_H
 
-#include "core/values/Values.h"
 #include "core/recipe/Node.h"
 #include "core/testing/Bound.h"
+#include "core/values/Values.h"
 
 namespace pipeline_run {
 
@@ -19,6 +19,14 @@ struct OpCountExpectation {
   std::string name;
   Bound bound;
   Place place;
+};
+
+/// A file of FileCheck's patterns, with the flags of those names.
+struct PatternExpectation {
+  Placed<std::string> path;
+  std::vector<std::string> checkPrefixes, implicitCheckNot, defines;
+  bool allowUnusedPrefixes = false, enableVarScope = false, ignoreCase = false,
+       matchFullLines = false, strictWhitespace = false;
 };
 
 struct HeapExpectation {
@@ -38,12 +46,15 @@ struct RunExpectation {
   /// Where `same-as-input: true` stands, if it does.
   Place sameAsInput;
   std::vector<HeapExpectation> heap;
+  /// For what the function prints.
+  std::optional<PatternExpectation> fileCheck;
 };
 
 /// One test on one input. Paths are relative to the current folder.
 struct TestCase {
   std::string recipePath;
-  /// Unique in its recipe. The tests of a glob end in their input's name.
+  /// Unique in its recipe. It ends in the values of a matrix, and then in the
+  /// file that a glob has matched.
   std::string name;
   Place place;
 
@@ -52,15 +63,18 @@ struct TestCase {
   std::string inlineIR;
   /// Where the input is split into chunks, if the test says; empty for nowhere.
   std::optional<std::string> splitMarker;
+  bool allowsUnregisteredDialects = false;
   /// A map of parameters, or null.
   Node with;
   /// Why it fails without running, if it does.
   std::string defect;
 
   std::vector<OpCountExpectation> ops;
-  std::optional<Placed<std::string>> fileCheckPath;
+  std::optional<PatternExpectation> fileCheck;
   std::optional<Placed<std::string>> goldenPath;
   std::optional<Placed<std::string>> error;
+  /// Where `verify-diagnostics: true` stands, if it does.
+  Place verifyDiagnostics;
   std::vector<RunExpectation> runs;
 };
 

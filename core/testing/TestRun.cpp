@@ -88,6 +88,7 @@ std::optional<Plan> planTest(const TestCase &test,
     return test.with.find(setting.key);
   });
   llvm::append_range(options.settings, test.with.entries);
+  options.allowUnregisteredDialects |= test.allowsUnregisteredDialects;
   Invocation &invocation = environment.invocation;
   return invocation.plan(*invocation.loader.loadRecipe(test.recipePath),
                          options);
@@ -105,12 +106,19 @@ public:
     unsigned errorsBefore = diagnostics.errorCount();
     if (failed(readInput()))
       return {};
+    // The test has the process to itself.
+    ProgramOptions &program = environment.invocation.options.program;
+    program.allowUnregisteredDialects |= test.allowsUnregisteredDialects;
+    if (test.verifyDiagnostics)
+      program.verifyDiagnostics =
+          mlir::SourceMgrDiagnosticVerifierHandler::Level::All;
     plan = planTest(test, environment);
 
     StepTimer timer(options);
     bool ran = plan.has_value();
     for (Chunk &chunk : chunks)
-      ran &= plan && transformAndWatch(chunk, timer);
+      ran &= plan && (test.verifyDiagnostics ? transformAndVerify(chunk, timer)
+                                             : transformAndWatch(chunk, timer));
     outcome.steps = timer.getTimes();
 
     if (test.error) {
@@ -169,6 +177,23 @@ private:
     return chunk.output != nullptr;
   }
 
+  /// As `mlir-opt --verify-diagnostics` does. A chunk that fails as its
+  /// comments expect is right, and has no output.
+  bool transformAndVerify(Chunk &chunk, StepTimer &timer) {
+    Invocation &invocation = environment.invocation;
+    Program &program = invocation.createProgram();
+    if (succeeded(program.parse(llvm::MemoryBuffer::getMemBufferCopy(
+            chunk.input->getBuffer(), chunk.input->getBufferIdentifier()))) &&
+        invocation.run(*plan, program, {.observers = {&timer}}) ==
+            ExitStatus::Done)
+      chunk.output = &program;
+    if (failed(program.verifyDiagnostics()))
+      return succeeded(diagnostics.error(
+          test.verifyDiagnostics,
+          "the diagnostics are not those that the input expects"));
+    return chunk.output || program.sawExpectedError();
+  }
+
   /// A function is called in each chunk that defines it. If none does, the
   /// first chunk is left to report that.
   void dropRunsOfOtherChunks() {
@@ -201,7 +226,7 @@ private:
   }
 
   void checkOutput() {
-    bool needsText = test.fileCheckPath || test.goldenPath;
+    bool needsText = test.fileCheck || test.goldenPath;
     if (test.ops.empty() && !needsText)
       return;
     SmallVector<mlir::ModuleOp> modules;
@@ -211,6 +236,8 @@ private:
     for (Chunk &chunk : chunks) {
       // These expectations are about the input as it is written.
       Program *program = chunk.output;
+      if (!program)
+        continue;
       if (llvm::any_of(chunk.runs,
                        [](auto &run) { return run.entry.wasMadePublic(); }))
         program = transform(chunk, {});
@@ -221,9 +248,13 @@ private:
         program->print(os << separator);
     }
 
-    checkOpCounts(test.ops, modules, diagnostics);
-    if (test.fileCheckPath)
-      checkPatterns(*test.fileCheckPath, text, diagnostics);
+    if (!modules.empty())
+      checkOpCounts(test.ops, modules, diagnostics);
+    else if (!test.ops.empty())
+      diagnostics.error(test.ops.front().place,
+                        "every chunk fails, so there are no ops to count");
+    if (test.fileCheck)
+      checkPatterns(*test.fileCheck, text, diagnostics);
     if (test.goldenPath && options.update)
       outcome.golden = text;
     else if (test.goldenPath)
@@ -263,8 +294,9 @@ private:
     options.announce("while calling " + function);
     CallResult call;
     if (run.entry.call(output, expected.arguments,
-                       expected.sameAsInput ? environment.capturing()
-                                            : environment,
+                       expected.sameAsInput || expected.fileCheck
+                           ? environment.capturing()
+                           : environment,
                        call) != ExitStatus::Done)
       return;
     (llvm::outs() << call.output).flush();
@@ -275,6 +307,8 @@ private:
 
     if (expected.results)
       checkResults(run, call.results);
+    if (expected.fileCheck)
+      checkPatterns(*expected.fileCheck, call.output, diagnostics);
     for (const HeapExpectation &heap : expected.heap)
       if (uint64_t figure = getFigure(call.heap, heap.figure);
           !heap.bound.holds(figure))

@@ -1,8 +1,8 @@
 #include "core/values/Values.h"
 
-#include "core/values/Npy.h"
 #include "core/support/Files.h"
 #include "core/support/Text.h"
+#include "core/values/Npy.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"

@@ -27,7 +27,8 @@ tests:
         - {entry: identity, args: [[1, 2]], results: [[1, 2]], allocations: 1, leaked-bytes: 0}
 
   - name: a loop's temporaries do not pile up
-    ir: &doubling |
+    matrix: {strategy: [liveness, ownership]}
+    ir: |
       func.func @main(%trips: index) -> f32 {
         %c0 = arith.constant 0 : index
         %c1 = arith.constant 1 : index
@@ -44,13 +45,8 @@ tests:
         %first = tensor.extract %last[%c0] : tensor<1024xf32>
         return %first : f32
       }
-    expect: &bounded
+    expect:
       run: {args: [20], results: [1048576], leaked-bytes: 0, peak-bytes: "<= 20 KiB"}
-
-  - name: nor do they with the ownership strategy
-    ir: *doubling
-    with: {strategy: ownership}
-    expect: *bounded
 
   - name: math, complex and vector ops
     ir: |

@@ -57,7 +57,8 @@ definitions:
       - type: boolean
       - {type: string, pattern: "^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$"}
       - enum: [0, 1]
-  ops: {type: [string, array], items: {type: string}}
+  op: {description: A dialect or an op, type: string}
+  ops: {anyOf: [$ref: "#/definitions/op", {type: array, items: {$ref: "#/definitions/op"}}]}
   condition:
     description: A boolean, or a test of the IR when the step is reached
     anyOf:
@@ -193,7 +194,13 @@ definitions:
       input: {description: A path or glob beside the recipe, type: string}
       ir: {description: The input itself, type: string}
       split-input-file: {description: Take each chunk of the input on its own, allOf: [$ref: "#/definitions/boolean"]}
+      allow-unregistered-dialect: {description: Accept ops of unknown dialects, allOf: [$ref: "#/definitions/boolean"]}
       with: {description: Values for the recipe's parameters, type: object}
+      matrix:
+        description: Lists of values for parameters; each combination is a test
+        type: object
+        minProperties: 1
+        additionalProperties: {type: array, minItems: 1}
       expect:
         type: object
         minProperties: 1
@@ -203,7 +210,12 @@ definitions:
             description: How many of an op, or of a dialect's ops, the output has
             type: object
             additionalProperties: {$ref: "#/definitions/bound"}
-          filecheck: {description: A file whose CHECK lines the output matches, type: string}
+          filecheck:
+            description: A file whose CHECK lines the output matches
+            allOf: [$ref: "#/definitions/filecheck"]
+          verify-diagnostics:
+            description: The diagnostics are those that the input's expected-* comments name
+            allOf: [$ref: "#/definitions/boolean"]
           golden: {description: A file that the output equals, type: string}
           error: {description: Text in a diagnostic of the failed run, type: string}
           run:
@@ -211,6 +223,20 @@ definitions:
             if: {type: array}
             then: {items: {$ref: "#/definitions/call"}}
             else: {$ref: "#/definitions/call"}
+  filecheck:
+    type: [string, object]
+    required: [file]
+    additionalProperties: false
+    properties:
+      file: {description: The file of patterns, type: string}
+      check-prefixes: {description: Those of the lines that count (CHECK), type: [string, array]}
+      implicit-check-not: {description: Patterns that may match nowhere else, type: [string, array]}
+      defines: {description: "NAME=VALUE, as for FileCheck's -D", type: [string, array]}
+      allow-unused-prefixes: {$ref: "#/definitions/boolean"}
+      enable-var-scope: {$ref: "#/definitions/boolean"}
+      ignore-case: {$ref: "#/definitions/boolean"}
+      match-full-lines: {$ref: "#/definitions/boolean"}
+      strict-whitespace: {$ref: "#/definitions/boolean"}
   call:
     type: object
     additionalProperties: false
@@ -218,6 +244,9 @@ definitions:
       entry: {description: The function (main), type: string}
       args: {description: "Numbers, MLIR literals, .npy files or random[:SEED]"}
       results: {description: What it returns}
+      filecheck:
+        description: A file whose CHECK lines match what it prints
+        allOf: [$ref: "#/definitions/filecheck"]
       tolerance: {type: [number, string]}
       same-as-input:
         description: It returns what the untransformed input does

@@ -26,6 +26,11 @@ for script, pipeline in [
     ("mlir-opt a.mlir --cse |\n  tee b.mlir |\n  mlir-opt --sccp -", "cse,sccp"),
     ("mlir-opt a.mlir --cse -o b.mlir; grep -c f b.mlir; mlir-opt b.mlir --sccp", "cse,sccp"),
     ("cat > a.mlir <<EOF\n// It's empty.\nEOF\nmlir-opt a.mlir --cse", "cse"),
+    ('#!/bin/sh\nmlir-opt "$1" --cse > "$2"', "cse"),
+    ('#!/bin/sh\nstep() {\n  local in=$1; shift\n  mlir-opt "$in" "$@" -o "$in.next"\n}\n'
+     'step a.mlir --cse\nstep a.mlir.next --sccp --inline', "cse,sccp,inline"),
+    ("function lower { mlir-opt $1 --cse; }", "cse"),
+    ("if ! mlir-opt a.mlir --cse -o ./b; then exit 1; fi\nmlir-opt b --sccp", "cse,sccp"),
     ("mlir-opt a.mlir\n  --cse\n  --sccp", "cse,sccp"),
     ("mlir-opt --mlir-print-ir-after sccp --load-pass-plugin p.so a.mlir --cse", "cse"),
     ("// DEFINE: %{first} = -sccp \\\n// DEFINE: -cse\n// DEFINE: %{all} = mlir-opt %s %{first}\n"
@@ -52,6 +57,9 @@ for script, pipeline, name in [
     ('mlir-opt --cse a.mlir "$@"', "cse", "$@"),
     ('A="--sccp $B"\nmlir-opt $A a.mlir', "sccp", "$B"),
     ("A=--sccp\nif [ -n x ]; then A=--inline; fi\nmlir-opt $A --cse a.mlir", "cse", "$A"),
+    ("A=--cse\nif [ -n x ]; then A+=' --inline'; fi\nmlir-opt $A a.mlir", "cse", "--inline"),
+    ("mlir-opt a.mlir --cse -o b\nIR=$(mlir-opt b --sccp)", "cse", "--sccp"),
+    ("mlir-opt $FLAGS $1 --cse", "cse", "$FLAGS"),
     ("// RUN: mlir-opt %s %passes -cse", "cse", "%passes"),
     ("// RUN: mlir-opt %s -cse\n// RUN: mlir-opt %s -sccp", "cse", "-sccp"),
     ("mlir-opt a.mlir --cse -o b\nmlir-opt c --sccp", "cse", "--sccp"),
@@ -66,8 +74,36 @@ for script, pipeline, name in [
     same(name in recipe.split("pipeline:")[0], True, recipe)
     run("import", "--strict", "script", status=2)
 
+# A variable in an option's value is a parameter.
+TILE = "func.func(affine-loop-tile{tile-size=%s})"
+for script, name, default in [
+    ("N=4\nmlir-opt --affine-loop-tile=tile-size=$N a.mlir", "N", 4),
+    ('N=${1:-4}; F="--affine-loop-tile=tile-size=$N"\nmlir-opt $F a.mlir', "N", 4),
+    ('mlir-opt -p "builtin.module(func.func(affine-loop-tile{tile-size=${N:-4}}))"', "N", 4),
+    ("N=$2\nmlir-opt --affine-loop-tile=tile-size=$N $1", "N", None),
+    ("mlir-opt --affine-loop-tile=tile-size=$2 $1", "arg2", None),
+]:
+    recipe = run("import", "--strict", write("script", script), case=script)
+    expands(recipe, TILE % 16, f"--set={name}=16")
+    if default:
+        expands(recipe, TILE % default)
+    else:
+        run("check", "r.yaml", status=2, says=(f"'{name}' has no default",))
+expands(run("import", "A=2; B=4,8; mlir-opt a.mlir --affine-loop-tile=tile-sizes=$A,$B -o b;"
+            "A=3; mlir-opt b --print-ir=label=x$A"),
+        "func.func(affine-loop-tile{tile-sizes=5,4,8}),print-ir{label=x3}", "--set=A=5")
+
+for rest, has_target in [
+    ("| mlir-translate --mlir-to-llvmir | llc", True), ("-o b; $RUNNER -e main b", True),
+    ("| tee b | bin/mlir-cpu-runner", True), ("> b\n$RUN b -entry-point-result=void", True),
+    ("| mlir-translate --mlir-to-cpp", False), ("-o b; mlir-translate -mlir-to-llvmir c", False),
+    ("| FileCheck runner.mlir", False),
+]:
+    same("\ntarget: llvm\n" in run("import", f"mlir-opt a.mlir --convert-to-llvm {rest}"),
+         has_target, rest)
+
 for script, text in [("mlir-opt @absent.rsp --cse", "absent.rsp"),
-                     ("mlir-opt --print-ir=label=$X a.mlir", "$X is not known"),
+                     ("mlir-opt --print-ir=$X a.mlir", "$X is not known"),
                      ("mlir-opt --cse 'a.mlir --sccp", "script:1:16: error: this quote"),
                      ("// RUN: FileCheck %s", "no pass to import")]:
     run("import", write("script", script), status=2, says=(text,))
