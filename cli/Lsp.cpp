@@ -9,8 +9,8 @@ class LspCommand : public Command {
 public:
   void declare(CLI::App &app) override {
     flags.declare(app);
-    app.add_flag("--stdio",
-                 "Has no effect, but some editors pass it to every server");
+    app.add_flag("--stdio")->description(
+        "Has no effect, but some editors pass it to every server");
   }
 
   ExitStatus run(CommandContext &context) override {

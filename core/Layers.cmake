@@ -63,6 +63,15 @@ function(pipeline_run_add_layers stack)
               "-DALLOWED=${allowed}" -DSTAMP=${stamp} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       DEPENDS ${sources} ${CMAKE_CURRENT_FUNCTION_LIST_FILE} VERBATIM)
 
+    # The presets compile a dozen sources as one. A source that opens a namespace
+    # other than `mlir` and ours would make its neighbours' names ambiguous.
+    foreach(source IN LISTS sources)
+      file(STRINGS ${source} opened REGEX "^using (namespace )?(llvm|mlir::)")
+      if(opened)
+        set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+      endif()
+    endforeach()
+
     add_library(${target} OBJECT ${sources} ${stamp})
     get_property(libraries TARGET ${stack} PROPERTY LINK_LIBRARIES)
     target_link_libraries(${target} PRIVATE ${libraries})

@@ -12,7 +12,8 @@ target_link_libraries(unit-tests PRIVATE PipelineRunCore PipelineRunPasses Pipel
 target_link_options(unit-tests PRIVATE LINKER:--gc-sections)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(unit-tests PRIVATE support/Catch2Main.cpp)
-  set_source_files_properties(support/Catch2Main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(support/Catch2Main.cpp PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(unit-tests PRIVATE Catch2::Catch2)
   target_precompile_headers(unit-tests PRIVATE <catch2/catch.hpp>)
 else()

@@ -67,7 +67,7 @@ Array convert(Array array, Type elementType) {
   return converted;
 }
 
-struct Header {
+struct NpyHeader {
   StringRef typeCode;
   bool isBigEndian;
   bool isColumnMajor;
@@ -75,7 +75,7 @@ struct Header {
 };
 
 /// Parses the header and drops it from `contents`.
-Expected<Header> consumeHeader(StringRef &contents) {
+Expected<NpyHeader> consumeHeader(StringRef &contents) {
   if (!contents.consume_front(magic) || contents.size() < 6)
     return createStringError("it is not a NumPy .npy file");
   bool isFirstVersion = contents[0] == 1;
@@ -92,7 +92,7 @@ Expected<Header> consumeHeader(StringRef &contents) {
       !llvm::Regex("'shape': *\\(([0-9, ]*)\\)").match(text, &shape))
     return createStringError("its header describes no plain array");
 
-  Header header{type[2], type[1] == ">", order[1] == "True", {}};
+  NpyHeader header{type[2], type[1] == ">", order[1] == "True", {}};
   for (StringRef size : llvm::split(shape[1], ','))
     if (!size.trim().empty() &&
         size.trim().getAsInteger(10, header.shape.emplace_back()))
@@ -103,7 +103,7 @@ Expected<Header> consumeHeader(StringRef &contents) {
 } // namespace
 
 Expected<Array> readNpy(StringRef contents, Type elementType) {
-  Expected<Header> header = consumeHeader(contents);
+  Expected<NpyHeader> header = consumeHeader(contents);
   if (!header)
     return header.takeError();
 

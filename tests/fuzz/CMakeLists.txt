@@ -25,6 +25,9 @@ add_library(PipelineRunRest STATIC
   ${core_objects} ${pass_objects} $<TARGET_OBJECTS:PipelineRunPasses>)
 add_executable(fuzz-parsers ${parsers})
 target_compile_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
-target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer LINKER:--gc-sections)
+# The archive defines the parsers too, in objects that hold other sources as well.
+target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer
+  LINKER:--gc-sections,--allow-multiple-definition)
+set_target_properties(fuzz-parsers PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzz-parsers PRIVATE PipelineRunFuzzTarget PipelineRunOptions PipelineRunRest
   yaml-cpp::yaml-cpp PipelineRunMLIRStatic)

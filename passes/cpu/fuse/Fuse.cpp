@@ -26,7 +26,7 @@ using pipeline_run::fusion::FusedOp;
 
 namespace pipeline_run::cpu {
 
-constexpr StringLiteral passName = "cpu-fuse";
+constexpr StringLiteral fusePassName = "cpu-fuse";
 /// How many ops back to look for one to merge with, and how many candidates to
 /// try. A trial follows dependences and drafts the merged op, which is costly.
 constexpr unsigned searchDistance = 256;
@@ -111,7 +111,7 @@ static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op) {
         !fusion::keepsLoopBounds(producer, op) ||
         !fusion::canPostpone(producer, op))
       continue;
-    remarkApplied(producer.getLoc(), passName,
+    remarkApplied(producer.getLoc(), fusePassName,
                   "folded " + producer->getName().getStringRef() + " into " +
                       op->getName().getStringRef());
     rewriter.setInsertionPoint(op);
@@ -255,7 +255,7 @@ static LinalgOp tryMerge(RewriterBase &rewriter, LinalgOp first,
           mostMergedOperands)
     return nullptr;
 
-  remarkApplied(first.getLoc(), passName,
+  remarkApplied(first.getLoc(), fusePassName,
                 "merged " + first->getName().getStringRef() + " with " +
                     second->getName().getStringRef());
   for (Operation *dependent : llvm::reverse(*dependents))
@@ -296,8 +296,8 @@ static void mergeSiblings(RewriterBase &rewriter, Block &block) {
 }
 
 void fuse(func::FuncOp function, const Machine &machine) {
-  rewriteScansAsLoops(function, passName);
-  rewriteConcatenationsAsSlices(function, passName);
+  rewriteScansAsLoops(function, fusePassName);
+  rewriteConcatenationsAsSlices(function, fusePassName);
   function.walk(inlineSplats);
   IRRewriter rewriter(function.getContext());
   function.walk([&](LinalgOp op) { fuseIntoPacking(rewriter, op); });
