@@ -1,6 +1,6 @@
 #include "core/check/Remedies.h"
 
-#include "core/check/Draft.h"
+#include "core/check/EditedSteps.h"
 
 using namespace pipeline_run;
 
@@ -17,9 +17,9 @@ struct Problem {
   auto operator<=>(const Problem &) const = default;
 };
 
-/// A draft, with what its forecast says.
+/// A variant of the recipe, with what its forecast says.
 struct Trial {
-  Draft draft;
+  EditedSteps variant;
   /// Each with the position of the step that has created its ops, if any has.
   std::map<Problem, std::optional<size_t>> problems;
   /// Those that the original plan doesn't have.
@@ -47,7 +47,7 @@ class RemedySearch {
 public:
   explicit RemedySearch(RemedyFinder &finder)
       : finder(finder), registry(finder.registry),
-        original(forecastOf(Draft(finder.steps))) {}
+        original(forecastOf(EditedSteps(finder.steps))) {}
 
   std::optional<Cure> cure(const OpKind &kind, const Step *rejecter) {
     wanted = rejecter ? Problem{Problem::Kind::Rejected, rejecter->name, kind}
@@ -76,10 +76,10 @@ public:
     auto positionOf = [&](const Step &listed) {
       return listed.number - finder.steps.front().number;
     };
-    Draft draft = original.draft;
-    if (failed(draft.move(positionOf(step), positionOf(other) + after)))
+    EditedSteps variant = original.variant;
+    if (failed(variant.move(positionOf(step), positionOf(other) + after)))
       return std::nullopt;
-    Trial trial = judge(std::move(draft));
+    Trial trial = judge(std::move(variant));
     Remedy remedy = conclude(trial, nullptr, nullptr);
     remedy.isCertain &=
         !trial.problems.contains({Problem::Kind::Misplaced, step.name});
@@ -89,25 +89,25 @@ public:
 private:
   Remedy conclude(const Trial &trial, const Step *origin,
                   const Step *subject) const {
-    Remedy remedy = trial.draft.describe(origin, subject);
+    Remedy remedy = trial.variant.describe(origin, subject);
     remedy.isCertain = trial.fresh.empty() && !finder.forecast.isAdvisory;
     return remedy;
   }
 
-  Trial forecastOf(Draft draft) {
-    Trial trial{std::move(draft)};
-    Forecast forecast(trial.draft.steps(), finder.forecast.input, registry);
+  Trial forecastOf(EditedSteps variant) {
+    Trial trial{std::move(variant)};
+    Forecast forecast(trial.variant.steps(), finder.forecast.input, registry);
     finder.budget -= forecast.steps.size();
     auto note = [&](const Problem &problem, const Step *origin = nullptr) {
       trial.problems[problem] =
-          origin ? std::optional(trial.draft.positionOf(*origin))
+          origin ? std::optional(trial.variant.positionOf(*origin))
                  : std::nullopt;
     };
 
     for (const OpKind &kind : findLeftovers(forecast, finder.goal, registry))
       note({Problem::Kind::Leftover, "", kind},
            forecast.output.facts().at(kind).origin);
-    for (auto [position, step] : llvm::enumerate(trial.draft.steps())) {
+    for (auto [position, step] : llvm::enumerate(trial.variant.steps())) {
       const StepForecast &expected = forecast.of(step);
       for (const auto &[kind, fact] : expected.offending)
         note({Problem::Kind::Rejected, step.name, kind}, fact.origin);
@@ -126,8 +126,8 @@ private:
     return trial;
   }
 
-  Trial judge(Draft draft) {
-    Trial trial = forecastOf(std::move(draft));
+  Trial judge(EditedSteps variant) {
+    Trial trial = forecastOf(std::move(variant));
     for (const Problem &problem : llvm::make_first_range(trial.problems))
       if (!original.problems.contains(problem))
         trial.fresh.push_back(problem);
@@ -183,7 +183,7 @@ private:
 
   /// The position of the step that rejects the ops of `problem`, or the end.
   static size_t deadline(const Trial &trial, const Problem &problem) {
-    ArrayRef<Step> steps = trial.draft.steps();
+    ArrayRef<Step> steps = trial.variant.steps();
     return std::find_if(
                steps.begin() + start(trial, problem), steps.end(),
                [&](const Step &step) { return step.name == problem.step; }) -
@@ -199,7 +199,7 @@ private:
   /// Where a person would put a pass that lowers the ops of `problem`.
   static size_t naturalPosition(const Trial &trial, const Problem &problem,
                                 const Contract &contract) {
-    ArrayRef<Step> steps = trial.draft.steps();
+    ArrayRef<Step> steps = trial.variant.steps();
     size_t first = start(trial, problem), last = deadline(trial, problem);
     if (problem.kind == Problem::Kind::Rejected ||
         problem.ops.dialect() == "builtin")
@@ -225,7 +225,7 @@ private:
   std::optional<Trial>
   tryPositions(const Trial &trial, const Problem &problem, size_t first,
                size_t last, size_t natural,
-               function_ref<LogicalResult(Draft &, size_t)> edit) {
+               function_ref<LogicalResult(EditedSteps &, size_t)> edit) {
     if (first > last)
       return std::nullopt;
     auto positions = llvm::to_vector(llvm::seq_inclusive(first, last));
@@ -237,11 +237,11 @@ private:
     for (size_t position : positions) {
       if (finder.budget <= 0)
         break;
-      Draft draft = trial.draft;
-      finder.budget -= 1 + draft.steps().size() / 16;
-      if (failed(edit(draft, position)))
+      EditedSteps variant = trial.variant;
+      finder.budget -= 1 + variant.steps().size() / 16;
+      if (failed(edit(variant, position)))
         continue;
-      Trial edited = judge(std::move(draft));
+      Trial edited = judge(std::move(variant));
       if (edited.problems.contains(problem) ||
           (best && best->cost() <= edited.cost()))
         continue;
@@ -267,27 +267,27 @@ private:
     return tryPositions(
         trial, problem, start(trial, problem), deadline(trial, problem),
         naturalPosition(trial, problem, *step.contract),
-        [&](Draft &draft, size_t position) {
-          return success(succeeded(draft.insert(step, position)) &&
+        [&](EditedSteps &variant, size_t position) {
+          return success(succeeded(variant.insert(step, position)) &&
                          (lowering.option.empty() ||
-                          succeeded(draft.setOption(position, lowering.option,
-                                                    lowering.value))));
+                          succeeded(variant.setOption(position, lowering.option,
+                                                      lowering.value))));
         });
   }
 
   /// The cures that add no step: an option or a move for a step that lowers the
   /// ops, and a move for the step that creates or rejects them.
   std::vector<Trial> rearrange(const Trial &trial, const Problem &problem) {
-    ArrayRef<Step> steps = trial.draft.steps();
+    ArrayRef<Step> steps = trial.variant.steps();
     size_t first = start(trial, problem), last = deadline(trial, problem);
     std::vector<Trial> options;
     auto tryMove = [&](size_t from, size_t low, size_t high, size_t natural) {
-      if (!trial.draft.originalAt(from))
+      if (!trial.variant.originalAt(from))
         return;
       if (std::optional<Trial> moved =
               tryPositions(trial, problem, low, high, natural,
-                           [&](Draft &draft, size_t position) {
-                             return draft.move(from, position);
+                           [&](EditedSteps &variant, size_t position) {
+                             return variant.move(from, position);
                            }))
         options.push_back(std::move(*moved));
     };
@@ -303,12 +303,12 @@ private:
       if (!effects)
         continue;
       if (!optionsSelect(step, *effects)) {
-        if (std::optional<Trial> set =
-                tryPositions(trial, problem, position, position, position,
-                             [&](Draft &draft, size_t) {
-                               return draft.setOption(position, effects->option,
-                                                      effects->optionValue);
-                             }))
+        if (std::optional<Trial> set = tryPositions(
+                trial, problem, position, position, position,
+                [&](EditedSteps &variant, size_t) {
+                  return variant.setOption(position, effects->option,
+                                           effects->optionValue);
+                }))
           options.push_back(std::move(*set));
         continue;
       }
@@ -327,7 +327,8 @@ private:
   Registry &registry;
   Trial original;
   Problem wanted;
-  /// The first draft that has cured the wanted problem, whatever else it broke.
+  /// The first variant that has cured the wanted problem, whatever else it
+  /// broke.
   std::optional<Trial> firstAid;
 };
 } // namespace pipeline_run

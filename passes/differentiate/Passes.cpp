@@ -185,10 +185,9 @@ struct DifferentiatePass
         !isRealScalar(primal.getResultTypes()[loss]))
       return emitError(primal.getLoc())
              << "a gradient needs one real scalar result, but '" << function
-             << "' returns (" << primal.getResultTypes() << ") and 'loss' is "
-             << loss.getValue()
-             << "; set that to its position, or use mode 'reverse' or "
-                "'forward'";
+             << "' returns (" << primal.getResultTypes()
+             << "); use mode 'reverse' or 'forward', or set 'loss', which is "
+             << loss.getValue() << ", to the position of such a result";
     if (width != 1)
       return emitError(primal.getLoc())
              << "a gradient has one direction; for a 'width' above 1, use mode "

@@ -132,13 +132,13 @@ bufferize-tensors:
 avoid-unsound-folds:
   kind: lowering
   function-local: true
-  needs: [complex, arith.trunci, index.ceildivs, index.floordivs, tosa.add, tosa.mul, tosa.negate]
+  needs: [complex, arith.trunci, index.ceildivs, index.floordivs, tosa.add, tosa.mul, tosa.negate, tosa.sub]
   removes: [index.ceildivs, index.floordivs]
-  may-remove: [complex, tosa.add, tosa.mul, tosa.negate]
+  may-remove: [complex, tosa.add, tosa.mul, tosa.negate, tosa.sub]
   cases:
     - {has: [index], may-create: [arith]}
     - {has: [complex], may-create: [complex.create, complex.re, complex.im, arith], rarely-creates: [math]}
-    - {has: [tosa.add, tosa.mul, tosa.negate], may-create: [linalg on tensors, tensor, arith], rarely-creates: [scf on tensors, index]}
+    - {has: [tosa.add, tosa.mul, tosa.negate, tosa.sub], may-create: [linalg on tensors, tensor, arith], rarely-creates: [scf on tensors, index]}
 safe-lower-affine: {kind: lowering, function-local: true, needs: [affine], acts-as: [lower-affine]}
 lower-scf:
   function-local: true
@@ -164,6 +164,7 @@ legalize-for-llvm:
     - {has: [arith, math], rarely-creates: [arith, math.absf]}
     - {has: [scf.index_switch], may-create: [scf.execute_region, cf.switch, arith]}
     - {has: [math.log1p, math.expm1], may-create: [func.func, func.call], rarely-creates: [arith, vector]}
+    - {has: [vector.mask], may-remove: [vector.mask, vector.yield]}
     - {has: [vector.scan], may-create: [vector, arith]}
     - {has: [vector], rarely-creates: [vector, vector.<general-transfer>, arith, ub.poison]}
     - {has: [memref], rarely-creates: [memref, arith]}

@@ -54,8 +54,9 @@ private:
       conditionDepth -= conditionDepth > 0;
     else if (word == "{" || word == "}")
       braceDepth += word == "{" ? 1 : -1;
-    else if (!llvm::is_contained(
-                 {"if", "else", "for", "while", "until", "!", "$"}, word))
+    else if (!llvm::is_contained({"if", "else", "for", "while", "until", "!"},
+                                 word) &&
+             !rest.starts_with("$ ")) // A prompt, pasted with its command.
       return false;
     rest = rest.drop_front(word.size());
     if (word == "for")

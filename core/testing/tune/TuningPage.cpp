@@ -107,7 +107,8 @@ private:
   /// Without a peak heap, the dots stand in the order of trying.
   std::vector<Dot> listDots() const {
     std::vector<Dot> dots;
-    for (const Candidate *candidate : llvm::reverse(outcome.ranking()))
+    std::vector<const Candidate *> ranking = outcome.ranking();
+    for (const Candidate *candidate : llvm::reverse(ranking))
       if (!candidate->measurement->problem)
         dots.push_back(
             {candidate,

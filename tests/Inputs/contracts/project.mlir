@@ -52,3 +52,17 @@ func.func @f(%wanted: tensor<1xi1>, %a: tensor<4xf32>, %b: tensor<4xf32>) -> ten
   }) : (tensor<1xi1>) -> tensor<4xf32>
   return %r : tensor<4xf32>
 }
+// -----
+// IN TURN: limit-peak-heap{max-peak-bytes=1024}, bufferize-tensors, check-peak-heap
+func.func @f(%t: tensor<4xf32>) -> tensor<4xf32> {
+  %empty = tensor.empty() : tensor<4xf32>
+  %r = linalg.exp ins(%t : tensor<4xf32>) outs(%empty : tensor<4xf32>) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+// -----
+// PASSES: cpu-share-kernels
+func.func @f(%a: memref<8x8xf32>, %b: memref<8x8xf32>, %c: memref<8x8xf32>) {
+  linalg.matmul ins(%a, %b : memref<8x8xf32>, memref<8x8xf32>) outs(%c : memref<8x8xf32>)
+  linalg.matmul ins(%b, %c : memref<8x8xf32>, memref<8x8xf32>) outs(%a : memref<8x8xf32>)
+  return
+}

@@ -16,7 +16,7 @@ for arguments in (["in.mlir", "--pass-pipeline", "cse"], ["run", "--pass-pipelin
     same(run(*arguments, stdin=INPUT.encode()), shared, arguments)
 
 same(run("explain", "--pipeline", "--pass-pipeline", "print-ir{label=$a/b.yaml}"),
-     "builtin.module(print-ir{label=$a/b.yaml})\n", "a dollar is no parameter")
+     'builtin.module(print-ir{label="$a/b.yaml"})\n', "a dollar is no parameter")
 same(query("check", "--pass-pipeline", "cse")["status"], "ok", "check")
 same(query("exec", "--pass-pipeline", "cse", "in.mlir", "--arg=3")["results"], [18], "exec")
 run("bisect", "--pass-pipeline", "cse,sccp", "in.mlir", "--arg=3")

@@ -4,6 +4,7 @@
 import ctypes
 import gc
 import threading
+import tracemalloc
 
 import numpy as np
 import pipeline_run
@@ -13,10 +14,10 @@ func.func @twice(%t: tensor<?x3xf64>) -> tensor<?x3xf64> {
   %r = arith.addf %t, %t : tensor<?x3xf64>
   return %r : tensor<?x3xf64>
 }
-func.func @where(%t: tensor<?xf32>) -> index {
-  %m = bufferization.to_buffer %t read_only : tensor<?xf32> to memref<?xf32>
-  %p = memref.extract_aligned_pointer_as_index %m : memref<?xf32> -> index
-  return %p : index
+func.func @first(%t: tensor<?xf32>) -> f32 {
+  %c0 = arith.constant 0 : index
+  %x = tensor.extract %t[%c0] : tensor<?xf32>
+  return %x : f32
 }
 func.func @numbers(%a: i1, %b: i8, %c: ui16, %d: index, %e: f16, %f: f32, %g: complex<f32>,
                    %h: tensor<f64>) -> (i1, i8, ui16, index, f16, f32, complex<f32>, tensor<f64>) {
@@ -58,7 +59,7 @@ func.func @meet(%flags: memref<2xi32>) {
 func.func @report(%v: vector<2xf32>) { return }
 """
 model = pipeline_run.compile("llvm", IR)
-assert list(model) == ["twice", "where", "numbers", "negate", "borrowed", "meet", "report"]
+assert list(model) == ["twice", "first", "numbers", "negate", "borrowed", "meet", "report"]
 assert repr(model.twice) == "<compiled function twice(float64[?, 3]) -> (float64[?, 3])>"
 
 
@@ -84,10 +85,14 @@ for array in (grid[:, :3].copy(), np.asfortranarray(grid[:, :3]), grid[::-2, ::2
     same(model.twice(array), 2 * np.array(array, np.float64))
 
 # No copy of what is contiguous, even if it is read-only or has a dtype object of its own.
-vector = np.zeros(5, np.float32)
-frozen = np.frombuffer(bytes(8), np.float32)
-for array in vector, vector[2:], frozen, vector.view(vector.dtype.newbyteorder("=")):
-    assert model.where(array) == array.ctypes.data
+vector = np.ones(2 ** 18, np.float32)
+frozen = np.frombuffer(vector.tobytes(), np.float32)
+tracemalloc.start()
+for array in (vector, vector[2:], frozen, vector.view(vector.dtype.newbyteorder("=")), vector[::2]):
+    tracemalloc.reset_peak()
+    assert model.first(array) == 1
+    assert (tracemalloc.get_traced_memory()[1] < 2 ** 16) == array.flags.c_contiguous
+tracemalloc.stop()
 
 refuses(TypeError, "argument 0 of twice must be float64[?, 3], not float32[1, 3]", model.twice,
         np.zeros((1, 3), np.float32))
@@ -97,7 +102,7 @@ refuses(ValueError, "argument 0 of twice", model.twice, [[1, 2, 3], [4]])
 refuses(TypeError, "argument 0 of twice", model.twice, None)
 refuses(TypeError, "masked", model.twice, np.ma.zeros((1, 3)))
 refuses(TypeError, "takes 1 argument, not 0", model.twice)
-refuses(AttributeError, "the library has twice, where", getattr, model, "thrice")
+refuses(AttributeError, "the library has twice, first", getattr, model, "thrice")
 refuses(pipeline_run.Error, "cannot call report: vector<2xf32>", model.__getitem__, "report")
 
 expected = (np.True_, np.int8(-5), np.uint16(65535), np.int64(-2**40), np.float16(0.5),

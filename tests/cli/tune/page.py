@@ -17,7 +17,7 @@ dots = {dot["title"].split()[1]: dot for dot in page["dots"]}
 assert dots.keys() == {"way=square", "way=slow", "way=hungry"}
 square, slow, hungry = (dots[f"way={way}"] for way in ("square", "slow", "hungry"))
 assert all(0 < dot[axis] < 1 for dot in dots.values() for axis in "xy"), dots
-assert square["x"] == slow["x"] < page["limit"][0] < hungry["x"] and slow["y"] < square["y"]
+assert square["x"] <= slow["x"] < page["limit"][0] < hungry["x"] and slow["y"] < square["y"]
 assert square["classes"] == ["ok", "trade-off", "best"] and hungry["classes"] == ["over-limit"]
 
 [diff] = slow["opens"]

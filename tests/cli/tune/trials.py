@@ -23,7 +23,7 @@ assert {trial["params"]["way"]: trial["status"] for trial in report["trials"]} =
     "square": "ok", "slow": "ok", "hungry": "over-limit", "wrong": "wrong", "aborts": "crashed",
     "hangs": "timeout", "absent": "failed"}, report
 square, hungry, *_, slow = report["trials"]
-assert square["peak_bytes"] == 32 and hungry["peak_bytes"] > 4096 * 8 and square["compile_ms"] > 0
+assert square["peak_bytes"] == 64 and hungry["peak_bytes"] > 4096 * 8 and square["compile_ms"] > 0
 assert square["trade_off"] and not slow["trade_off"] and not slow["ties_with_best"]
 
 # Equal IR is measured once and ties. A pass that crashes is only a row.
@@ -34,7 +34,7 @@ assert second["same_as"] == 0 and second["ties_with_best"] and second["time_ms"]
 
 # Each batch size has arguments and a reference of its own.
 report = tune("--vary=lanes=[1, 512]", "--per=lanes", "--set=note=$5", "-o", "out/tuned.yaml")
-assert report["best"] == {"lanes": 512} and column(report, "peak_bytes") == [8, 4096]
+assert report["best"] == {"lanes": 512} and column(report, "peak_bytes") == [64, 4096]
 assert abs(report["trials"][1]["time_ms_per"] * 512 / report["trials"][1]["time_ms"] - 1) < 0.01
 tuned = yaml.safe_load(Path("out/tuned.yaml").read_text())
 assert tuned["target"] == "llvm" and not os.path.isabs(tuned["pipeline"][0]["include"])

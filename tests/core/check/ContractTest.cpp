@@ -319,7 +319,10 @@ TEST_CASE("built-in contracts name only what exists") {
       CHECK((!kind.isFeature() ||
              llvm::is_contained(featureNames(), withoutOp(kind.name))));
       StringRef op = withoutFeature(kind.name);
-      CHECK((!op.contains('.') || engine.registry().findOp(op)));
+      // Enzyme's cache ops are read in generic form, and are not registered.
+      CHECK((!op.contains('.') || engine.registry().findOp(op) ||
+             llvm::is_contained({"enzyme.init", "enzyme.push", "enzyme.pop"},
+                                op)));
     });
     for (const auto &[option, rule] : contract->options)
       CHECK((rule.agreesOn || (pass && pass->findOption(option))));

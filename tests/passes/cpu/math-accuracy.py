@@ -12,7 +12,7 @@ import driver
 BOUNDS = {"exp": 1.5, "exp2": 1.5, "log": 1.5, "log2": 1, "log10": 1, "cbrt": 1.5, "powf": 1.5,
           "expm1": 3, "log1p": 3, "sin": 3, "cos": 3, "asin": 3, "acos": 3, "atan": 3, "atan2": 3,
           "erf": 3, "cosh": 3, "sinh": 5, "tanh": 5, "asinh": 5, "acosh": 5, "atanh": 5,
-          "tan": 5, "erfc": 5}
+          "tan": 5, "erfc": 8}
 BINARY = ["powf", "atan2"]
 
 

@@ -79,7 +79,11 @@ func.func private @slow(%m: memref<?xf32>, %product: memref<f32>, %n: index, %x:
     %0 = memref.load %m[%i] : memref<?xf32>
     memref.store %0, %m[%c0] : memref<?xf32>
   }
-  %r = scf.for %i = %c0 to %n step %c1 iter_args(%y = %x) -> f32 {
+  %q = scf.for %i = %c0 to %n step %c1 iter_args(%y = %x) -> f32 {
+    %0 = math.sin %y : f32
+    scf.yield %0 : f32
+  }
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%y = %q) -> f32 {
     func.call @log() : () -> ()
     %0 = math.sin %y : f32
     scf.yield %0 : f32

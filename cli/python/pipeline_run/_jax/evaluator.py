@@ -109,6 +109,8 @@ class Evaluator:
 
         if equation.effects:
             raise self._refuse("it has side effects")
+        if name == "pure_callback":
+            raise self._refuse("it calls back into Python")
         if name not in _REDUCTIONS and any(True for _ in core.jaxprs_in_params(parameters)):
             raise self._refuse("there is no conversion for it")
         if name not in self._module.places:

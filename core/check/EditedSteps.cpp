@@ -1,4 +1,4 @@
-#include "core/check/Draft.h"
+#include "core/check/EditedSteps.h"
 
 #include "core/support/Text.h"
 
@@ -6,12 +6,12 @@
 
 using namespace pipeline_run;
 
-Draft::Draft(ArrayRef<Step> original) : copies(original) {
+EditedSteps::EditedSteps(ArrayRef<Step> original) : copies(original) {
   for (const Step &step : original)
     marks.push_back({&step});
 }
 
-size_t Draft::positionOf(const Step &step) const {
+size_t EditedSteps::positionOf(const Step &step) const {
   return llvm::find_if(copies,
                        [&](const Step &copy) {
                          return step.isPicked ? copy.number == step.number
@@ -29,7 +29,7 @@ static bool isIndifferentTo(const Scope &scope, const Step &step) {
   return scope.kind == Scope::Kind::Stage || scope.kind == Scope::Kind::Include;
 }
 
-LogicalResult Draft::place(Step step, Mark mark, size_t position) {
+LogicalResult EditedSteps::place(Step step, Mark mark, size_t position) {
   // It stands in the scopes that its neighbours share.
   step.scopes.clear();
   if (position > 0 && position < copies.size()) {
@@ -50,11 +50,11 @@ LogicalResult Draft::place(Step step, Mark mark, size_t position) {
   return success();
 }
 
-LogicalResult Draft::insert(Step step, size_t position) {
+LogicalResult EditedSteps::insert(Step step, size_t position) {
   return place(std::move(step), {nullptr}, position);
 }
 
-LogicalResult Draft::move(size_t from, size_t position) {
+LogicalResult EditedSteps::move(size_t from, size_t position) {
   Step step = copies[from];
   Mark mark = marks[from];
   if (step.kind != Step::Kind::Pass || step.place.isBuiltIn() ||
@@ -68,8 +68,8 @@ LogicalResult Draft::move(size_t from, size_t position) {
   return place(std::move(step), std::move(mark), position - (position > from));
 }
 
-LogicalResult Draft::setOption(size_t position, StringRef option,
-                               StringRef value) {
+LogicalResult EditedSteps::setOption(size_t position, StringRef option,
+                                     StringRef value) {
   Step &step = copies[position];
   const OptionInfo *info = step.pass->findOption(option);
   if (!info || step.place.isBuiltIn() || !marks[position].option.empty() ||
@@ -83,7 +83,7 @@ LogicalResult Draft::setOption(size_t position, StringRef option,
   return success();
 }
 
-Remedy Draft::describe(const Step *landmark, const Step *subject) const {
+Remedy EditedSteps::describe(const Step *landmark, const Step *subject) const {
   Remedy remedy;
   std::vector<std::string> clauses, added;
   const Step *previous = nullptr;

@@ -1,15 +1,15 @@
-#ifndef PIPELINE_RUN_CORE_CHECK_DRAFT_H
-#define PIPELINE_RUN_CORE_CHECK_DRAFT_H
+#ifndef PIPELINE_RUN_CORE_CHECK_EDITEDSTEPS_H
+#define PIPELINE_RUN_CORE_CHECK_EDITEDSTEPS_H
 
 #include "core/check/CheckReport.h"
 
 namespace pipeline_run {
 
 /// An edited copy of some steps, which remembers how it differs from them.
-class Draft {
+class EditedSteps {
 public:
-  /// `original` must outlive the draft.
-  explicit Draft(ArrayRef<Step> original);
+  /// `original` must outlive the copy.
+  explicit EditedSteps(ArrayRef<Step> original);
 
   ArrayRef<Step> steps() const { return copies; }
   /// The step that the one at `position` is a copy of; null for a new one.
@@ -20,7 +20,7 @@ public:
   size_t positionOf(const Step &step) const;
 
   // These fail if a recipe couldn't say the result, such as a module pass under
-  // an anchor, or a step inside a built-in recipe. The draft is then useless.
+  // an anchor, or a step inside a built-in recipe. The copy is then useless.
 
   /// Puts a new step before the one at `position`.
   LogicalResult insert(Step step, size_t position);
@@ -28,7 +28,7 @@ public:
   LogicalResult move(size_t from, size_t position);
   LogicalResult setOption(size_t position, StringRef option, StringRef value);
 
-  /// The edits that make the draft from the original, and their wording. That
+  /// The edits that make the copy from the original, and their wording. That
   /// counts from `landmark` where it can, and calls `subject` "it".
   Remedy describe(const Step *landmark, const Step *subject) const;
 
@@ -48,4 +48,4 @@ private:
 
 } // namespace pipeline_run
 
-#endif // PIPELINE_RUN_CORE_CHECK_DRAFT_H
+#endif // PIPELINE_RUN_CORE_CHECK_EDITEDSTEPS_H
