@@ -7,6 +7,7 @@ that holds that copy. A block whose first line is a comment with a file's name i
   sh           Each command succeeds.
   console      So does each `$ command`, unless `$ echo $?` shows another status, and it prints
                what is shown. `...` stands for any text. Spaces and measurements may differ.
+  python       It runs.
   mlir         It parses and verifies.
   yaml         Its tests pass, and it runs on the file that an `input=FILE` tag names.
   a saved file A later command runs it.
@@ -105,6 +106,8 @@ def exercise(example, later_examples, folder):
     commands = commands_of(example)
     if example.language == "mlir":
         commands.append((f"pipeline-run cleanup {file} --allow-unregistered-dialect",))
+    if example.language == "python" and not source:
+        commands.append((shlex.join([sys.executable, file]),))
     if example.language == "yaml" and "input" in tags:
         commands.append((f"pipeline-run {file} {tags['input']}",))
     if example.language == "yaml" and re.search("(?m)^tests:", example.text):

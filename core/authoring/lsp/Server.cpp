@@ -112,45 +112,37 @@ private:
       check(uri, file, file.document.draft().source->text());
   }
 
-  /// Replies with what `answer` says of the document, or null if that is not
-  /// open.
-  void ask(const lsp::TextDocumentIdentifier &name, Reply &reply,
-           function_ref<json::Value(const Document &)> answer) {
+  /// Replies with what `answer` says about `subject` in the document, or with
+  /// null if that is not open. The JSON refers to strings of the answer.
+  template <typename Answer, typename Subject>
+  void ask(const lsp::TextDocumentIdentifier &name, Answer answer,
+           const Subject &subject, Reply &reply) {
     auto file = files.find(name.uri);
-    reply(file == files.end() ? json::Value(nullptr)
-                              : answer(file->second.document));
+    if (file == files.end())
+      return reply(nullptr);
+    reply(json::Value(answer(file->second.document, subject)));
   }
 
   void onCodeAction(const lsp::CodeActionParams &params, Reply reply) {
-    ask(params.textDocument, reply, [&](const Document &document) {
-      return json::Value(listQuickFixes(document, params));
-    });
+    ask(params.textDocument, listQuickFixes, params, reply);
   }
 
   void onCompletion(const lsp::TextDocumentPositionParams &params,
                     Reply reply) {
-    ask(params.textDocument, reply, [&](const Document &document) {
-      return json::Value(complete(document, params.position));
-    });
+    ask(params.textDocument, complete, params.position, reply);
   }
 
   void onHover(const lsp::TextDocumentPositionParams &params, Reply reply) {
-    ask(params.textDocument, reply, [&](const Document &document) {
-      return json::Value(hover(document, params.position));
-    });
+    ask(params.textDocument, hover, params.position, reply);
   }
 
   void onDefinition(const lsp::TextDocumentPositionParams &params,
                     Reply reply) {
-    ask(params.textDocument, reply, [&](const Document &document) {
-      return json::Value(findDefinition(document, params.position));
-    });
+    ask(params.textDocument, findDefinition, params.position, reply);
   }
 
   void onInlayHint(const lsp::InlayHintsParams &params, Reply reply) {
-    ask(params.textDocument, reply, [&](const Document &document) {
-      return json::Value(listDialectHints(document, params.range));
-    });
+    ask(params.textDocument, listDialectHints, params.range, reply);
   }
 
   const DraftContext &context;

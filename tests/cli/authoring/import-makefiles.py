@@ -98,7 +98,7 @@ run("import", "build.mk", "--rule=tiled", status=2, says=("did you mean 'tiled.o
 
 # `:=` keeps the value that a variable had then.
 agrees("N := 2\nA := --affine-loop-tile=tile-size=$(N)\nN := 4\n"
-       "o: ; mlir-opt k.mlir $(A) --affine-loop-unroll=unroll-factor=$(N) -o $@", "o", "o")
+       "o: ; mlir-opt k.mlir $(A) --affine-loop-tile=tile-size=$(N) -o $@", "o", "o")
 
 # Lines as they are pasted: without their variables, their rule or their tabs.
 for lines, pipeline in [

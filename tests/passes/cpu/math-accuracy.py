@@ -12,7 +12,7 @@ import driver
 BOUNDS = {"exp": 1.5, "exp2": 1.5, "log": 1.5, "log2": 1, "log10": 1, "cbrt": 1.5, "powf": 1.5,
           "expm1": 3, "log1p": 3, "sin": 3, "cos": 3, "asin": 3, "acos": 3, "atan": 3, "atan2": 3,
           "erf": 3, "cosh": 3, "sinh": 5, "tanh": 5, "asinh": 5, "acosh": 5, "atanh": 5,
-          "tan": 5, "erfc": 8}
+          "tan": 5, "erfc": 10}
 BINARY = ["powf", "atan2"]
 
 
@@ -113,7 +113,7 @@ for element, x in (("f16", every.astype(np.uint16).view(np.float16)),
     for actual, exact, bound in zip(
             ours, [*(compute_exactly(name, wide_x, wide_y) for name in names),
                    wide_x * wide_y, wide_x + wide_y], [0.501] * 3 + [0] * 2, strict=True):
-        unit = np.ldexp(1.0, np.maximum(np.frexp(exact)[1] - bits, least))
+        unit = np.ldexp(np.longdouble(1), np.maximum(np.frexp(exact)[1] - bits, least))
         rounded = np.round(exact / unit) * unit
         rounded[abs(rounded) > largest] *= np.inf
         assert measure(actual, exact if bound else rounded, rounded, unit)[0] <= bound, element

@@ -39,7 +39,6 @@ func.func private @g(%x: f64 {enzyme.inactive}) -> f64 {
   return %x : f64
 }
 // expected-note @below {{while differentiating 'f'}}
-// expected-note @below {{while differentiating 'f'}}
 func.func @f(%x: f64, %n: index) -> f64 {
   // expected-error @below {{cannot differentiate 'g', as its attribute 'enzyme.inactive'}}
   %y = call @g(%x) : (f64) -> f64
