@@ -1,8 +1,6 @@
 """Times the `cpu` recipe against JAX on the same cores, and checks that they agree.
 
 cpu.py [JOB...]    JOB is a workload's name or `batched`; the default is all of them
-
-JAX is installed from conda-forge on first use. $JAX_PYTHON names a Python that already has it.
 """
 
 import json
@@ -41,20 +39,11 @@ class Timing:
 
 
 def find_jax() -> str:
-    if "JAX_PYTHON" in os.environ:
-        return os.environ["JAX_PYTHON"]
+    """See install_jax in third_party/install.sh."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    prefix = cache / "pipeline-run" / "jax"
-    python = prefix / "bin" / "python"
-    if not python.exists():
-        if not shutil.which("micromamba"):
-            sys.exit("error: this benchmark needs JAX. Install micromamba, which then fetches it "
-                     "from conda-forge, or set JAX_PYTHON to a Python that has it.")
-        print(f"Installing JAX in {prefix}", file=sys.stderr)
-        subprocess.run(["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix),
-                        "--override-channels", "--channel", "conda-forge", "jax", "jaxlib=*=cpu*"],
-                       check=True)
-    return str(python)
+    python = shutil.which(os.environ.get("JAX_PYTHON") or cache / "pipeline-run/jax/bin/python")
+    return str(python or sys.exit("error: this benchmark needs JAX. Run it with `./dev bench`, "
+                                  "or set JAX_PYTHON to a Python that has it."))
 
 
 def time_jax(job: str, args: Arrays) -> Timing:

@@ -21,6 +21,7 @@ _POINTERS = struct.Struct("=qq")
 _NO_BYTES = ctypes.c_char * 0
 # A Python number can stand for its own kind, and for those after it.
 _KINDS = "bifc"
+_EXTENSION_DTYPE = 2
 
 
 class Call:
@@ -104,11 +105,12 @@ class Array(Argument):
 
         flags = value.flags
         if geometry and flags.c_contiguous and flags.aligned and value.dtype.isnative:
-            if flags.writeable and self._access != "clobber":
-                # Several times as fast as the array interface, but only for writable memory.
+            is_writable = flags.writeable and self._access != "clobber"
+            # Several times as fast as the array interface, but only for NumPy's own dtypes.
+            if is_writable and value.dtype.isbuiltin != _EXTENSION_DTYPE:
                 address = ctypes.addressof(_NO_BYTES.from_buffer(value))
                 return _POINTERS.pack(0, address - self._offset_bytes) + geometry
-            if self._access == "read":
+            if is_writable or self._access == "read":
                 return self._pack_pointers(value) + geometry
         return self._pack_copy(value, call)
 

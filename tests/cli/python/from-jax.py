@@ -93,6 +93,10 @@ assert "second derivative" in message and "logaddexp" in message, message
 cube = from_jax(lambda v: jax.nn.relu(v) ** 3, x[0], name="f")
 assert pipeline_run.compile(twice, cube, flags=["-O0"]).hessian(2.0, 1.0) == (8, 12, 12, 12)
 
+halves = np.array([1, 2.5], jnp.bfloat16)
+double = pipeline_run.compile("llvm", from_jax(lambda v: v + v, halves, name="f")).f
+assert double(halves).tolist() == [2, 5] and double(halves).dtype == halves.dtype
+
 stablehlo = jax.jit(jnp.sin).lower(x).as_text()
 message = refusal(lambda: pipeline_run.run("cpu", stablehlo))
 assert "from_jax" in message and "--tool" in message, message
