@@ -63,8 +63,11 @@ public:
       return ExitStatus::Misuse;
     // An output without its depfile would pass for up to date.
     std::optional<std::string> rules;
-    if (plan && !depfile.empty() && !(rules = formatRules(context)))
-      return ExitStatus::Failed;
+    if (plan && !depfile.empty()) {
+      rules = formatRules(context);
+      if (!rules)
+        return ExitStatus::Failed;
+    }
     Report report;
     report.recipe = plan ? plan->name : flags.recipe;
     report.input = flags.input;

@@ -121,7 +121,8 @@ class TuneCommand : public Command {
     if (tunedPath == "-")
       return diagnostics.error(
           "standard output has the table, so -o needs a file");
-    if (peakLimit && !(outcome.peakLimit = parseSize(*peakLimit)))
+    outcome.peakLimit = peakLimit ? parseSize(*peakLimit) : std::nullopt;
+    if (peakLimit && !outcome.peakLimit)
       return diagnostics
           .error("--max-peak-bytes takes a size, not '" + *peakLimit + "'")
           .note("write bytes, or a number with kB, MB, GB, KiB, MiB or GiB");

@@ -114,9 +114,9 @@ Remedy EditedSteps::describe(const Step *landmark, const Step *subject) const {
     const std::string &name = copies[position].name;
     if (mark.original) {
       remedy.edits.push_back({Edit::Kind::Move, mark.original, next});
-      clauses.push_back(
-          (mark.original == subject ? "run it " : "move `" + name + "` ") +
-          where);
+      clauses.push_back(mark.original == subject ? "run it "
+                                                 : "move `" + name + "` ");
+      clauses.back() += where;
       continue;
     }
     remedy.edits.push_back(

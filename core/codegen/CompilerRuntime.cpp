@@ -85,7 +85,7 @@ define internal float @__extendhfsf2(half %x) nounwind {
 
 /// To type {0}, whose short name is {1}. Rounding twice is exact if the first
 /// rounding is to odd: toward zero, and setting the last bit if inexact.
-constexpr StringLiteral doubleToNarrow = R"(
+constexpr const char *doubleToNarrow = R"(
 define internal {0} @__truncdf{1}2(double %x) nounwind {{
   %near = fptrunc double %x to float
   %back = fpext float %near to double
@@ -104,7 +104,7 @@ define internal {0} @__truncdf{1}2(double %x) nounwind {{
 })";
 
 /// By squaring, in type {0}, whose short name is {1}.
-constexpr StringLiteral integerPower = R"(
+constexpr const char *integerPower = R"(
 define internal {0} @__powi{1}2({0} %x, i32 %n) nounwind {{
 entry:
   %isNegative = icmp slt i32 %n, 0
@@ -229,20 +229,16 @@ void avoidCompilerRuntime(Module &module) {
 
   if (bfloatUser) {
     define(floatToBFloat, *bfloatUser, module);
-    define(formatv(doubleToNarrow.data(), "bfloat", "bf").str(), *bfloatUser,
-           module);
+    define(formatv(doubleToNarrow, "bfloat", "bf").str(), *bfloatUser, module);
   }
   if (halfUser) {
     define(floatToHalf, *halfUser, module);
     define(halfToFloat, *halfUser, module);
-    define(formatv(doubleToNarrow.data(), "half", "hf").str(), *halfUser,
-           module);
+    define(formatv(doubleToNarrow, "half", "hf").str(), *halfUser, module);
   }
   if (powerUser) {
-    define(formatv(integerPower.data(), "float", "sf").str(), *powerUser,
-           module);
-    define(formatv(integerPower.data(), "double", "df").str(), *powerUser,
-           module);
+    define(formatv(integerPower, "float", "sf").str(), *powerUser, module);
+    define(formatv(integerPower, "double", "df").str(), *powerUser, module);
   }
 }
 

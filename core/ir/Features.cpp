@@ -154,11 +154,11 @@ static mlir::Value traceToBuffer(mlir::Value value) {
     } else if (llvm::isa<mlir::ViewLikeOpInterface>(op) ||
                llvm::is_contained({"tensor.cast", "tensor.collapse_shape",
                                    "tensor.expand_shape", "tensor.reshape"},
-                                  op->getName().getStringRef())) {
-      source = &op->getOpOperand(0);
-    } else if (op->hasTrait<mlir::OpTrait::Elementwise>() &&
-               op->getOperand(0).getType() == value.getType()) {
-      // As a linalg op, it takes its first operand for its destination.
+                                  op->getName().getStringRef()) ||
+               // As a linalg op, it takes its first operand for its
+               // destination.
+               (op->hasTrait<mlir::OpTrait::Elementwise>() &&
+                op->getOperand(0).getType() == value.getType())) {
       source = &op->getOpOperand(0);
     }
     if (!source)

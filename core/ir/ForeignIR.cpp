@@ -168,7 +168,9 @@ LogicalResult Program::look() {
     generic = printed.value_or(generic);
     foreign->tool = generic.tool;
   }
-  if (!isUnreadable && (whyNotOurs = tryParsing(generic, mlirContext))) {
+  if (!isUnreadable)
+    whyNotOurs = tryParsing(generic, mlirContext);
+  if (!isUnreadable && whyNotOurs) {
     if (!bareContext) {
       bareContext = std::make_unique<mlir::MLIRContext>(
           mlir::MLIRContext::Threading::DISABLED);

@@ -64,7 +64,7 @@ private:
     char c = text[at], next = at + 1 < text.size() ? text[at + 1] : '\0';
     switch (c) {
     case '"':
-      while (++at < text.size() && text[at] != '"' && text[at] != '\n')
+      for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
         at += text[at] == '\\';
       return 0;
     case '/':

@@ -43,6 +43,7 @@ Registry &Registry::ownerOf(StringRef pass) {
 
 std::vector<Tool *> Registry::tools() const {
   std::vector<Tool *> all;
+  all.reserve((parent ? parent : this)->toolRegistries.size());
   for (const auto &registry : (parent ? parent : this)->toolRegistries)
     all.push_back(registry->tool());
   return all;

@@ -49,7 +49,7 @@ static std::string escape(StringRef path) {
       llvm::is_contained({"define", "undefine", "export", "unexport",
                           "override", "private", "include"},
                          path))
-    (void)llvm::sys::fs::make_absolute(name);
+    std::ignore = llvm::sys::fs::make_absolute(name);
   bool isPattern = name.find_first_of("*?") != StringRef::npos ||
                    bracketsMatchFile(name.str().str());
 

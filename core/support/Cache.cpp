@@ -150,7 +150,7 @@ void Cache::store(const CacheKey &key, ArrayRef<StringRef> fields) {
 
   std::string name = key.str(),
               path = resolvePath(folder, entryPrefix.str() + name);
-  llvm::sys::fs::remove(path);
+  std::ignore = llvm::sys::fs::remove(path);
   std::shared_ptr<llvm::MemoryBuffer> stored;
   llvm::AddStreamFn create = openEntry(folder, name, stored);
   auto stream = create ? llvm::expectedToOptional(create(0, "")) : std::nullopt;
@@ -171,11 +171,11 @@ void Cache::store(const CacheKey &key, ArrayRef<StringRef> fields) {
   // LLVM allows no way out but to commit.
   llvm::consumeError((*stream)->commit());
   if (!isWhole)
-    llvm::sys::fs::remove(path);
+    std::ignore = llvm::sys::fs::remove(path);
   // It is made for its owner alone, but the folder may be a team's.
   if (auto shared = llvm::sys::fs::getPermissions(folder))
-    llvm::sys::fs::setPermissions(path, (*shared & llvm::sys::fs::all_read) |
-                                            llvm::sys::fs::owner_write);
+    std::ignore = llvm::sys::fs::setPermissions(
+        path, (*shared & llvm::sys::fs::all_read) | llvm::sys::fs::owner_write);
   bytesSincePruning += size;
 }
 

@@ -66,8 +66,13 @@ struct CustomRule {
   mlir::func::FuncOp augmented;
 };
 
-/// For each callee, its number of ops once its own calls are inlined.
-using InlinedSizes = llvm::DenseMap<mlir::Operation *, size_t>;
+/// The size of a callee once its own calls are inlined.
+struct InlinedSize {
+  size_t ops = 0;
+  /// With a function that is called several times counted once.
+  size_t distinctOps = 0;
+};
+using InlinedSizes = llvm::DenseMap<mlir::Operation *, InlinedSize>;
 
 /// Builds the derivative of width 1 for one request, and the derivatives of the
 /// functions that it calls.

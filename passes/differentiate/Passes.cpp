@@ -240,8 +240,9 @@ struct DifferentiatePass
     FailureOr<CheckpointPlan> plan;
     if (!maxPeakBytes.empty()) {
       auto limit = heap::parseLimit(maxPeakBytes, getOperation().getLoc());
-      if (failed(limit) ||
-          failed(plan = planCheckpoints(getOperation(), request, *limit)))
+      if (succeeded(limit))
+        plan = planCheckpoints(getOperation(), request, *limit);
+      if (failed(plan))
         return failure();
       request.settings.plan = &*plan;
     }

@@ -341,10 +341,10 @@ void HeapWalk::visit(Operation *op) {
     auto test = [&](const Facts &state) {
       return Facts(ArrayRef(walk(*loop.getBeforeBody(), state)).drop_front());
     };
-    Facts last =
-        repeat(op, unbounded, factsOf(loop.getInits()), [&](Facts state) {
-          return walk(*loop.getAfterBody(), test(state));
-        });
+    Facts last = repeat(op, unbounded, factsOf(loop.getInits()),
+                        [&](const Facts &state) {
+                          return walk(*loop.getAfterBody(), test(state));
+                        });
     return assign(op->getResults(), test(last));
   }
 

@@ -170,7 +170,8 @@ static LogicalResult meetLimitsIn(ModuleOp module, StringRef strategy) {
     if (!limit)
       continue;
     if (!symbols) {
-      if (!(lowered = heap::lowerToBuffers(module, strategy)))
+      lowered = heap::lowerToBuffers(module, strategy);
+      if (!lowered)
         return failure();
       symbols.emplace(*lowered);
     }

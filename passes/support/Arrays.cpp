@@ -126,7 +126,7 @@ Sizes getRowSizes(ImplicitLocOpBuilder &b, Value array) {
   return llvm::to_vector(llvm::drop_begin(getSizes(b, array)));
 }
 
-static Slice getRowSlice(Builder &b, Value position, const Sizes &rowSizes) {
+Slice getRowSlice(Builder &b, Value position, const Sizes &rowSizes) {
   Slice slice(b, prepend(b.getIndexAttr(1), rowSizes));
   slice.offsets.front() = position;
   return slice;

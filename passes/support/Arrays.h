@@ -84,6 +84,8 @@ mlir::Value createRows(mlir::ImplicitLocOpBuilder &b, mlir::OpFoldResult count,
                        llvm::ArrayRef<mlir::OpFoldResult> rowSizes);
 Sizes getRowSizes(mlir::ImplicitLocOpBuilder &b, mlir::Value array);
 
+Slice getRowSlice(mlir::Builder &b, mlir::Value position,
+                  const Sizes &rowSizes);
 /// The row of a buffer is a view, whose layout may differ from `rowType`'s.
 mlir::Value readRow(mlir::ImplicitLocOpBuilder &b, mlir::Value array,
                     mlir::Value position, mlir::Type rowType);

@@ -110,7 +110,7 @@ def canonical(path: str) -> list[str]:
     constants. Between functions that call each other, that differs from run to run."""
     text = Path(path).read_text()
     constants = dict(re.findall(r"global private constant @(__constant\w+)(\(.*?\))", text))
-    lines = re.sub(r"__constant\w+", lambda name: constants[name[0]], text).splitlines()
+    lines = re.sub(r"__constant\w+", lambda name: str(constants[name[0]]), text).splitlines()
     return sorted(line for line in lines if " llvm.mlir.global " in line) + [
         line for line in lines if " llvm.mlir.global " not in line]
 
@@ -155,7 +155,7 @@ def measure_serial_share(folder: Path) -> None:
         usage = finish(subprocess.Popen(ours(write_input(folder, 2000, linked), "-j2").command))
         work = usage.ru_utime + usage.ru_stime
         serial = 2 * (time.perf_counter() - start) - work
-        print(f"{'linked' if linked else 'apart'}: {serial / work:.0%} of the work is on one thread")
+        print(f"{'linked' if linked else 'apart'}: {serial / work:.0%} of the work is serial")
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import driver  # noqa: E402
 
 T = "tensor<8x8xf32>"
-RECIPES = {"llvm": [], "cpu": [], "gradient": ["--set=function=main"]}
+RECIPES: dict[str, list[str]] = {"llvm": [], "cpu": [], "gradient": ["--set=function=main"]}
 LIMIT_SECONDS = 30
 
 
@@ -133,8 +133,8 @@ def measure(recipe: str, text: str) -> Optional[resource.struct_rusage]:
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
         file.write(text)
         file.flush()
-        process = subprocess.Popen(["timeout", str(LIMIT_SECONDS), driver.PROGRAM, recipe, file.name,
-                                    *RECIPES[recipe], "-j1", "-o", os.devnull])
+        process = subprocess.Popen(["timeout", str(LIMIT_SECONDS), driver.PROGRAM, recipe,
+                                    file.name, *RECIPES[recipe], "-j1", "-o", os.devnull])
         _, status, usage = os.wait4(process.pid, 0)
     return None if status else usage
 

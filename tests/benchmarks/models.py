@@ -16,7 +16,8 @@ from typing import Any, Callable, Sequence
 import numpy as np
 
 HERE = Path(__file__).resolve().parent
-sys.path[:0] = map(str, [HERE.parent / "support", HERE.parents[1] / "cli" / "python"])
+sys.path[:0] = map(str, [HERE / "peers", HERE.parent / "support",
+                         HERE.parents[1] / "cli" / "python"])
 import driver  # noqa: E402
 import workload_inputs as workloads  # noqa: E402
 from cpu import find_jax  # noqa: E402
@@ -52,7 +53,7 @@ def least_ms(call: Callable[[], Any]) -> float:
 def compare(name: str) -> float:
     import jax
     import pipeline_run
-    from peers.jax_models import MODELS
+    from jax_models import MODELS
 
     model = MODELS[name]
     theirs = list(model.arguments())
@@ -70,7 +71,7 @@ def compare(name: str) -> float:
     params = {"function": "loss"}
     gradient = pipeline_run.compile("gradient", ir, params=params).grad_loss
     run = driver.execute(ir, "gradient", "grad_loss", params=params, args=[
-        argument.astype(np.float32) if i in floats else argument for i, argument in enumerate(ours)])
+        array.astype(np.float32) if i in floats else array for i, array in enumerate(ours)])
 
     for actual, expected in zip(gradient(*ours), jax.tree.leaves(peer(*theirs)), strict=True):
         tolerance = 1e-3 if expected.dtype == np.float32 else 1e-2
@@ -79,9 +80,10 @@ def compare(name: str) -> float:
             sys.exit(f"error: the results of {name} differ")
     rounds = [(least_ms(lambda: gradient(*ours)),
                least_ms(lambda: jax.block_until_ready(peer(*theirs)))) for _ in range(ROUNDS)]
-    our_ms, peer_ms = map(min, zip(*rounds))
+    our_ms, peer_ms = np.min(rounds, axis=0)
     print(f"{name:14}{our_ms:8.2f}{peer_ms:8.2f}{our_ms / peer_ms:7.2f}"
-          f"{run.peak_bytes / 2**20:11.2f}{peer_bytes / 2**20:7.2f}{run.peak_bytes / peer_bytes:7.2f}"
+          f"{run.peak_bytes / 2**20:11.2f}{peer_bytes / 2**20:7.2f}"
+          f"{run.peak_bytes / peer_bytes:7.2f}"
           f"{run.compile_ms:13.0f}{peer_compile_ms:6.0f}{run.compile_ms / peer_compile_ms:7.2f}",
           flush=True)
     return float(our_ms / peer_ms)
@@ -89,7 +91,7 @@ def compare(name: str) -> float:
 
 def main(names: Sequence[str]) -> None:
     import jax
-    from peers.jax_models import MODELS
+    from jax_models import MODELS
 
     if not set(names) <= set(MODELS):
         sys.exit(f"{__doc__}\nThe models are {', '.join(MODELS)}.")

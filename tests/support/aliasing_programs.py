@@ -150,9 +150,10 @@ class Program:
         self.functions.append((name, shapes, [result.shape for result in results]))
 
     def steps(self, count: int) -> None:
-        steps = [self.combine, self.combine, self.fill, self.insert, self.insert, self.slice,
-                 self.insert_slice, self.update_tile, self.reshape, self.select, self.scatter,
-                 self.transfer, self.pad, self.concat, self.narrow, self.call]
+        steps: list[Any] = [
+            self.combine, self.combine, self.fill, self.insert, self.insert, self.slice,
+            self.insert_slice, self.update_tile, self.reshape, self.select, self.scatter,
+            self.transfer, self.pad, self.concat, self.narrow, self.call]
         if self.depth < 4:
             steps += [self.branch, self.switch, self.loop, self.loop, self.while_loop, self.forall]
         for _ in range(count):

@@ -283,7 +283,8 @@ class VectorChain(Chain):
         if self.chance(0.3):
             mask, lanes = self.mask([shape[dims.index(dim)] for dim in sorted(dims)])
             mask, lanes = f", {mask}", lanes.transpose([sorted(dims).index(dim) for dim in dims])
-        fits = [start[dim] + size <= extents[dim] and self.chance() for dim, size in zip(dims, shape)]
+        fits = [start[dim] + size <= extents[dim] and self.chance()
+                for dim, size in zip(dims, shape)]
         pairs = []
         for lane in zip(*np.nonzero(lanes)):
             place = list(start)
@@ -400,7 +401,8 @@ class TensorChain(Chain):
     def then_collapse(self, x: Value) -> Optional[Value]:
         if x.array.ndim == 1:
             return None
-        dim, dims, shape = self.random.randrange(x.array.ndim - 1), self.dims(x), list(x.array.shape)
+        dim = self.random.randrange(x.array.ndim - 1)
+        dims, shape = self.dims(x), list(x.array.shape)
         groups = [[i] for i in range(len(dims))]
         groups[dim:dim + 2] = [[dim, dim + 1]]
         shape[dim:dim + 2] = [shape[dim] * shape[dim + 1]]
@@ -430,7 +432,8 @@ class TensorChain(Chain):
                            f"-> @", x.array.reshape(shape), shaped("tensor", dims))
 
     def window(self, x: Value) -> tuple[str, tuple[slice, ...], list[str], list[int]]:
-        offsets, sizes, strides, ranges, dims, shape = [], [], [], [], [], []
+        offsets, sizes, strides, ranges, shape = [], [], [], [], []
+        dims: list[Any] = []
         for extent in x.array.shape:
             offset = self.random.randrange(extent) * self.chance()
             stride = self.random.choice([1, 1, 2])

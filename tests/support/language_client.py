@@ -37,7 +37,7 @@ class Client:
     def edit(self, text: str) -> Any:
         """Replaces the document's text, and returns the findings."""
         self.version += 1
-        document = {**self.document, "version": self.version}
+        document: dict[str, Any] = {**self.document, "version": self.version}
         if self.version == 1:
             self.send("textDocument/didOpen",
                       {"textDocument": {**document, "languageId": "yaml", "text": text}})

@@ -38,8 +38,10 @@ public:
     std::optional<SpanPath> step, destination;
     if (edit.kind != Edit::Kind::Insert) {
       // Not even the include of such a step may stand in for it.
-      if (edit.step->place.source != draft.source || edit.step->isPicked ||
-          !(step = find(*edit.step)))
+      if (edit.step->place.source != draft.source || edit.step->isPicked)
+        return failure();
+      step = find(*edit.step);
+      if (!step)
         return failure();
       if (edit.kind == Edit::Kind::SetOption)
         return setOption(edit, *step->span);

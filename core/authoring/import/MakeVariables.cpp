@@ -177,7 +177,7 @@ MakeScope::callFunction(StringRef name, StringRef arguments, bool keepsPlain) {
           Definition{i < written.size() ? expand(written[i], keepsPlain) : ""};
     std::optional<std::string> value =
         callee.evaluate(written[0].trim(), keepsPlain);
-    work = callee.work + 64 * definitions.size();
+    work = callee.work + size_t{64} * definitions.size();
     return value;
   }
   if (name == "if" && written.size() > 1) {

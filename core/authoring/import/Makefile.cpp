@@ -281,9 +281,9 @@ private:
       return;
     if (!rule.targetPattern.empty())
       stem = matchStem(rule.targetPattern, target).value_or(stem);
-    std::vector<std::string> prerequisites;
-    for (const std::string &pattern : rule.prerequisites)
-      prerequisites.push_back(fillStem(pattern, stem));
+    std::vector<std::string> prerequisites = rule.prerequisites;
+    for (std::string &pattern : prerequisites)
+      pattern = fillStem(pattern, stem);
 
     // A target's own variables hold for its prerequisites too.
     std::optional<MakeScope> outer;

@@ -50,8 +50,9 @@ void Document::readParameters(const SourcePtr &source) {
 void Document::readComments(const SourcePtr &source, Diagnostics &diagnostics) {
   for (StringRef line : llvm::split(source->text(), '\n')) {
     line = line.ltrim();
-    if (!line.consume_front("#") ||
-        !(line = line.ltrim()).consume_front("pipeline-run:"))
+    bool isComment = line.consume_front("#");
+    line = line.ltrim();
+    if (!isComment || !line.consume_front("pipeline-run:"))
       continue;
     llvm::BumpPtrAllocator allocator;
     llvm::StringSaver saver(allocator);

@@ -27,6 +27,7 @@ std::optional<std::vector<Array>> Draft::readArguments() const {
   if (!function)
     return std::nullopt;
   std::vector<ValueText> texts;
+  texts.reserve(arguments.size());
   for (const std::string &argument : arguments)
     texts.push_back({argument});
   return llvm::expectedToOptional(pipeline_run::readArguments(

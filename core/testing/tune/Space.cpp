@@ -47,7 +47,7 @@ LogicalResult takeListedValues(const Node &list, const Parameter *parameter,
   for (const Node &value : list.items) {
     if (parameter && !parameter->choices.empty() &&
         !holdsSetting(parameter->choices, value)) {
-      std::vector<std::string> choices;
+      SmallVector<std::string> choices;
       for (const Node &choice : parameter->choices)
         choices.push_back(choice.str());
       return diagnostics

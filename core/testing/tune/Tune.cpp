@@ -79,7 +79,7 @@ private:
       return success();
     std::optional<Node> fixed = findDivisor(space.start());
     if (!fixed) {
-      std::vector<std::string> names;
+      SmallVector<std::string> names;
       for (const Parameter &parameter : recipe.parameters)
         names.push_back(parameter.name);
       return environment.diagnostics

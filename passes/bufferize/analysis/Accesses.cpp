@@ -140,8 +140,10 @@ static LogicalResult checkBufferizable(Operation *op) {
 LogicalResult Accesses::analyze(Operation *unit, Summaries &summaries) {
   LogicalResult result = success();
   walkUnit(unit, [&](Operation *op) {
-    if (failed(result) || !hasTensors(op) ||
-        failed(result = checkBufferizable(op)))
+    if (failed(result) || !hasTensors(op))
+      return;
+    result = checkBufferizable(op);
+    if (failed(result))
       return;
     for (OpOperand &operand : op->getOpOperands())
       if (isTensor(operand.get()))

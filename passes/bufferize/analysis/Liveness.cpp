@@ -57,9 +57,11 @@ const TensorLiveness::Uses &TensorLiveness::getUses(Value tensor) {
   for (OpOperand *use : all) {
     Operation *op = use->getOwner();
     Read read{use, op, positions[op].begin};
-    while (op->getParentRegion() != tensor.getParentRegion())
-      if (mayRepeatRegions(op = op->getParentOp()))
+    while (op->getParentRegion() != tensor.getParentRegion()) {
+      op = op->getParentOp();
+      if (mayRepeatRegions(op))
         read = {use, op, positions[op].end};
+    }
     // The order of blocks says nothing about when they run.
     bool isInOtherBlock = op->getBlock() != tensor.getParentBlock();
     known.last =

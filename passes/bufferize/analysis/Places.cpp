@@ -13,8 +13,10 @@ static bool isSlice(const Place &place) {
 }
 
 static const Place &skipReshapes(const Place &place) {
-  bool isReshape = place.parent && place.view && !isSlice(place);
-  return isReshape ? skipReshapes(*place.parent) : place;
+  const Place *at = &place;
+  while (at->parent && at->view && !isSlice(*at))
+    at = at->parent;
+  return *at;
 }
 
 bool Place::isSameAs(const Place &other) const {

@@ -12,7 +12,10 @@ static bool byIndex(const Root *a, const Root *b) {
 
 /// Adds `root` to the sorted `set`, and returns whether it is new there.
 static bool insertSorted(SmallVectorImpl<Root *> &set, Root *root) {
-  auto *place = llvm::lower_bound(set, root, byIndex);
+  // Roots mostly come in order.
+  auto *place = set.empty() || byIndex(set.back(), root) ? set.end()
+                : set.back() == root ? &set.back()
+                                     : llvm::lower_bound(set, root, byIndex);
   if (place != set.end() && *place == root)
     return false;
   set.insert(place, root);
@@ -137,29 +140,45 @@ void Lifetimes::findDeaths(ArrayRef<StatementUses> uses) {
 /// the inputs that it is passed to, and by itself if it stays live. Returns
 /// whether any pair is new.
 bool Lifetimes::propagate(const Aliases &aliases, const Edge &edge) {
-  llvm::SmallDenseMap<const Root *, SmallVector<Root *, 2>> renamed;
+  Aliases &target = aliasesIn[edge.to->index];
+  BitVector staysLive(roots.all.size());
+  for (Root *root : liveIn[edge.to->index])
+    staysLive.set(root->index);
+  auto isDead = [&](const Root *root) { return !staysLive.test(root->index); };
+
+  // Most pairs pass the edge untouched, and are copied a root at a time.
+  bool changed = false;
+  target.partners.reserve(aliases.partners.size());
+  for (const auto &[root, others] : aliases.partners) {
+    if (isDead(root) || llvm::all_of(others, isDead))
+      continue;
+    SmallVector<Root *, 2> &known = target.partners[root];
+    if (known.empty()) {
+      known = others;
+      llvm::erase_if(known, isDead);
+      changed = true;
+    } else if (known != others) {
+      for (Root *other : others)
+        changed |= !isDead(other) && insertSorted(known, other);
+    }
+  }
+
+  llvm::SmallDenseMap<Root *, SmallVector<Root *, 2>> renamed;
   for (auto [input, operand] : llvm::zip_equal(edge.to->inputs, edge.operands))
     if (roots.isRoot(input))
       renamed[roots.of(operand)].push_back(roots.of(input));
-  auto namesOf = [&](const Root *root) {
-    SmallVector<Root *, 2> names = renamed.lookup(root);
-    if (llvm::binary_search(liveIn[edge.to->index], root, byIndex))
-      names.push_back(roots.of(root->value));
-    return names;
-  };
-
-  bool changed = false;
-  auto linkNames = [&](const Root *a, const Root *b) {
-    for (Root *first : namesOf(a))
-      for (Root *second : namesOf(b))
-        changed |= aliasesIn[edge.to->index].link(first, second);
-  };
-  for (const Root *root : llvm::make_first_range(renamed))
-    linkNames(root, root);
-  for (const auto &[root, others] : aliases.partners)
-    for (Root *other : others)
-      if (byIndex(root, other))
-        linkNames(root, other);
+  for (const auto &[root, inputs] : renamed) {
+    auto linkInputsTo = [&](Root *other) {
+      SmallVector<Root *, 2> names = renamed.lookup(other);
+      if (!isDead(other))
+        names.push_back(other);
+      for (Root *input : inputs)
+        for (Root *name : names)
+          changed |= target.link(input, name);
+    };
+    linkInputsTo(root);
+    llvm::for_each(aliases.of(root), linkInputsTo);
+  }
   return changed;
 }
 

@@ -68,7 +68,7 @@ private:
   FailureOr<CustomRule> readReverse();
   FailureOr<CustomRule> chooseAmong(ArrayAttr rules);
   FailureOr<CustomRule> forwardFromReverse(CustomRule rule);
-  FailureOr<CustomRule> reverseFromForward(CustomRule rule);
+  FailureOr<CustomRule> reverseFromForward(const CustomRule &rule);
   FailureOr<CustomRule> batchRuleOf(DictionaryAttr origin, Direction direction);
   FailureOr<func::FuncOp> transpose(func::FuncOp linear, Signature variables);
 
@@ -262,7 +262,7 @@ FailureOr<CustomRule> RuleFinder::forwardFromReverse(CustomRule rule) {
              withTangentTypes(function.getArgumentTypes(), arguments), body)};
 }
 
-FailureOr<CustomRule> RuleFinder::reverseFromForward(CustomRule rule) {
+FailureOr<CustomRule> RuleFinder::reverseFromForward(const CustomRule &rule) {
   const auto &[arguments, results] = rule.signature;
   Signature variables;
   for (auto [position, isTangent] : interleaveTangents(arguments))

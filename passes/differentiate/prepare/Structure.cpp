@@ -90,13 +90,25 @@ static void replaceByBody(Operation *op, Block &body, ValueRange arguments) {
   op->erase();
 }
 
-/// Bounds the growth of a chain of functions that each call the next twice.
 constexpr size_t maxInlinedOps = 4000;
+/// A callee with several calls may be this many times as large as the functions
+/// that it is made of, and have these further ops. That keeps a chain of
+/// functions that each call the next twice linear.
+constexpr size_t maxInlinedCopies = 4, freeInlinedOps = 32;
+
+/// How often each callee is called in one function.
+using CallCounts = DenseMap<Attribute, unsigned>;
+
+static CallCounts countCalls(func::FuncOp function) {
+  CallCounts counts;
+  function.walk([&](func::CallOp call) { ++counts[call.getCalleeAttr()]; });
+  return counts;
+}
 
 /// Whether `call` is replaced by its callee's body, which lets the adjoint use
 /// the callee's values without a tape.
-static bool shouldInline(func::CallOp call, FunctionTable &functions,
-                         InlinedSizes &sizes) {
+static bool shouldInline(func::CallOp call, const CallCounts &counts,
+                         FunctionTable &functions, InlinedSizes &sizes) {
   func::FuncOp callee = functions.getCallee(call);
   if (ignoresDerivatives(call) || callee.isDeclaration() ||
       callee.getNoInline() || enzyme::hasCustomRule(callee) ||
@@ -105,17 +117,28 @@ static bool shouldInline(func::CallOp call, FunctionTable &functions,
       !enzyme::getDerivativeOverrides(callee).empty())
     return false;
   if (!sizes.contains(callee)) {
-    size_t size = 0;
+    InlinedSize size;
+    DenseSet<Operation *> seen;
+    CallCounts innerCounts = countCalls(callee);
     callee.walk([&](Operation *op) {
       auto inner = dyn_cast<func::CallOp>(op);
-      if (inner && shouldInline(inner, functions, sizes))
-        size += sizes.at(functions.getCallee(inner));
-      else // Inlined into a loop, an alloca would grow the stack on every trip.
-        size += isa<memref::AllocaOp>(op) ? maxInlinedOps : 1;
+      if (!inner || !shouldInline(inner, innerCounts, functions, sizes)) {
+        // Inlined into a loop, an alloca would grow the stack on every trip.
+        size.ops += isa<memref::AllocaOp>(op) ? maxInlinedOps : 1;
+        ++size.distinctOps;
+        return;
+      }
+      func::FuncOp next = functions.getCallee(inner);
+      size.ops += sizes.at(next).ops;
+      if (seen.insert(next).second)
+        size.distinctOps += sizes.at(next).distinctOps;
     });
     sizes[callee] = size;
   }
-  return sizes.at(callee) <= maxInlinedOps;
+  auto [ops, distinctOps] = sizes.at(callee);
+  return ops <= maxInlinedOps &&
+         (counts.lookup(call.getCalleeAttr()) == 1 ||
+          ops <= freeInlinedOps + maxInlinedCopies * distinctOps);
 }
 
 static LogicalResult flatten(func::FuncOp function, FunctionTable &functions,
@@ -134,8 +157,9 @@ static LogicalResult flatten(func::FuncOp function, FunctionTable &functions,
   if (walk.wasInterrupted() || failed(liftBranches(function.getBody())))
     return failure();
 
+  CallCounts counts = countCalls(function);
   walk = function.walk([&](func::CallOp call) -> WalkResult {
-    if (!shouldInline(call, functions, sizes))
+    if (!shouldInline(call, counts, functions, sizes))
       return success();
     func::FuncOp callee = functions.getCallee(call);
     // The copy stands beside the callee for a while, so that its symbols

@@ -143,6 +143,24 @@ std::pair<scf::ForOp, scf::ForOp> Tape::leaveLoop() {
   return {loop, adjoint};
 }
 
+/// The init of the loop that fills `tensor`, if that starts from an empty one.
+/// The tape of an inner loop can then be filled in its row of the outer tape.
+static OpOperand *findBlankInit(Value tensor) {
+  auto inner = tensor.getDefiningOp<scf::ForOp>();
+  OpOperand *init =
+      inner ? inner.getTiedLoopInit(cast<OpResult>(tensor)) : nullptr;
+  if (!init || !init->get().getDefiningOp<tensor::EmptyOp>())
+    return nullptr;
+  // The row has the size of the result, which must be that of the init too.
+  Value updated =
+      inner.getTiedLoopYieldedValue(inner.getTiedLoopRegionIterArg(init))
+          ->get();
+  auto update = updated.getDefiningOp<tensor::InsertSliceOp>();
+  return update && update.getDest() == inner.getTiedLoopRegionIterArg(init)
+             ? init
+             : nullptr;
+}
+
 void Tape::connectLoops(Values given) {
   auto [loop, adjoint] = loops.back();
   Location loc = loop.getLoc();
@@ -159,6 +177,7 @@ void Tape::connectLoops(Values given) {
 
   // Tensors of one shape become the rows of a tensor that the loop carries.
   Values tensors, emptyTapes, filledTapes;
+  SmallVector<Sizes, 2> rowSizes;
   ExtentTracer tracer;
   for (Value value : residuals.stored) {
     std::optional<Sizes> sizes;
@@ -172,17 +191,23 @@ void Tape::connectLoops(Values given) {
     }
 
     tensors.push_back(value);
+    rowSizes.push_back(*sizes);
     emptyTapes.push_back(createRows(outside,
                                     getAsOpFoldResult(loop.getUpperBound()),
                                     value.getType(), *sizes));
   }
-  for (auto [tensor, tape] : llvm::zip(tensors, emptyTapes)) {
+  for (auto [tensor, sizes, tape] : llvm::zip(tensors, rowSizes, emptyTapes)) {
     // Copy it at once, so that later ops may update it in place.
     ImplicitLocOpBuilder early(loc, loop.getContext());
     early.setInsertionPointAfterValue(tensor);
     Value carried = body.addArgument(tape.getType(), loc);
-    filledTapes.push_back(
-        writeRow(early, tensor, carried, loop.getInductionVar()));
+    Slice row = getRowSlice(early, loop.getInductionVar(), sizes);
+    if (OpOperand *blank = findBlankInit(tensor)) {
+      ImplicitLocOpBuilder first(loc, blank->getOwner());
+      blank->set(extractSlice(first, carried, row,
+                              cast<ShapedType>(tensor.getType()).getShape()));
+    }
+    filledTapes.push_back(insertSlice(early, tensor, carried, row));
   }
   appendOperands(loop, emptyTapes);
   appendOperands(body.getTerminator(), filledTapes);

@@ -80,9 +80,11 @@ static LogicalResult lower(ml_program::GlobalOp global,
                     arith::ConstantOp::isBuildableWith(value, global.getType());
   FailureOr<memref::GlobalOp> buffer;
   rewriter.setInsertionPoint(global);
-  if (!(isConstant && global.isPrivate()) &&
-      failed(buffer = createBuffer(global, rewriter)))
-    return failure();
+  if (!(isConstant && global.isPrivate())) {
+    buffer = createBuffer(global, rewriter);
+    if (failed(buffer))
+      return failure();
+  }
 
   bool isStored =
       llvm::any_of(accesses, llvm::IsaPred<ml_program::GlobalStoreOp>);

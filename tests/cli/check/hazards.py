@@ -57,5 +57,6 @@ for hazard, status, text in [
         ({"has": "math", "effect": "rounds badly"}, 0, "may miscompile this input: it rounds"),
         ({"has": "math", "effect": "errs", "trigger": "rounding"}, 0, "which does not exist"),
         ({"has": "math"}, 2, "a hazard needs 'has' and 'effect'")]:
-    own = run("check", {"pipeline": ["cse"], "contracts": {"cse": {"hazards": {"x": hazard}}}}, CEIL)
+    own = run("check", {"pipeline": ["cse"], "contracts": {"cse": {"hazards": {"x": hazard}}}},
+              CEIL)
     assert own.returncode == status and text in own.stderr, own.stderr

@@ -56,8 +56,8 @@ for ir, broken, text, mended in [
     (ROW, LLVM, "add `expand-strided-metadata` and `lower-affine` before step 1 (convert-to-llvm)",
      ["expand-strided-metadata", "lower-affine", *LLVM]),
     # A module pass can't go under the anchor.
-    (EXP, ["func.func(convert-complex-to-standard, convert-math-to-llvm)", "convert-complex-to-llvm",
-           "convert-arith-to-llvm", "reconcile-unrealized-casts"],
+    (EXP, ["func.func(convert-complex-to-standard, convert-math-to-llvm)",
+           "convert-complex-to-llvm", "convert-arith-to-llvm", "reconcile-unrealized-casts"],
      "add `convert-func-to-llvm` before step 3 (convert-complex-to-llvm)",
      ["func.func(convert-complex-to-standard, convert-math-to-llvm)", "convert-func-to-llvm",
       "convert-complex-to-llvm", "convert-arith-to-llvm", "reconcile-unrealized-casts"]),

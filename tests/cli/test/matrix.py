@@ -92,7 +92,8 @@ for holds, flags in [
     (False, "match-full-lines: true"),
 ]:
     verdicts("  - {name: a, input: checked.mlir, matrix: {share: [false, true]},\n"
-             f"     expect: {{filecheck: {{file: checked.mlir, {flags}}}}}}}", status=int(not holds))
+             f"     expect: {{filecheck: {{file: checked.mlir, {flags}}}}}}}",
+             status=int(not holds))
 same(verdicts("  - {name: a, input: checked.mlir, matrix: {share: [false, true]},\n"
               "     expect: {filecheck: {file: checked.mlir, check-prefixes: 'true'}}}", status=1),
      ["FAIL a [share=false]", "PASS a [share=true]"], "a prefix selects its own lines")

@@ -72,11 +72,13 @@ least = min((trial for trial in report["trials"] if trial["status"] == "ok"),
 assert report["best"] == least["params"] and least["turns"] > 3
 
 # Ctrl-C keeps what was measured.
-with subprocess.Popen(["pipeline-run", "tune", *SQUARES, "--vary=way=[square, hangs]", "--format=json",
-                       "--trial-timeout=100", "-o", "kept.yaml"], stdout=subprocess.PIPE,
+with subprocess.Popen(["pipeline-run", "tune", *SQUARES, "--vary=way=[square, hangs]",
+                       "--format=json", "--trial-timeout=100", "-o", "kept.yaml"],
+                      stdout=subprocess.PIPE,
                       stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
     assert process.stderr.readline().startswith("[1/2] way=square: ")
-    while process.poll() is None and not Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text():
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    while process.poll() is None and not children.read_text():
         pass
     os.killpg(process.pid, signal.SIGINT)
     report = json.load(process.stdout)
@@ -86,9 +88,11 @@ assert "way: square" in Path("kept.yaml").read_text()
 for flags, words in [
         (["--vary=lane"], "did you mean 'lanes'"), (["--vary=lanes"], "list the values to try"),
         (["--vary=lanes=3"], "takes a list"), (["--vary=way=[cube]"], "cannot be cube"),
-        (["--vary=idle", "--vary=idle"], "varied twice"), (["--vary=idle", "--set=idle=no"], "also set"),
+        (["--vary=idle", "--vary=idle"], "varied twice"),
+        (["--vary=idle", "--set=idle=no"], "also set"),
         (["--vary=idle", "--set=lane=1"], "no parameter 'lane'"),
-        (["--vary=idle", "--per=way"], "no positive number"), (["--vary=idle", "--per=x"], "--per names"),
+        (["--vary=idle", "--per=way"], "no positive number"),
+        (["--vary=idle", "--per=x"], "--per names"),
         (["--vary=idle", "--max-peak-bytes=much"], "takes a size"),
         (["--vary=idle", "-o", SQUARES[0]], "squares.yaml"),
         (["--vary=idle", "--entry=mian"], "did you mean 'main'"),

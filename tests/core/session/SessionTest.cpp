@@ -68,7 +68,8 @@ TEST_CASE("a session runs 1,000 recipes on two threads, and keeps nothing") {
     std::thread other(runShare, 1);
     runShare(0);
     other.join();
-    CHECK(problems[0] + problems[1] == "");
+    INFO(problems[0] + problems[1]);
+    CHECK((problems[0] + problems[1]).empty());
     struct mallinfo2 heap = mallinfo2();
     return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
   };
@@ -76,7 +77,7 @@ TEST_CASE("a session runs 1,000 recipes on two threads, and keeps nothing") {
   // The first runs fill the registry's caches and start the threads.
   int64_t warm = runMany(0, 200), later = runMany(200, 1000);
   // What malloc caches for each thread counts as used, and comes and goes.
-  CHECK(later - warm < 64 * 1024);
+  CHECK(later - warm < int64_t{64} * 1024);
 }
 
 TEST_CASE("invocations report the same mistake, and read a file, each anew") {

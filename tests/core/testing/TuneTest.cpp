@@ -10,6 +10,7 @@ using namespace pipeline_run::tune;
 /// Races entrants with these true times on a machine whose speed swings by a
 /// factor of three from round to round, and by a little from turn to turn.
 static std::vector<Series> simulateRace(ArrayRef<double> times) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the test must repeat.
   std::mt19937 generator(1);
   std::vector<Series> series(times.size());
   std::vector<Entrant> entrants;

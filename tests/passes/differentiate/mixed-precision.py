@@ -72,7 +72,8 @@ CASES = {
     "views_in_loop": (BUFFERS + """
     scf.for %i = %c0 to %rows step %c1 {
       %row = memref.subview %xm[%i, 0] [1, 2] [1, 1] : memref<${n}x2x$t> to $ROW
-      %out = memref.subview %ym[%i] [1] [1] : memref<${n}xf32> to memref<f32, strided<[], offset: ?>>
+      %out = memref.subview %ym[%i] [1] [1]
+          : memref<${n}xf32> to memref<f32, strided<[], offset: ?>>
       %any = memref.cast %wm : memref<2x$t> to $ROW
       linalg.dot ins(%row, %any : $ROW, $ROW) outs(%out : memref<f32, strided<[], offset: ?>>)
     }

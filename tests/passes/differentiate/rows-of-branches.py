@@ -17,7 +17,8 @@ def row_of(count):
       }} else {{
         scf.yield %v{i} : {T}
       }}""" for i in range(count))
-    return f"func.func @f(%v0: {T}, %y: {T}, %n: index) -> {T} {{{steps}\nreturn %v{count} : {T}\n}}"
+    return (f"func.func @f(%v0: {T}, %y: {T}, %n: index) -> {T} {{{steps}\n"
+            f"return %v{count} : {T}\n}}")
 
 
 derivatives.check(row_of(14))

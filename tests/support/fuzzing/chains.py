@@ -100,7 +100,7 @@ def integer_ops(t: str) -> Iterator[Op]:
         if t == "index":
             yield Op(f"index.cmp {name}({{0}}, {{1}})", [t, t], "i1", compare)
     yield Op(f"arith.select {{0}}, {{1}}, {{2}} : {t}", ["i1", t, t], t,
-             lambda c, a, b: a if c else b)
+             lambda c, a, b: int(a if c else b))
     yield Op(f"math.absi {{0}} : {t}", [t], t, lambda a: wrap(abs(a), t))
     yield Op(f"math.ctlz {{0}} : {t}", [t], t,
              lambda a: wrap(WIDTHS[t] - unsigned(a, t).bit_length(), t))
