@@ -25,16 +25,6 @@ static Node convert(yaml::Node *parsed) {
 }
 
 Node pipeline_run::parseBuiltInContract(StringRef text) {
-  if (const char *dir = getenv("CK_FILE")) { // HACK
-    static auto all = llvm::MemoryBuffer::getFile(dir);
-    StringRef t = (*all)->getBuffer();
-    size_t at = t.find(("\n" + text.split(':').first + ":").str()) + 1,
-           end = at;
-    do
-      end = t.find('\n', end) + 1;
-    while (end < t.size() && t[end] == ' ');
-    text = t.slice(at, end);
-  }
   llvm::SourceMgr sources;
   yaml::Stream stream(text, sources);
   Node map = convert(stream.begin()->getRoot());

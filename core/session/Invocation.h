@@ -31,8 +31,8 @@ struct InvocationOptions {
 ///   Invocation invocation(session, llvm::errs());
 ///   std::optional<Plan> plan = invocation.plan("pipeline: [cse]");
 ///   Program *program = plan ? invocation.load("input.mlir") : nullptr;
-///   if (program && invocation.checkAndRun(*plan, *program) ==
-///   ExitStatus::Done)
+///   if (program &&
+///       invocation.checkAndRun(*plan, *program) == ExitStatus::Done)
 ///     program->print(llvm::outs());
 ///
 /// Whatever returns null or nothing has reported an error.

@@ -91,7 +91,13 @@ private:
 
   /// Under `tool: NAME`, the passes are that program's.
   void chooseTool(const Cursor::Collection &step) {
-    // TOOL
+    auto name = step.entries.find("tool");
+    if (name == step.entries.end())
+      return;
+    if (name->second == engineToolName)
+      registry = &registry->engine();
+    else if (Registry *tool = registry->engine().findTool(name->second))
+      registry = tool;
   }
 
   void addReferences() {

@@ -2,8 +2,7 @@
 //
 // 1. The slow idioms of front ends are rewritten; see decompose/Idioms.h.
 // 2. A contraction reads through the transposes, broadcasts and conversions
-// that
-//    feed it, and writes through a transpose that follows it.
+//    that feed it, and writes through a transpose that follows it.
 // 3. Ops that run over the same elements merge into one with several results.
 // 4. Chains of ops run in blocks that fit in the cache; see RowLoop.cpp.
 // 5. Each op gets a destination that needs no copy; see Destinations.cpp.

@@ -266,12 +266,11 @@ static void blockRowsIn(Block &block, const Machine &machine,
 void runInBlocksOfRows(func::FuncOp function, const Machine &machine) {
   // Where the weights make a long chain too costly, its parts may still gain.
   for (bool takesWeights : {true, false})
-    if (!getenv("K_NOBLOCK") && !(takesWeights && getenv("K_NOW")))
-      function.walk([&](Block *block) {
-        if (isa<func::FuncOp>(block->getParentOp()) ||
-            isa<scf::ForOp, scf::IfOp, scf::WhileOp>(block->getParentOp()))
-          blockRowsIn(*block, machine, takesWeights);
-      });
+    function.walk([&](Block *block) {
+      if (isa<func::FuncOp>(block->getParentOp()) ||
+          isa<scf::ForOp, scf::IfOp, scf::WhileOp>(block->getParentOp()))
+        blockRowsIn(*block, machine, takesWeights);
+    });
   // Blocks have blanks of their own, and have left the whole ones unused.
   for (Block &block : llvm::reverse(function.getBody()))
     eraseDeadOps(block);

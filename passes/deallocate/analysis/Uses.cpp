@@ -94,8 +94,7 @@ private:
   }
 
   /// Adds the results that `effect` names, and the buffers that `op` hands to
-  /// its
-  /// regions.
+  /// its regions.
   static void addBorrowers(const OperandEffect &effect, Operation *op,
                            Borrowers &borrowers) {
     for (unsigned index : effect.borrowers)
@@ -112,8 +111,7 @@ private:
   }
 
   /// A loop or an opaque op may run `statement` again. Keeps `root`, if it
-  /// comes
-  /// from outside such an op, alive until that op has ended.
+  /// comes from outside such an op, alive until that op has ended.
   void keepAcrossParents(Root *root, const Statement &statement) {
     Region *scope = root->value.getParentRegion();
     for (Region *region = statement.next.block->getParent(); region != scope;
@@ -126,9 +124,8 @@ private:
         return;
       uses[end.index].roots.push_back(root);
       // A terminator with regions, such as `scf.reduce`, counts as capturing
-      // what
-      // they use. That is needless for a buffer which outlives the op around
-      // it.
+      // what they use. That is needless for a buffer which outlives the op
+      // around it.
       bool keptByOuterOp = parent->getParentRegion() != scope &&
                            parent->hasTrait<OpTrait::IsTerminator>();
       if (!isSequentialLoop(parent) && !keptByOuterOp)
@@ -209,9 +206,8 @@ private:
   }
 
   /// The same for a borrower that is no memref. An op that writes memory
-  /// without
-  /// dereferencing the borrower may store it. That can be followed only into an
-  /// allocation of this function, which then becomes a borrower itself.
+  /// without dereferencing the borrower may store it. That can be followed only
+  /// into an allocation of this function, which then becomes a borrower itself.
   StringRef followAddress(OpOperand &operand, Borrowers &borrowers) {
     Operation *op = operand.getOwner();
     SmallVector<MemoryEffects::EffectInstance> instances =

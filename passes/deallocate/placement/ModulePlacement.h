@@ -18,8 +18,7 @@ namespace pipeline_run::deallocate {
 /// Who may call a function, and so what may change about it.
 enum class Linkage {
   /// Only `func.call` ops in the module. It may return aliases of its
-  /// arguments,
-  /// and may gain results that say who owns what.
+  /// arguments, and may gain results that say who owns what.
   Internal,
   /// Anyone, by name. Each result is fresh, or else always manual.
   Exported,

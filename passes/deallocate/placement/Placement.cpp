@@ -13,9 +13,8 @@
 // 1. Give each node a phi for each ownership flag that may differ between the
 //    edges into it.
 // 2. Visit the nodes once, in order, and run their statements symbolically on
-// an
-//    `OwnershipState`. Record a free at each death, and fill in the phis of the
-//    successors. A loop needs no second visit, as its phis already exist.
+//    an `OwnershipState`. Record a free at each death, and fill in the phis of
+//    the successors. A loop needs no second visit, as its phis already exist.
 // 3. Solve the conditions. Most turn out to be constant.
 // 4. A phi that stays dynamic will become an i1 that travels along the edges.
 //    If the edges can't take one, as around an unknown op's region, give up on

@@ -111,8 +111,7 @@ findSlots(const FunctionInfo &function) {
   }
 
   // An interval reaches every death, and the end of each node that the buffer
-  // is
-  // live out of. The latter makes it cover a whole loop.
+  // is live out of. The latter makes it cover a whole loop.
   auto extend = [&](const Root *root, const Statement *statement) {
     if (auto *found = slots.find(root); found != slots.end())
       found->second.last = std::max(found->second.last, statement->index);

@@ -88,4 +88,14 @@ same(Path("x").exists(), False, "its file")
 same(client.close(), 0, "the exit status")
 run("lsp", status=1)
 
+# The passes are those of the tool that runs the step.
+client = Client(Path("r.yaml"), "--tool", "fir=fir-opt-22")
+IN_TOOL = "pipeline:\n  - tool: fir\n    steps:\n      - cfg-con"
+for text, has_it in (IN_TOOL, True), ("pipeline:\n  - cfg-con", False):
+    client.edit(text)
+    labels = [item["label"] for item in client.ask("completion", text)["items"]]
+    same("cfg-conversion" in labels, has_it, text)
+same(findings(IN_TOOL + "version"), [], "a tool's pass")
+same(client.close(), 0, "the exit status")
+
 finish()

@@ -131,7 +131,8 @@ def reductions(x):
 
 @case((3, 4))
 def running_totals(x):
-    return weigh(jnp.cumsum(x, 1) + lax.cumprod(x, 0, reverse=True) + lax.cummax(x, 1))
+    return weigh(jnp.cumsum(x, 1) + lax.cumprod(x, 0, reverse=True) + lax.cummax(x, 1)
+                 + lax.cumprod(x, 1, reverse=True))
 
 
 @case((3, 4))
