@@ -13,7 +13,7 @@
 
 #include "core/run/ToolExecutor.h"
 
-#include "core/tool/Messages.h"
+#include "core/tool/DumpFolder.h"
 #include "core/tool/Tool.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -170,18 +170,24 @@ bool ToolExecutor::runWithMarkers(ArrayRef<Step> batch, Program &program) {
   for (const Step &step : batch)
     llvm::append_values(elements, markerPass.str(), pipelineTextOf(step));
   double startMs = nowMs();
-  ProcessResult process =
-      given.feed(tool, Syntax::Generic,
-                 {pipelineFlag(elements), "--mlir-timing",
-                  "--mlir-print-ir-before=" + markerPass.str()});
+  std::vector<std::string> arguments{pipelineFlag(elements), "--mlir-timing",
+                                     "--mlir-print-ir-before=" +
+                                         markerPass.str()};
+  DumpFolder folder(tool);
+  folder.addFlagTo(arguments);
+  ProcessResult process = given.feed(tool, Syntax::Generic, arguments);
   std::vector<ToolSection> all = splitAtMarkers(process.messages->getBuffer(),
                                                 batch.size(), /*isTimed=*/true);
-  if (all.front().dumpedIR.empty())
+  std::shared_ptr<const void> dumps =
+      folder ? folder.read(all) : process.messages;
+  if (all.size() == 1 ||
+      llvm::any_of(llvm::drop_end(all), [](const ToolSection &section) {
+        return section.dumpedIR.empty();
+      }))
     return false;
 
   auto dumpOf = [&](const ToolSection &section) {
-    return given.successor(tool, Syntax::Generic, section.dumpedIR,
-                           process.messages);
+    return given.successor(tool, Syntax::Generic, section.dumpedIR, dumps);
   };
   program.receive(dumpOf(all.front()), /*isUnchanged=*/true);
   all[1].messages.insert(0, all.front().messages);
