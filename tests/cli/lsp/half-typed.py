@@ -95,7 +95,7 @@ for text, has_it in (IN_TOOL, True), ("pipeline:\n  - cfg-con", False):
     client.edit(text)
     labels = [item["label"] for item in client.ask("completion", text)["items"]]
     same("cfg-conversion" in labels, has_it, text)
-same(findings(IN_TOOL + "version"), [], "a tool's pass")
+same([found[1] for found in findings(IN_TOOL + "version")], [3], "only a remark on a tool's pass")
 same(client.close(), 0, "the exit status")
 
 finish()
