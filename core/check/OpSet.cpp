@@ -178,7 +178,11 @@ void OpSet::apply(ArrayRef<ActiveCase> cases, const Step &step,
       entry = known.erase(entry);
       continue;
     }
-    bool mayGo = names(&ContractCase::mayRemove, kind);
+    // A public function goes only if a function of any form may.
+    bool isPublic =
+        kind.name == "func.func" && fact.presence == Presence::Certain;
+    bool mayGo =
+        names(&ContractCase::mayRemove, isPublic ? OpKind{kind.name} : kind);
     if (removed || (mayGo && likelihoodOf(&ContractCase::keeps, kind, cases) <
                                  Presence::Possible))
       fact.presence = Presence::Unknown;

@@ -164,6 +164,7 @@ legalize-for-llvm:
     - {has: [arith, math], rarely-creates: [arith, math.absf]}
     - {has: [scf.index_switch], may-create: [scf.execute_region, cf.switch, arith]}
     - {has: [math.log1p, math.expm1], may-create: [func.func, func.call], rarely-creates: [arith, vector]}
+    - {has: [math.<of-vector>], rarely-creates: [vector.shape_cast, vector.shape_cast<n-d>]}
     - {has: [vector.mask], may-remove: [vector.mask, vector.yield]}
     - {has: [vector.scan], may-create: [vector, arith]}
     - {has: [vector], rarely-creates: [vector, vector.<general-transfer>, arith, ub.poison]}

@@ -51,6 +51,11 @@ static LogicalResult legalizeOp(Operation *op, RewriterBase &rewriter) {
             vector::ScatterOp, vector::StoreOp, vector::TransferReadOp,
             vector::TransferWriteOp>(
           [&](auto known) { return legalize::rewrite(known, rewriter); })
+      // Upstream converts these on vectors of one dimension only.
+      .Case<math::AbsIOp, math::CountLeadingZerosOp,
+            math::CountTrailingZerosOp>([&](Operation *unary) {
+        return legalize::flattenOperand(unary, rewriter);
+      })
       .Default(success());
 }
 

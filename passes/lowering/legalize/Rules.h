@@ -61,6 +61,9 @@ bool computesWithSmallFloats(mlir::Operation *op);
 void emulateSmallFloats(mlir::Operation *op, mlir::RewriterBase &rewriter);
 
 // Vectors.cpp
+/// Has an op with one operand work on a vector of one dimension.
+mlir::LogicalResult flattenOperand(mlir::Operation *op,
+                                   mlir::RewriterBase &rewriter);
 void unpackOddElements(mlir::Operation *op, mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::vector::ExtractOp op,
                             mlir::RewriterBase &rewriter);

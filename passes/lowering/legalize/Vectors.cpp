@@ -166,6 +166,20 @@ LogicalResult rewrite(vector::ScatterOp op, RewriterBase &rewriter) {
   return success();
 }
 
+LogicalResult flattenOperand(Operation *op, RewriterBase &rewriter) {
+  auto type = dyn_cast<VectorType>(op->getResult(0).getType());
+  if (!type || type.getRank() < 2 || type.isScalable())
+    return success();
+  ImplicitLocOpBuilder b(op->getLoc(), rewriter);
+  auto flat = VectorType::get(type.getNumElements(), type.getElementType());
+  Value operand = vector::ShapeCastOp::create(b, flat, op->getOperand(0));
+  Operation *like = rewriter.create(op->getLoc(), op->getName().getIdentifier(),
+                                    operand, flat);
+  rewriter.replaceOpWithNewOp<vector::ShapeCastOp>(op, type,
+                                                   like->getResult(0));
+  return success();
+}
+
 namespace {
 /// The box of memory that a transfer covers. It has the memref's dimensions in
 /// their order, from the first that the vector runs along, and a size of 1 in

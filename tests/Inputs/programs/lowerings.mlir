@@ -338,3 +338,22 @@ func.func @main(%lower: index, %upper: index) -> i32 {
   }
   return %r : i32
 }
+
+// -----
+
+// Bits are counted, and magnitudes taken, in vectors of several dimensions too.
+// ARGS: -8
+// RESULTS: [8, 28, 3]
+func.func @main(%x: i32) -> (i32, i32, i32) {
+  %v = vector.broadcast %x : i32 to vector<2x3xi32>
+  %size = math.absi %v : vector<2x3xi32>
+  %leading = math.ctlz %size : vector<2x3xi32>
+  %trailing = math.cttz %size : vector<2x3xi32>
+  %flat_size = vector.shape_cast %size : vector<2x3xi32> to vector<6xi32>
+  %flat_leading = vector.shape_cast %leading : vector<2x3xi32> to vector<6xi32>
+  %flat_trailing = vector.shape_cast %trailing : vector<2x3xi32> to vector<6xi32>
+  %a = vector.reduction <maxsi>, %flat_size : vector<6xi32> into i32
+  %b = vector.reduction <maxsi>, %flat_leading : vector<6xi32> into i32
+  %c = vector.reduction <maxsi>, %flat_trailing : vector<6xi32> into i32
+  return %a, %b, %c : i32, i32, i32
+}

@@ -42,6 +42,12 @@ def check(pipeline, ir, **keys):
     return json.loads(run("check", pipeline, ir, "--format=json", **keys).stdout)
 
 
+# A public function outlives the inliner, on tensors too.
+SAME = function("(%t: tensor<4xf32>) -> tensor<4xf32>", "return %t : tensor<4xf32>")
+report = check(["inline", "one-shot-bufferize{bufferize-function-boundaries}",
+                "finalize-memref-to-llvm", "reconcile-unrealized-casts"], SAME)
+assert "convert-func-to-llvm" in str(report["remedies"]), report
+
 # The first remedy of a broken pipeline, and the pipeline that results, which must work.
 for ir, broken, text, mended in [
     (PRINT, ["convert-vector-to-llvm", *LLVM],
