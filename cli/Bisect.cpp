@@ -19,11 +19,6 @@ class BisectCommand : public CallCommand {
         ->type_name("DIR");
   }
 
-  ExitStatus run(CommandContext &context) override {
-    context.invocation.options.isParallel = false;
-    return CallCommand::run(context);
-  }
-
   ExitStatus call(CommandContext &context, const Plan &plan, Program &program,
                   const CallRequest &request,
                   Environment environment) override {

@@ -72,6 +72,7 @@ void CallCommand::declare(CLI::App &app) {
 }
 
 void CallCommand::declareComparison(CLI::App &app) {
+  compares = true;
   jit.declareReference(app);
   app.add_option("--tolerance", tolerance,
                  "How far floats may differ (default: by their type)")
@@ -80,6 +81,7 @@ void CallCommand::declareComparison(CLI::App &app) {
 }
 
 ExitStatus CallCommand::run(CommandContext &context) {
+  context.invocation.options.isParallel = !compares;
   std::optional<RecipeFlags::Loaded> loaded = recipe.loadPlanAndInput(context);
   if (!loaded)
     return recipe.failure;

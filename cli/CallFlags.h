@@ -38,7 +38,8 @@ protected:
   virtual ExitStatus call(CommandContext &context, const Plan &plan,
                           Program &program, const CallRequest &request,
                           Environment environment) = 0;
-  /// Adds `--reference` and `--tolerance`.
+  /// Adds `--reference` and `--tolerance`, for a command that compares runs.
+  /// Those are made in forks, which have none of the session's threads.
   void declareComparison(CLI::App &app);
   /// The same recipe, input and call, for another command.
   std::string repeat(const CommandContext &context) const;
@@ -52,6 +53,7 @@ protected:
 private:
   RecipeFlags recipe{/*needsInput=*/true};
   JitFlags jit;
+  bool compares = false;
   std::string entry = "main";
   std::vector<std::string> arguments;
 };

@@ -33,11 +33,6 @@ class ReduceCommand : public CallCommand {
         ->check(CLI::PositiveNumber.description(""));
   }
 
-  ExitStatus run(CommandContext &context) override {
-    context.invocation.options.isParallel = false;
-    return CallCommand::run(context);
-  }
-
   ExitStatus call(CommandContext &context, const Plan &plan, Program &program,
                   const CallRequest &request,
                   Environment environment) override {

@@ -6,8 +6,10 @@
 #include "core/ir/Printer.h"
 
 #include "core/ir/Parts.h"
+#include "core/ir/Walk.h"
 
 #include "mlir/IR/Threading.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace pipeline_run;
 using mlir::ModuleOp;
@@ -35,6 +37,54 @@ printIfSelfContained(ModuleOp module, mlir::FallbackAsmResourceMap *resources) {
   return text;
 }
 
+/// Before it prints, MLIR looks for aliases by printing everything once to
+/// nowhere. Ops of the LLVM dialect print only the types and attributes that
+/// they hold, so for those it is enough to try each distinct one.
+static bool needsNoAliases(ModuleOp part) {
+  llvm::SetVector<mlir::Attribute> held;
+  llvm::DenseSet<mlir::Type> types;
+  llvm::DenseSet<std::pair<mlir::OperationName, StringRef>> properties;
+  mlir::Dialect *dialect = part.getContext()->getLoadedDialect("llvm");
+  bool isLowered = dialect != nullptr;
+  walkOps(part, [&](mlir::Operation *op) {
+    isLowered &= op == part || op->getDialect() == dialect;
+    if (!isLowered)
+      return;
+    types.insert_range(op->getResultTypes());
+    for (mlir::Region &region : op->getRegions())
+      for (mlir::Block &block : region)
+        types.insert_range(block.getArgumentTypes());
+    held.insert(op->getRawDictionaryAttrs());
+    StringRef bytes(op->getPropertiesStorage().as<const char *>(),
+                    op->getPropertiesStorageSize());
+    if (!bytes.empty() && properties.insert({op->getName(), bytes}).second)
+      if (mlir::Attribute all = op->getPropertiesAsAttribute())
+        held.insert(all);
+  });
+  if (!isLowered)
+    return false;
+  for (mlir::Type type : types)
+    held.insert(mlir::TypeAttr::get(type));
+  mlir::OwningOpRef<ModuleOp> sample = ModuleOp::create(part.getLoc());
+  (*sample)->setDiscardableAttr(
+      "sample.held",
+      mlir::ArrayAttr::get(part.getContext(), held.getArrayRef()));
+  return printIfSelfContained(*sample, nullptr).has_value();
+}
+
+static std::optional<std::string> printPart(ModuleOp part) {
+  mlir::OpPrintingFlags flags;
+  if (flags.shouldPrintDebugInfo() || flags.shouldUseLocalScope() ||
+      !needsNoAliases(part))
+    return printIfSelfContained(part, nullptr);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  part->print(os, flags.assumeVerified().useLocalScope());
+  // Without the closing brace.
+  text.pop_back();
+  return text;
+}
+
 static LogicalResult printInParts(ModuleOp module, ArrayRef<size_t> sizes,
                                   mlir::FallbackAsmResourceMap &resources,
                                   raw_ostream &os) {
@@ -43,12 +93,11 @@ static LogicalResult printInParts(ModuleOp module, ArrayRef<size_t> sizes,
 
   std::optional<std::string> opening = printIfSelfContained(module, &resources);
   std::vector<std::optional<std::string>> texts(parts.size());
-  if (!opening ||
-      failed(mlir::failableParallelForEachN(
-          module.getContext(), 0, parts.size(), [&](size_t i) {
-            return success((texts[i] = printIfSelfContained(parts[i], nullptr))
-                               .has_value());
-          })))
+  if (!opening || failed(mlir::failableParallelForEachN(
+                      module.getContext(), 0, parts.size(), [&](size_t i) {
+                        texts[i] = printPart(parts[i]);
+                        return success(texts[i].has_value());
+                      })))
     return failure();
 
   os << *opening;

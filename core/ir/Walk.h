@@ -1,5 +1,5 @@
-#ifndef PIPELINE_RUN_CORE_SUPPORT_WALK_H
-#define PIPELINE_RUN_CORE_SUPPORT_WALK_H
+#ifndef PIPELINE_RUN_CORE_IR_WALK_H
+#define PIPELINE_RUN_CORE_IR_WALK_H
 
 #include "mlir/IR/Operation.h"
 
@@ -18,4 +18,4 @@ void walkOps(mlir::Operation *op, const Visit &visit) {
 
 } // namespace pipeline_run
 
-#endif // PIPELINE_RUN_CORE_SUPPORT_WALK_H
+#endif // PIPELINE_RUN_CORE_IR_WALK_H

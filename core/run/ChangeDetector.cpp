@@ -119,6 +119,12 @@ void ChangeDetector::watch(mlir::Pass &pass, Operation *op,
     return;
   }
 
+  // A module is cut into parts only for passes that rewrite most of it.
+  if (llvm::isa<mlir::ModuleOp>(op) && op->getParentOp()) {
+    ++outwardChanges;
+    return run();
+  }
+
   AddressHash before(op);
   run();
   if (state.irAndPassFailed.getInt())

@@ -33,7 +33,9 @@ LogicalResult Session::loadContracts(const SourcePtr &file,
         .error(version->place, "this pipeline-run reads contracts of version " +
                                    Twine(contractFileVersion) + ", not " +
                                    version->str())
-        .note("upgrade pipeline-run");
+        .note(version->asInteger() > contractFileVersion
+                  ? "upgrade pipeline-run"
+                  : "write 'version: 1'");
   // A recipe that holds contracts, for others to include, serves too.
   const Node *inRecipe = root->find("contracts");
   if (inRecipe && failed(expectMap(*inRecipe, "'contracts'", diagnostics)))

@@ -172,8 +172,7 @@ void HeapWalk::visitAllocation(Operation *op, ValueRange dynamicSizes) {
       count = boundedProduct(count, ShapedType::isDynamic(size) ? 1 : size);
     for (Value size : dynamicSizes)
       count = boundedProduct(
-          count, static_cast<int64_t>(
-                     rangeOf(size).umax().getLimitedValue(unbounded)));
+          count, std::max<int64_t>(rangeOf(size).smax().getSExtValue(), 0));
   }
   if (count == unbounded)
     return giveUp(op, "the size of this buffer is dynamic");

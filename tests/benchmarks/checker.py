@@ -77,11 +77,11 @@ def lowers(steps: Steps, programs: Sequence[Program]) -> list[bool]:
     nested = [f"func.func({step})" if step.split("{")[0] in function_passes() else step
               for step in steps]
     process = subprocess.run(
-        ["timeout", "5", MLIR_OPT, f"--pass-pipeline=builtin.module({','.join(nested)})", "--split-input-file",
-         "--mlir-print-op-generic", "--mlir-disable-threading"],
+        ["timeout", "5", MLIR_OPT, f"--pass-pipeline=builtin.module({','.join(nested)})",
+         "--split-input-file", "--mlir-print-op-generic", "--mlir-disable-threading"],
         input=SEPARATOR.join(program.text for program in programs), text=True, capture_output=True)
     outputs = process.stdout.split(SEPARATOR)
-    # A crash takes the other programs' output with it.
+    # A crash or a hang takes the other programs' output with it.
     if process.returncode not in (0, 1) or len(outputs) != len(programs):
         return [len(programs) > 1 and lowers(steps, [program])[0] for program in programs]
     return [bool(ops) and all(op == "builtin.module" or op.startswith(("llvm.", "omp."))

@@ -1,7 +1,7 @@
 """Times `reduce` on a crash and on a miscompile, each buried in 5,000 ops and ten steps.
 
-The peer is `mlir-reduce`, which is told the guilty step, since it cannot shrink a pipeline. Its test
-program runs that step. It is stopped after PEER_SECONDS, and then leaves nothing.
+The peer is `mlir-reduce`, which is told the guilty step, since it cannot shrink a pipeline. Its
+test program runs that step. It is stopped after PEER_SECONDS, and then leaves nothing.
 """
 
 import json

@@ -17,7 +17,7 @@ from tools import (FIR_OPT, FORTRAN_FILES, FORTRAN_RECIPE, breaks, findings,  # 
 RECIPE, TOOL = str(FORTRAN_RECIPE), ["--tool", FIR_OPT]
 
 
-def measure_overhead(copies: int = 60, rounds: int = 9) -> None:
+def measure_overhead(copies: int = 150, rounds: int = 5) -> None:
     source = Path("many.f90")
     source.write_text("".join(re.sub(r"\bscaled\b", f"scaled{i}", FORTRAN_FILES[2].read_text())
                               for i in range(copies)))

@@ -45,6 +45,17 @@ for last in ["", "func.func private @g() attributes {a = affine_map<(d) -> (d + 
         assert expected == subprocess.check_output(
             [driver.PROGRAM, "cleanup", "-", "-j2", "--to=1", *flags], input=ir, text=True)
 
+# Lowered parts take a shorter way, so an alias must be found wherever an op may hold it.
+LOWERED = "".join(f"llvm.func @f{i}(%x: i32) -> i32 {{ llvm.return %x : i32 }}\n"
+                  for i in range(200))
+for body in ["", "llvm.br ^next {loop_annotation = #llvm.loop_annotation<mustProgress = true>}",
+             "llvm.br ^next {a = affine_map<(d) -> (d + 1)>}",
+             "llvm.br ^next {a = distinct[0]<1>}"]:
+    ir = f"{LOWERED} llvm.func @g() {{ {body or 'llvm.br ^next'} ^next: llvm.return }}"
+    for flags in [[], ["--mlir-print-op-generic"]]:
+        expected = subprocess.check_output(["mlir-opt", "--cse", *flags], input=ir, text=True)
+        assert driver.transform(ir, ["cse"], flags=["-j2", *flags]) == expected, body
+
 # A pass is nested under its op at any depth.
 DEEP = """module { module { gpu.module @kernels { func.func @f(%m: memref<8xf32>, %x: f32) {
   affine.for %i = 0 to 8 { affine.store %x, %m[%i] : memref<8xf32> }
