@@ -104,9 +104,10 @@ def SerializeAsyncPass : Pass<"serialize-async", "::mlir::ModuleOp"> {
                            "::mlir::memref::MemRefDialect"];
 }
 
-def SqueezeTosaConditionsPass : Pass<"squeeze-tosa-conditions"> {
-  let summary = "Give the conditions of TOSA's control flow the rank 0 that tosa-to-scf needs";
-  let dependentDialects = ["::mlir::tensor::TensorDialect"];
+def PrepareTosaPass : Pass<"prepare-tosa"> {
+  let summary = "Squeeze TOSA's conditions to rank 0, and start its maxima and minima from infinity";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+                           "::mlir::tensor::TensorDialect"];
 }
 
 def LowerMLProgramPass : Pass<"lower-ml-program", "::mlir::ModuleOp"> {
@@ -122,8 +123,12 @@ def LowerQuantPass : Pass<"lower-quant", "::mlir::ModuleOp"> {
                            "::mlir::shape::ShapeDialect", "::mlir::tensor::TensorDialect"];
 }
 
-def CopySparseInitsPass : Pass<"copy-sparse-inits"> {
+def PrepareSparsePass : Pass<"prepare-sparse"> {
   let summary = "Give each op that the sparsifier updates in place an init with the right contents";
+  let description = [{
+    It also refuses to read a sparse tensor of rank 1 from a file, on which
+    upstream's rewriting never ends.
+  }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::bufferization::BufferizationDialect"];
 }

@@ -9,7 +9,7 @@ namespace pipeline_run {
 
 void registerLowering(mlir::DialectRegistry &) {
   registerAvoidUnsoundFoldsPass();
-  registerCopySparseInitsPass();
+  registerPrepareSparsePass();
   registerDecomposeCompositeOpsPass();
   registerEraseTransformSchedulePass();
   registerExpandStridedCopiesPass();
@@ -24,7 +24,7 @@ void registerLowering(mlir::DialectRegistry &) {
   registerSafeElementwiseToLinalgPass();
   registerSafeLowerAffinePass();
   registerSerializeAsyncPass();
-  registerSqueezeTosaConditionsPass();
+  registerPrepareTosaPass();
   // An `mlir-opt` that loads the plugin may have its own.
   if (!mlir::PassInfo::lookup("test-transform-dialect-erase-schedule"))
     registerTestEraseSchedulePass();

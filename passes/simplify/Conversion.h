@@ -10,11 +10,13 @@ namespace pipeline_run {
 /// each op that their target doesn't mention.
 inline mlir::LogicalResult
 convertWithoutFolding(mlir::Operation *root, mlir::RewritePatternSet &&patterns,
-                      llvm::function_ref<bool(mlir::Operation *)> mustGo) {
+                      llvm::function_ref<bool(mlir::Operation *)> mustGo,
+                      mlir::RewriterBase::Listener *listener = nullptr) {
   mlir::ConversionTarget target(*root->getContext());
   target.markUnknownOpDynamicallyLegal(
       [&](mlir::Operation *op) { return !mustGo(op); });
   mlir::ConversionConfig config;
+  config.listener = listener;
   config.foldingMode = mlir::DialectConversionFoldingMode::Never;
   return mlir::applyPartialConversion(root, target, std::move(patterns),
                                       config);

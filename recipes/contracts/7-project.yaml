@@ -185,10 +185,11 @@ serialize-async:
   cases:
     - {has: [async.func], may-create: [func]}
     - {has: [tensors], rarely-creates: [func on tensors]}
-squeeze-tosa-conditions:
+prepare-tosa:
   kind: lowering
-  needs: [tosa.cond_if, tosa.while_loop]
-  rarely-creates: [tensor.cast, tensor.collapse_shape]
+  needs: [tosa.cond_if, tosa.while_loop, tosa.argmax, tosa.max_pool2d, tosa.reduce_max, tosa.reduce_min]
+  may-remove: [tosa.argmax, tosa.max_pool2d, tosa.reduce_max, tosa.reduce_min]
+  rarely-creates: [tensor, linalg on tensors, arith]
 lower-ml-program:
   removes: [ml_program]
   may-create: [arith.constant on tensors, arith.constant, memref, bufferization.to_tensor on tensors,
@@ -200,9 +201,9 @@ lower-quant:
   may-create: [arith]
   cases:
     - {has: [quant on tensors], may-create: [arith on tensors, tensor, linalg on tensors], rarely-creates: [shape, shape on tensors]}
-copy-sparse-inits:
+prepare-sparse:
   kind: cleanup
-  needs: [linalg on tensors]
+  needs: [linalg on tensors, sparse_tensor.new]
   rarely-creates: [bufferization.alloc_tensor on tensors, linalg.fill on tensors, arith.constant]
 erase-transform-schedule: {removes: [transform, pdl], may-remove: [builtin.module]}
 test-transform-dialect-erase-schedule: {removes: [transform, pdl], may-remove: [builtin.module]}

@@ -7,7 +7,7 @@ pipeline:
       - avoid-unsound-folds
       - linalg-generalize-named-ops
       - pre-sparsification-rewrite
-      - copy-sparse-inits
+      - prepare-sparse
       - sparse-reinterpret-map
       - sparsification: {enable-runtime-library: false}
       - stage-sparse-ops

@@ -6,7 +6,7 @@ pipeline:
     steps:
       - avoid-unsound-folds
       - tosa-to-mlprogram
-      - squeeze-tosa-conditions
+      - prepare-tosa
       - tosa-to-scf
       - tosa-optional-decompositions
       - tosa-make-broadcastable

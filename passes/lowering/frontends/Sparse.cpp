@@ -14,7 +14,7 @@ using namespace mlir;
 
 namespace pipeline_run {
 
-#define GEN_PASS_DEF_COPYSPARSEINITSPASS
+#define GEN_PASS_DEF_PREPARESPARSEPASS
 #include "passes/lowering/Passes.h.inc"
 
 /// Whether `init` has its storage to itself, and is its only use.
@@ -41,9 +41,17 @@ static void clearIfRead(linalg::LinalgOp op, OpOperand &init) {
 }
 
 namespace {
-struct CopySparseInitsPass
-    : impl::CopySparseInitsPassBase<CopySparseInitsPass> {
+struct PrepareSparsePass : impl::PrepareSparsePassBase<PrepareSparsePass> {
   void runOnOperation() override {
+    getOperation()->walk([&](sparse_tensor::NewOp op) {
+      if (sparse_tensor::getSparseTensorEncoding(op.getType()).getLvlRank() > 1)
+        return;
+      emitError(op.getLoc())
+          << "cannot lower 'sparse_tensor.new' for a tensor of one "
+             "level, on which upstream's rewriting never ends; read a matrix "
+             "instead";
+      signalPassFailure();
+    });
     getOperation()->walk([](linalg::LinalgOp op) {
       OpBuilder builder(op);
       for (OpOperand &init : op.getDpsInitsMutable()) {

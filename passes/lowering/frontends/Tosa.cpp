@@ -1,18 +1,25 @@
-// TOSA takes any tensor of one element as a condition, but `tosa-to-scf` only
-// one of rank 0.
+// Mends two gaps in upstream's lowerings of TOSA. The first is that TOSA takes
+// any tensor of one element as a condition, but `tosa-to-scf` only one of rank
+// 0.
 //
 //   tosa.cond_if %c : tensor<1xi1>
 //   =>
 //   %scalar = tensor.collapse_shape %c [] : tensor<1xi1> into tensor<i1>
 //   tosa.cond_if %scalar : tensor<i1>
+//
+// The second is that they start a maximum from the lowest finite float, so that
+// one of infinities alone comes out finite. TOSA starts from infinity.
 
 #include "passes/lowering/Passes.h"
+#include "passes/simplify/Conversion.h"
+
+#include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 
 using namespace mlir;
 
 namespace pipeline_run {
 
-#define GEN_PASS_DEF_SQUEEZETOSACONDITIONSPASS
+#define GEN_PASS_DEF_PREPARETOSAPASS
 #include "passes/lowering/Passes.h.inc"
 
 static void squeezeCondition(OpOperand &condition) {
@@ -28,9 +35,40 @@ static void squeezeCondition(OpOperand &condition) {
       builder, loc, ones, ArrayRef<ReassociationIndices>()));
 }
 
+static bool seeksExtremeFloat(Operation *op) {
+  return llvm::is_contained({"tosa.argmax", "tosa.max_pool2d",
+                             "tosa.reduce_max", "tosa.reduce_min"},
+                            op->getName().getStringRef()) &&
+         isa<FloatType>(getElementTypeOrSelf(op->getOperand(0)));
+}
+
+/// Lowers those ops as upstream does, and makes the bounds in the new ops
+/// infinite.
+static LogicalResult lowerExtrema(Operation *root) {
+  struct : RewriterBase::Listener {
+    void notifyOperationInserted(Operation *op,
+                                 OpBuilder::InsertPoint) override {
+      auto constant = dyn_cast<arith::ConstantOp>(op);
+      auto bound =
+          constant ? dyn_cast<FloatAttr>(constant.getValue()) : nullptr;
+      if (bound && bound.getValue().isLargest() &&
+          APFloat::semanticsHasInf(bound.getValue().getSemantics()))
+        constant.setValueAttr(FloatAttr::get(
+            bound.getType(), APFloat::getInf(bound.getValue().getSemantics(),
+                                             bound.getValue().isNegative())));
+    }
+  } unbound;
+  RewritePatternSet patterns(root->getContext());
+  TypeConverter converter;
+  tosa::populateTosaTypeConversion(converter);
+  tosa::populateTosaToLinalgConversionPatterns(converter, &patterns);
+  tosa::populateTosaToLinalgNamedConversionPatterns(converter, &patterns, {});
+  return convertWithoutFolding(root, std::move(patterns), seeksExtremeFloat,
+                               &unbound);
+}
+
 namespace {
-struct SqueezeTosaConditionsPass
-    : impl::SqueezeTosaConditionsPassBase<SqueezeTosaConditionsPass> {
+struct PrepareTosaPass : impl::PrepareTosaPassBase<PrepareTosaPass> {
   void runOnOperation() override {
     // The ops go by name to spare a large header.
     getOperation()->walk([](Operation *op) {
@@ -40,6 +78,8 @@ struct SqueezeTosaConditionsPass
       else if (name == "tosa.while_loop")
         squeezeCondition(op->getRegion(0).front().back().getOpOperand(0));
     });
+    if (failed(lowerExtrema(getOperation())))
+      signalPassFailure();
   }
 };
 } // namespace

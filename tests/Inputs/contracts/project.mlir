@@ -43,7 +43,7 @@ module attributes {transform.with_named_sequence} {
   }
 }
 // -----
-// PASSES: squeeze-tosa-conditions
+// PASSES: prepare-tosa
 func.func @f(%wanted: tensor<1xi1>, %a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
   %r = "tosa.cond_if"(%wanted) ({
     tosa.yield %a : tensor<4xf32>

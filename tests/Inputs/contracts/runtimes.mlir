@@ -52,7 +52,7 @@ func.func @f(%a: tensor<4x4xf32, #csr>) -> tensor<4x4xf32, #csc> {
   return %r : tensor<4x4xf32, #csc>
 }
 // -----
-// PASSES: sparsification-and-bufferization, copy-sparse-inits
+// PASSES: sparsification-and-bufferization, prepare-sparse
 #sparse = #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>
 func.func @f(%a: tensor<4xf32, #sparse>, %two: f32) -> (tensor<4xf32, #sparse>, tensor<4xf32, #sparse>) {
   %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%a : tensor<4xf32, #sparse>) {

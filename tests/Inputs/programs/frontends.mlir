@@ -235,3 +235,73 @@ func.func @main() -> tensor<1xf32> {
   %r = tosa.custom {domain_name = "mine", implementation_attrs = "", operator_name = "op"} : () -> tensor<1xf32>
   return %r : tensor<1xf32>
 }
+
+// -----
+
+// The maximum of negative infinities is not finite, nor is the minimum of positive ones.
+// ARGS: [-inf, -inf] ; [inf, inf]
+// RESULTS: [["-inf"], ["inf"]]
+func.func @main(%a: tensor<2xf32>, %b: tensor<2xf32>) -> (tensor<1xf32>, tensor<1xf32>) {
+  %m = tosa.reduce_max %a {axis = 0 : i32} : (tensor<2xf32>) -> tensor<1xf32>
+  %n = tosa.reduce_min %b {axis = 0 : i32} : (tensor<2xf32>) -> tensor<1xf32>
+  return %m, %n : tensor<1xf32>, tensor<1xf32>
+}
+
+// -----
+
+// A softmax gives no weight to what is masked with -inf.
+// ARGS: [-inf, 0, -inf]
+// RESULTS: [[0, 1, 0]]
+func.func @main(%a: tensor<3xf32>) -> tensor<3xf32> {
+  %e = tensor.empty() : tensor<3xf32>
+  %m = linalg.softmax dimension(0) ins(%a : tensor<3xf32>) outs(%e : tensor<3xf32>) -> tensor<3xf32>
+  return %m : tensor<3xf32>
+}
+
+// -----
+
+// A parallel maximum starts from -inf.
+// ARGS: [-inf, -inf] ; [inf, inf]
+// RESULTS: ["-inf", "inf"]
+func.func @main(%a: memref<2xf32>, %b: memref<2xf32>) -> (f32, f32) {
+  %m:2 = affine.parallel (%i) = (0) to (2) reduce ("maximumf", "minimumf") -> (f32, f32) {
+    %x = affine.load %a[%i] : memref<2xf32>
+    %y = affine.load %b[%i] : memref<2xf32>
+    affine.yield %x, %y : f32, f32
+  }
+  return %m#0, %m#1 : f32, f32
+}
+
+// -----
+
+// A window of -inf pools to -inf.
+// ARGS: [[[[-inf],[-inf]],[[-inf],[-inf]]]]
+// RESULTS: [[[[["-inf"]]]]]
+func.func @main(%x: tensor<1x2x2x1xf32>) -> tensor<1x1x1x1xf32> {
+  %p = tosa.max_pool2d %x {kernel = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 2, 2>}
+      : (tensor<1x2x2x1xf32>) -> tensor<1x1x1x1xf32>
+  return %p : tensor<1x1x1x1xf32>
+}
+
+// -----
+
+// The lowest finite float exceeds -inf.
+// ARGS: [-inf, -3.4028234663852886e38]
+// RESULTS: [1]
+func.func @main(%x: tensor<2xf32>) -> tensor<i32> {
+  %p = tosa.argmax %x {axis = 0 : i32} : (tensor<2xf32>) -> tensor<i32>
+  return %p : tensor<i32>
+}
+
+// -----
+
+// Upstream would rewrite this for ever.
+// ERROR: cannot lower 'sparse_tensor.new'
+#Sparse = #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>
+func.func private @path() -> !llvm.ptr
+func.func @main() -> index {
+  %path = call @path() : () -> !llvm.ptr
+  %t = sparse_tensor.new %path : !llvm.ptr to tensor<?xf64, #Sparse>
+  %n = sparse_tensor.number_of_entries %t : tensor<?xf64, #Sparse>
+  return %n : index
+}
