@@ -105,7 +105,7 @@ def SerializeAsyncPass : Pass<"serialize-async", "::mlir::ModuleOp"> {
 }
 
 def PrepareTosaPass : Pass<"prepare-tosa"> {
-  let summary = "Squeeze TOSA's conditions to rank 0, and start its maxima and minima from infinity";
+  let summary = "Squeeze TOSA's conditions to rank 0, and lower the ops that upstream gets wrong at the edges";
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
                            "::mlir::tensor::TensorDialect"];
 }

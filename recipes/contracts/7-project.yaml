@@ -187,9 +187,9 @@ serialize-async:
     - {has: [tensors], rarely-creates: [func on tensors]}
 prepare-tosa:
   kind: lowering
-  needs: [tosa.cond_if, tosa.while_loop, tosa.argmax, tosa.max_pool2d, tosa.reduce_max, tosa.reduce_min]
-  may-remove: [tosa.argmax, tosa.max_pool2d, tosa.reduce_max, tosa.reduce_min]
-  rarely-creates: [tensor, linalg on tensors, arith]
+  needs: [tosa.cond_if, tosa.while_loop, tosa.argmax, tosa.max_pool2d, tosa.reduce_max, tosa.reduce_min, tosa.resize]
+  may-remove: [tosa.argmax, tosa.max_pool2d, tosa.reduce_max, tosa.reduce_min, tosa.resize]
+  rarely-creates: [tensor, linalg on tensors, arith, tosa.const_shape, tosa.resize]
 lower-ml-program:
   removes: [ml_program]
   may-create: [arith.constant on tensors, arith.constant, memref, bufferization.to_tensor on tensors,

@@ -264,13 +264,17 @@ static void blockRowsIn(Block &block, const Machine &machine,
 }
 
 void runInBlocksOfRows(func::FuncOp function, const Machine &machine) {
+  // Those of the new loops are small enough already.
+  SmallVector<Block *> blocks;
+  function.walk([&](Block *block) {
+    if (isa<func::FuncOp, scf::ForOp, scf::IfOp, scf::WhileOp>(
+            block->getParentOp()))
+      blocks.push_back(block);
+  });
   // Where the weights make a long chain too costly, its parts may still gain.
   for (bool takesWeights : {true, false})
-    function.walk([&](Block *block) {
-      if (isa<func::FuncOp>(block->getParentOp()) ||
-          isa<scf::ForOp, scf::IfOp, scf::WhileOp>(block->getParentOp()))
-        blockRowsIn(*block, machine, takesWeights);
-    });
+    for (Block *block : blocks)
+      blockRowsIn(*block, machine, takesWeights);
   // Blocks have blanks of their own, and have left the whole ones unused.
   for (Block &block : llvm::reverse(function.getBody()))
     eraseDeadOps(block);

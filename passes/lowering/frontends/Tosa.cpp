@@ -1,14 +1,17 @@
-// Mends two gaps in upstream's lowerings of TOSA. The first is that TOSA takes
-// any tensor of one element as a condition, but `tosa-to-scf` only one of rank
-// 0.
+// Mends the gaps in upstream's lowerings of TOSA.
+//
+// They start a maximum from the lowest finite float, so that one of infinities
+// alone comes out finite. And they round a negative position in an integer
+// `tosa.resize` towards zero, which extrapolates at the border. So those ops
+// are lowered here, with upstream's patterns, and the new ops are corrected.
+//
+// TOSA takes any tensor of one element as a condition, but `tosa-to-scf` only
+// one of rank 0:
 //
 //   tosa.cond_if %c : tensor<1xi1>
 //   =>
 //   %scalar = tensor.collapse_shape %c [] : tensor<1xi1> into tensor<i1>
 //   tosa.cond_if %scalar : tensor<i1>
-//
-// The second is that they start a maximum from the lowest finite float, so that
-// one of infinities alone comes out finite. TOSA starts from infinity.
 
 #include "passes/lowering/Passes.h"
 #include "passes/simplify/Conversion.h"
@@ -35,36 +38,56 @@ static void squeezeCondition(OpOperand &condition) {
       builder, loc, ones, ArrayRef<ReassociationIndices>()));
 }
 
-static bool seeksExtremeFloat(Operation *op) {
+static bool isLoweredWrongly(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  auto takesFloats = [&] {
+    return isa<FloatType>(getElementTypeOrSelf(op->getOperand(0)));
+  };
+  if (name == "tosa.resize")
+    return !takesFloats();
   return llvm::is_contained({"tosa.argmax", "tosa.max_pool2d",
                              "tosa.reduce_max", "tosa.reduce_min"},
-                            op->getName().getStringRef()) &&
-         isa<FloatType>(getElementTypeOrSelf(op->getOperand(0)));
+                            name) &&
+         takesFloats();
 }
 
-/// Lowers those ops as upstream does, and makes the bounds in the new ops
-/// infinite.
-static LogicalResult lowerExtrema(Operation *root) {
+static void correct(Operation *op) {
+  IRRewriter rewriter(op);
+  if (auto division = dyn_cast<arith::DivSIOp>(op)) {
+    rewriter.replaceOpWithNewOp<arith::FloorDivSIOp>(op, division.getLhs(),
+                                                     division.getRhs());
+    return;
+  }
+  auto constant = cast<arith::ConstantOp>(op);
+  auto bound = dyn_cast<FloatAttr>(constant.getValue());
+  if (bound && bound.getValue().isLargest() &&
+      APFloat::semanticsHasInf(bound.getValue().getSemantics()))
+    constant.setValueAttr(FloatAttr::get(
+        bound.getType(), APFloat::getInf(bound.getValue().getSemantics(),
+                                         bound.getValue().isNegative())));
+}
+
+static LogicalResult lowerAndCorrect(Operation *root) {
   struct : RewriterBase::Listener {
     void notifyOperationInserted(Operation *op,
                                  OpBuilder::InsertPoint) override {
-      auto constant = dyn_cast<arith::ConstantOp>(op);
-      auto bound =
-          constant ? dyn_cast<FloatAttr>(constant.getValue()) : nullptr;
-      if (bound && bound.getValue().isLargest() &&
-          APFloat::semanticsHasInf(bound.getValue().getSemantics()))
-        constant.setValueAttr(FloatAttr::get(
-            bound.getType(), APFloat::getInf(bound.getValue().getSemantics(),
-                                             bound.getValue().isNegative())));
+      if (isa<arith::ConstantOp, arith::DivSIOp>(op))
+        ops.insert(op);
     }
-  } unbound;
+    void notifyOperationErased(Operation *op) override { ops.remove(op); }
+
+    SetVector<Operation *> ops;
+  } suspects;
   RewritePatternSet patterns(root->getContext());
   TypeConverter converter;
   tosa::populateTosaTypeConversion(converter);
   tosa::populateTosaToLinalgConversionPatterns(converter, &patterns);
   tosa::populateTosaToLinalgNamedConversionPatterns(converter, &patterns, {});
-  return convertWithoutFolding(root, std::move(patterns), seeksExtremeFloat,
-                               &unbound);
+  if (failed(convertWithoutFolding(root, std::move(patterns), isLoweredWrongly,
+                                   &suspects)))
+    return failure();
+  llvm::for_each(suspects.ops, correct);
+  return success();
 }
 
 namespace {
@@ -78,7 +101,7 @@ struct PrepareTosaPass : impl::PrepareTosaPassBase<PrepareTosaPass> {
       else if (name == "tosa.while_loop")
         squeezeCondition(op->getRegion(0).front().back().getOpOperand(0));
     });
-    if (failed(lowerExtrema(getOperation())))
+    if (failed(lowerAndCorrect(getOperation())))
       signalPassFailure();
   }
 };
