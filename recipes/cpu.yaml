@@ -32,10 +32,15 @@ pipeline:
       - rematerialize: {policy: speed}
       - safe-canonicalize
       - safe-cse
+      - cpu-size-blocks:
+          features: "${target.features}"
+          threads: $threads
+          max-peak-bytes: $max-peak-bytes
+          strategy: $strategy
       # Last, because CSE would undo its private destinations.
       - cpu-fuse: {features: "${target.features}", threads: $threads}
       # After all that could merge a recomputed tensor with its original again.
-      - limit-peak-heap: {max-peak-bytes: $max-peak-bytes, strategy: $strategy}
+      - limit-peak-heap: {strategy: $strategy}
 
   - stage: bufferization
     steps:

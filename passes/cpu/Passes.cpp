@@ -1,5 +1,6 @@
 #include "passes/Registration.h"
 #include "passes/cpu/Transforms.h"
+#include "passes/heap/Limit.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -20,6 +21,7 @@ namespace pipeline_run::cpu {
 #define GEN_PASS_DEF_CPUFUSEPASS
 #define GEN_PASS_DEF_CPUREUSEBUFFERSPASS
 #define GEN_PASS_DEF_CPUSHAREKERNELSPASS
+#define GEN_PASS_DEF_CPUSIZEBLOCKSPASS
 #define GEN_PASS_DEF_CPUTILECONTRACTIONSPASS
 #define GEN_PASS_DEF_CPUVECTORIZEPASS
 #define GEN_PASS_REGISTRATION
@@ -56,6 +58,25 @@ static LogicalResult checkThreads(Operation *op, unsigned threads) {
 }
 
 namespace {
+struct CpuSizeBlocksPass : impl::CpuSizeBlocksPassBase<CpuSizeBlocksPass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    createCpuFusePass()->getDependentDialects(registry);
+    heap::insertDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (failed(checkThreads(module, threads)) ||
+        failed(heap::checkStrategy(strategy, module.getLoc())) ||
+        (!maxPeakBytes.empty() &&
+         failed(heap::setLimits(module, maxPeakBytes))))
+      return signalPassFailure();
+    sizeBlocks(module, Machine::fromFeatures(features, threads), strategy);
+  }
+};
+
 struct CpuFusePass : impl::CpuFusePassBase<CpuFusePass> {
   using Base::Base;
 

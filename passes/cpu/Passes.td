@@ -14,6 +14,25 @@ defvar kernelDialects = ["::mlir::arith::ArithDialect",
                          "::mlir::scf::SCFDialect",
                          "::mlir::vector::VectorDialect"];
 
+def CpuSizeBlocksPass : Pass<"cpu-size-blocks", "::mlir::ModuleOp"> {
+  let summary = "Choose the blocks of rows with which `cpu-fuse` meets a limit on the heap";
+  let description = [{
+    Finds the largest blocks that bring each function within its limit, or else
+    turns blocks off if `limit-peak-heap` can then fit it by recomputing. It
+    leaves the choice on the functions, as `pipeline_run.block_rows`. Where no
+    function has a limit, it does nothing.
+
+    It belongs right before `cpu-fuse`, with the same `features` and `threads`.
+  }];
+  let options = [
+    featuresOption, threadsOption,
+    Option<"maxPeakBytes", "max-peak-bytes", "std::string", "",
+           "The most heap that a public function may use, as in `limit-peak-heap`">,
+    Option<"strategy", "strategy", "std::string", [{"liveness"}],
+           "The `strategy` with which `deallocate` will free the buffers">
+  ];
+}
+
 def CpuFusePass : Pass<"cpu-fuse", "::mlir::func::FuncOp"> {
   let summary = "Arrange linalg ops on tensors so that they pass over memory fewer times";
   let description = [{

@@ -34,6 +34,13 @@ struct Machine {
   int64_t threads = 1;
 };
 
+/// On a function, how many rows `fuse` is to put in a block. 0 means no blocks.
+inline constexpr llvm::StringLiteral blockRowsMark = "pipeline_run.block_rows";
+
+/// Sets that mark so that the limits on the heap can be met after `fuse`, given
+/// that `deallocate` will run with `strategy`.
+void sizeBlocks(mlir::ModuleOp module, const Machine &machine,
+                llvm::StringRef strategy);
 void fuse(mlir::func::FuncOp function, const Machine &machine);
 /// The last two parts of `fuse`.
 void runInBlocksOfRows(mlir::func::FuncOp function, const Machine &machine);

@@ -29,6 +29,41 @@ FailureOr<int64_t> parseLimit(StringRef text, Location loc) {
   return static_cast<int64_t>(count * unit);
 }
 
+std::optional<int64_t> getLimit(func::FuncOp function) {
+  auto limit = function->getAttrOfType<IntegerAttr>(limitMark);
+  if (!limit || function.isDeclaration())
+    return std::nullopt;
+  return limit.getValue().getSExtValue();
+}
+
+SmallVector<func::FuncOp> getFunctions(Operation *root) {
+  SmallVector<func::FuncOp> functions;
+  root->walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
+    functions.push_back(function);
+    return WalkResult::skip();
+  });
+  return functions;
+}
+
+LogicalResult setLimits(Operation *root, StringRef text) {
+  FailureOr<int64_t> limit = parseLimit(text, root->getLoc());
+  if (failed(limit))
+    return failure();
+  for (func::FuncOp function : getFunctions(root))
+    if (function.isPublic() && !function.isDeclaration())
+      function->setAttr(limitMark,
+                        Builder(root).getI64IntegerAttr(std::min(
+                            *limit, getLimit(function).value_or(*limit))));
+  return success();
+}
+
+LogicalResult checkStrategy(StringRef strategy, Location loc) {
+  if (llvm::is_contained({"liveness", "ownership", "arena"}, strategy))
+    return success();
+  return emitError(loc) << "'strategy' must be 'liveness', 'ownership' or "
+                        << "'arena', not '" << strategy << "'";
+}
+
 /// The passes of `cpu` that decide which buffers exist, and for how long. They
 /// lie above this folder, so they are found by name.
 static void addLowering(OpPassManager &passes, StringRef strategy) {

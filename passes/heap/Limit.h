@@ -14,6 +14,20 @@ namespace pipeline_run::heap {
 /// in `64 MiB`. A failure comes with an error at `loc`.
 mlir::FailureOr<int64_t> parseLimit(llvm::StringRef text, mlir::Location loc);
 
+/// A function keeps its limit in this attribute, for later passes to honour.
+inline constexpr llvm::StringLiteral limitMark = "pipeline_run.max_peak_bytes";
+std::optional<int64_t> getLimit(mlir::func::FuncOp function);
+
+/// The functions in `root`, with those of nested modules.
+llvm::SmallVector<mlir::func::FuncOp> getFunctions(mlir::Operation *root);
+
+/// Gives each public function in `root` the limit `text`, unless it has a lower
+/// one.
+mlir::LogicalResult setLimits(mlir::Operation *root, llvm::StringRef text);
+
+/// Fails, with an error at `loc`, unless `deallocate` has such a strategy.
+mlir::LogicalResult checkStrategy(llvm::StringRef strategy, mlir::Location loc);
+
 /// Adds the dialects that `lowerToBuffers` needs.
 void insertDependentDialects(mlir::DialectRegistry &registry);
 

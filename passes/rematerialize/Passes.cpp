@@ -43,7 +43,7 @@ struct RematerializePass : impl::RematerializePassBase<RematerializePass> {
     parallelForEach(&getContext(), functions, [&](func::FuncOp function) {
       fuseIntoConsumers(function, {getArgument(), *within, budget, policy});
     });
-    if (!maxPeakBytes.empty() && (failed(setPeakLimits(root, maxPeakBytes)) ||
+    if (!maxPeakBytes.empty() && (failed(heap::setLimits(root, maxPeakBytes)) ||
                                   failed(meetPeakLimits(root, "liveness"))))
       signalPassFailure();
   }
@@ -68,15 +68,9 @@ struct LimitPeakHeapPass : impl::LimitPeakHeapPassBase<LimitPeakHeapPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (!llvm::is_contained({"liveness", "ownership", "arena"},
-                            StringRef(strategy))) {
-      emitError(module.getLoc())
-          << "'strategy' must be 'liveness', 'ownership' "
-          << "or 'arena', not '" << strategy << "'";
-      return signalPassFailure();
-    }
-    if ((!maxPeakBytes.empty() &&
-         failed(setPeakLimits(module, maxPeakBytes))) ||
+    if (failed(heap::checkStrategy(strategy, module.getLoc())) ||
+        (!maxPeakBytes.empty() &&
+         failed(heap::setLimits(module, maxPeakBytes))) ||
         failed(meetPeakLimits(module, strategy)))
       signalPassFailure();
   }

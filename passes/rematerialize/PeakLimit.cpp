@@ -27,35 +27,7 @@ using namespace mlir;
 
 namespace pipeline_run::rematerialize {
 
-constexpr StringLiteral limitMark = "pipeline_run.max_peak_bytes";
-
-static std::optional<int64_t> getLimit(func::FuncOp function) {
-  auto limit = function->getAttrOfType<IntegerAttr>(limitMark);
-  if (!limit || function.isDeclaration())
-    return std::nullopt;
-  return limit.getValue().getSExtValue();
-}
-
-static SmallVector<func::FuncOp> getFunctions(Operation *root) {
-  SmallVector<func::FuncOp> functions;
-  root->walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
-    functions.push_back(function);
-    return WalkResult::skip();
-  });
-  return functions;
-}
-
-LogicalResult setPeakLimits(Operation *root, StringRef text) {
-  FailureOr<int64_t> limit = heap::parseLimit(text, root->getLoc());
-  if (failed(limit))
-    return failure();
-  for (func::FuncOp function : getFunctions(root))
-    if (function.isPublic() && !function.isDeclaration())
-      function->setAttr(limitMark,
-                        Builder(root).getI64IntegerAttr(std::min(
-                            *limit, getLimit(function).value_or(*limit))));
-  return success();
-}
+using heap::getFunctions, heap::getLimit;
 
 namespace {
 class BudgetSearch {
@@ -226,7 +198,7 @@ LogicalResult checkPeakLimits(Operation *root) {
       continue;
     if (heap::Peak peak = heap::findPeak(function); !peak.fits(*limit))
       return heap::emitOverLimit(function, peak, *limit);
-    function->removeAttr(limitMark);
+    function->removeAttr(heap::limitMark);
   }
   return success();
 }

@@ -5,10 +5,6 @@
 
 namespace pipeline_run::rematerialize {
 
-/// Gives each public function in `root` the limit `text`, unless it has a lower
-/// one. A function keeps its limit as an attribute, for later passes to honour.
-mlir::LogicalResult setPeakLimits(mlir::Operation *root, llvm::StringRef text);
-
 /// Recomputes tensors until each function in `root` is within its limit, given
 /// that `deallocate` will free its buffers with `strategy`.
 mlir::LogicalResult meetPeakLimits(mlir::Operation *root,

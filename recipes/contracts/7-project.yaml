@@ -65,6 +65,7 @@ enzyme-wrap:
       rarely-creates: [func on tensors, arith on tensors, math on tensors, linalg on tensors, tensor, scf on tensors,
                        cf on tensors, bufferization on tensors]
 
+cpu-size-blocks: {kind: cleanup, needs: [func.func], options: {threads: {min: 1, max: 4096}}}
 cpu-fuse:
   needs: [linalg on tensors]
   may-remove: [tensor]

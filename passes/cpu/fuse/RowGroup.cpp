@@ -18,8 +18,7 @@ namespace pipeline_run::cpu {
 using Member = RowGroup::Member;
 using RowAxis = RowGroup::RowAxis;
 
-/// These bound the search, so that it is linear in the length of a block.
-constexpr size_t mostMembers = 192;
+/// This bounds the search, so that it is linear in the length of a block.
 constexpr unsigned longestGap = 48;
 
 bool isBlank(Value tensor) {
@@ -206,7 +205,8 @@ RowGroup GroupGrower::finish() && {
   return std::move(group);
 }
 
-std::optional<RowGroup> RowGroup::grow(LinalgOp first, bool takesWeights) {
+std::optional<RowGroup> RowGroup::grow(LinalgOp first, bool takesWeights,
+                                       size_t mostMembers) {
   if (!first.hasPureTensorSemantics() || first->getNumResults() == 0)
     return std::nullopt;
   OpOperand &init = *first.getDpsInitOperand(0);

@@ -27,7 +27,7 @@ struct RowGroup {
   /// Gathers the ops after `first` that follow its outermost axis. Contractions
   /// with weights, which each block has to pack anew, join if `takesWeights`.
   static std::optional<RowGroup> grow(mlir::linalg::LinalgOp first,
-                                      bool takesWeights);
+                                      bool takesWeights, size_t mostMembers);
 
   /// How many rows to take at a time, or nothing if it is faster to leave the
   /// ops as they are.

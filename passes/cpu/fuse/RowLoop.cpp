@@ -234,8 +234,11 @@ void RowGroup::emitLoop(int64_t block) const {
 }
 
 /// Groups that are not worth a loop are not tried again from their middle.
-static void blockRowsIn(Block &block, const Machine &machine,
-                        bool takesWeights) {
+/// Blocks have `fixedRows` rows if that is given, whatever it costs in time.
+static void blockRowsIn(Block &block, const Machine &machine, bool takesWeights,
+                        std::optional<int64_t> fixedRows) {
+  // Longer chains are no faster. But a whole tensor stands between two chains.
+  size_t mostMembers = fixedRows ? 8192 : 192;
   auto isLarge = [&](Value operand) {
     return fusion::countBytes(operand) * 8 >=
            machine.cacheBytes * machine.threads;
@@ -249,12 +252,16 @@ static void blockRowsIn(Block &block, const Machine &machine,
   for (LinalgOp first : starts) {
     if (seen.contains(first))
       continue;
-    std::optional<RowGroup> group = RowGroup::grow(first, takesWeights);
+    std::optional<RowGroup> group =
+        RowGroup::grow(first, takesWeights, mostMembers);
     if (!group || group->members.size() < 2)
       continue;
     for (const RowGroup::Member &member : group->members)
       seen.insert(member.op);
-    if (std::optional<int64_t> rows = group->chooseBlock(machine)) {
+    std::optional<int64_t> rows = fixedRows && *fixedRows < group->rows
+                                      ? fixedRows
+                                      : group->chooseBlock(machine);
+    if (rows) {
       remarkApplied(first.getLoc(), "cpu-fuse",
                     "runs " + Twine(group->members.size()) +
                         " ops in blocks of " + Twine(*rows) + " rows");
@@ -264,6 +271,12 @@ static void blockRowsIn(Block &block, const Machine &machine,
 }
 
 void runInBlocksOfRows(func::FuncOp function, const Machine &machine) {
+  std::optional<int64_t> fixedRows;
+  if (auto mark =
+          dyn_cast_or_null<IntegerAttr>(function->removeAttr(blockRowsMark)))
+    fixedRows = mark.getValue().getSExtValue();
+  if (fixedRows && *fixedRows <= 0)
+    return;
   // Those of the new loops are small enough already.
   SmallVector<Block *> blocks;
   function.walk([&](Block *block) {
@@ -274,7 +287,7 @@ void runInBlocksOfRows(func::FuncOp function, const Machine &machine) {
   // Where the weights make a long chain too costly, its parts may still gain.
   for (bool takesWeights : {true, false})
     for (Block *block : blocks)
-      blockRowsIn(*block, machine, takesWeights);
+      blockRowsIn(*block, machine, takesWeights, fixedRows);
   // Blocks have blanks of their own, and have left the whole ones unused.
   for (Block &block : llvm::reverse(function.getBody()))
     eraseDeadOps(block);

@@ -55,6 +55,14 @@ assert 24 == products[0] < products[1] < products[2] < 48, products
 CALLS = deep_models.called(12, ROWS, WIDTH)
 check(run(CALLS, "gradient", max_peak_bytes=9 * STATE), 9 * STATE, free)
 
+# On large tensors, `cpu` takes a long chain in smaller blocks of rows.
+TALL = deep_models.unrolled(40, 4096, 16)
+free, limited = (
+    driver.execute(TALL, "gradient", "grad_loss", deep_models.arguments(40, 4096, 16),
+                   flags=["-O", "0"], params={"function": "loss", "max-peak-bytes": limit})
+    for limit in (None, 2**20))
+check(limited, 2**20, free)
+
 # A loop gets one level of checkpoints, and then more.
 LOOP = deep_models.recurrent(200, ROWS, WIDTH)
 free = run(LOOP, "gradient")
