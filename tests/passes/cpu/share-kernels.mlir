@@ -1,4 +1,9 @@
 // RUN: %opt %s --pass-pipeline='builtin.module(cpu-share-kernels)' | FileCheck %s
+// RUN: %opt %s --pass-pipeline='builtin.module(cpu-share-kernels)' | pipeline-run llvm - --emit llvm-ir | FileCheck %s --check-prefix=KEPT
+
+// LLVM's inliner leaves the shared function alone.
+// KEPT-COUNT-2: call {{.*}}@kernel_
+// KEPT: define internal {{.*}}@kernel_
 
 // CHECK-LABEL: func @layers(
 // CHECK-SAME: %[[A:[^:]*]]: memref<8x8xf32>, %[[B:[^:]*]]: memref<8x8xf32>, %[[C:[^:]*]]: memref<8x8xf32>
