@@ -53,7 +53,7 @@ func.func @f(%wanted: tensor<1xi1>, %a: tensor<4xf32>, %b: tensor<4xf32>) -> ten
   return %r : tensor<4xf32>
 }
 // -----
-// IN TURN: cpu-size-blocks{max-peak-bytes=1024}, limit-peak-heap, bufferize-tensors, check-peak-heap
+// IN TURN: cpu-size-blocks{max-peak-bytes=2048}, limit-peak-heap{max-peak-bytes=1024}, bufferize-tensors, check-peak-heap
 func.func @f(%t: tensor<4xf32>) -> tensor<4xf32> {
   %empty = tensor.empty() : tensor<4xf32>
   %r = linalg.exp ins(%t : tensor<4xf32>) outs(%empty : tensor<4xf32>) -> tensor<4xf32>
