@@ -43,14 +43,18 @@ quick_fix(finds("scf.for"))
 finds(nil)
 assert(text():find("\n  - convert-scf-to-cf\n", 1, true), text())
 
-local hints = {}
+-- Neovim shows the hints of the text before the fix until new ones arrive. The fix has added
+-- a line, so only the new ones reach the last step.
+local hints
 until_true("inlay hints", function()
+  hints = {}
   for _, hint in ipairs(vim.lsp.inlay_hint.get({ bufnr = 0 })) do
     hints[vim.fn.getline(hint.inlay_hint.position.line + 1)] = hint.inlay_hint.label
   end
-  return hints["  - convert-scf-to-cf"]
+  return hints["  - reconcile-unrealized-casts"]
 end)
-assert(hints["  - convert-scf-to-cf"]:find(" cf ") and not hints["  - convert-scf-to-cf"]:find("scf"))
+local lowered = hints["  - convert-scf-to-cf"]
+assert(lowered:find(" cf ") and not lowered:find("scf"), vim.inspect(hints))
 assert(hints["  - reconcile-unrealized-casts"] == "→ llvm", vim.inspect(hints))
 
 go_to("convert-scf-to-cf")
