@@ -4,8 +4,8 @@
 #include "core/plan/Names.h"
 #include "core/recipe/Parameters.h"
 #include "core/support/Text.h"
-#include "core/testing/Bound.h"
 #include "core/tool/Tool.h"
+#include "passes/support/ByteSize.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

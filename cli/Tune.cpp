@@ -4,8 +4,8 @@
 
 #include "core/recipe/Parameters.h"
 #include "core/report/Html.h"
-#include "core/testing/Bound.h"
 #include "core/testing/tune/Output.h"
+#include "passes/support/ByteSize.h"
 
 #include "llvm/ADT/StringSwitch.h"
 

@@ -26,7 +26,7 @@ pipeline_run_add_layers(PipelineRunCore run)
 pipeline_run_add_layers(PipelineRunCore jit interpret)
 pipeline_run_add_layers(PipelineRunCore report)
 pipeline_run_add_layers(PipelineRunCore session)
-pipeline_run_add_layers(PipelineRunCore testing)
+pipeline_run_add_layers(PipelineRunCore testing ALSO passes/support/ByteSize.h)
 pipeline_run_add_layers(PipelineRunCore authoring)
 pipeline_run_finish_layers(PipelineRunCore)
 

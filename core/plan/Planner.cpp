@@ -1,16 +1,12 @@
 #include "core/plan/Planner.h"
 
-#include "core/plan/Names.h"
-#include "core/plan/Options.h"
-#include "core/plan/Schedule.h"
+#include "core/plan/StepReader.h"
 #include "core/recipe/BuiltIn.h"
 #include "core/support/Text.h"
 #include "core/tool/Tool.h"
 
-#include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace pipeline_run;
@@ -79,6 +75,12 @@ public:
 private:
   NameChecker names() const {
     return {*registry, options.allowUnregisteredDialects, diagnostics};
+  }
+
+  StepReader reader() const {
+    return {
+        *registry, names(), *parameters, diagnostics, options.allowHostAccess,
+        enabled};
   }
 
   Parameters::Values targetValues() const {
@@ -154,16 +156,10 @@ private:
     std::optional<Node> node = parameters->substitute(written);
     if (!node || node->isNull())
       return std::nullopt;
-    OpPatterns allowed = readCheckedPatterns(*node, "'target'");
+    OpPatterns allowed = reader().readOps(*node, "'target'");
     if (node->text == "llvm")
       allowed = Requirement::translatableToLLVM();
     return Requirement{std::move(allowed), {}, {}, written.place};
-  }
-
-  OpPatterns readCheckedPatterns(const Node &node, const Twine &what) {
-    OpPatterns patterns = readPatterns(node, what, diagnostics);
-    names().checkPatterns(patterns);
-    return patterns;
   }
 
   bool exceedsLimit(size_t work, const Place &place) {
@@ -204,8 +200,7 @@ private:
         diagnostics.error(condition->place,
                           what + " needs 'has: DIALECT_OR_OP'");
       if (has)
-        enter(
-            {kind, written->place, "", 0, readCheckedPatterns(*has, "'has'")});
+        enter({kind, written->place, "", 0, reader().readOps(*has, "'has'")});
       return;
     }
     std::optional<bool> holds = condition ? condition->asBool() : std::nullopt;
@@ -315,71 +310,9 @@ private:
                                           tool->problem());
       return;
     }
-    step.pass = registry->findPass(name.text);
     step.contract = contracts.lookup(name.text);
-    if (!step.contract)
-      step.contract = registry->findContract(name.text);
-    bool isRetired =
-        step.contract &&
-        !(step.contract->retired + step.contract->unneeded).empty();
-    if (!step.pass && isRetired && !step.contract->unneeded.empty()) {
-      if (enabled)
-        diagnostics
-            .warning(name.place,
-                     "'" + name.text + "' isn't needed, and is skipped")
-            .note(step.contract->unneeded);
-      return;
-    }
-    if (!step.pass)
-      return names().reportUnknownPass(name);
-    // A plugin has brought the name back.
-    if (isRetired)
-      step.contract = nullptr;
-
-    LogicalResult placed = names().checkPlacement(step);
-    if (succeeded(resolveOptions(step, syntax.argument,
-                                 enabled ? parameters : nullptr, *registry,
-                                 diagnostics)) &&
-        succeeded(placed) && enabled)
-      tryOut(step);
-    add(std::move(step));
-  }
-
-  /// Lets MLIR have the last word on the options, and sees what it would run.
-  void tryOut(const Step &step) {
-    std::string passes = step.name;
-    if (step.tool()) {
-      // A tool's pipeline likely holds the passes that ours of its name does.
-      mlir::OpPassManager manager("builtin.module",
-                                  mlir::OpPassManager::Nesting::Implicit);
-      std::string ignored;
-      llvm::raw_string_ostream os(passes);
-      if (const PassEntry *namesake = registry->engine().findPass(step.name);
-          namesake && namesake->isPipeline() &&
-          succeeded(namesake->addTo(manager, "", ignored)))
-        manager.printAsTextualPipeline(os << ' ');
-      else if (ContractPtr builtIn = registry->findContract(step.name);
-               builtIn && builtIn->runsPasses)
-        os << ' ' << step.optionsText;
-    } else if (step.pass->isPipeline() || !step.options.empty()) {
-      mlir::OpPassManager manager(
-          step.pass->anchor().empty() ? "builtin.module" : step.pass->anchor(),
-          mlir::OpPassManager::Nesting::Implicit);
-      std::string reason;
-      if (failed(step.pass->addTo(manager, step.optionsText, reason))) {
-        diagnostics.error(step.place, "'" + step.name + "' refuses its options")
-            .note(reason);
-        return;
-      }
-      ContractPtr builtIn = registry->findContract(step.name);
-      llvm::raw_string_ostream os(passes);
-      if (step.pass->isPipeline())
-        manager.printAsTextualPipeline(os << ' ');
-      else if (builtIn && builtIn->runsPasses)
-        os << ' ' << step.optionsText;
-    }
-    if (!options.allowHostAccess)
-      (void)names().checkNoHostAccess(passes, step);
+    if (succeeded(reader().readPass(step, name, syntax.argument)))
+      add(std::move(step));
   }
 
   void include(const StepSyntax &syntax, const Node &name) {
@@ -424,82 +357,23 @@ private:
     expandRecipe(*recipe, arguments->entries, syntax.name.place);
   }
 
-  bool isUnanchored(const Step &step) {
-    SmallVector<const Scope *> anchors = step.scopesOf(Scope::Kind::Anchor);
-    if (!anchors.empty())
-      diagnostics
-          .error(step.place,
-                 "'" + step.name +
-                     "' works on the whole module, so it cannot run under '" +
-                     anchors.back()->name + "'")
-          .note("move it out of this anchor", anchors.back()->place);
-    return anchors.empty();
-  }
-
-  void warnIfAnchored(const Step &step) {
-    if (SmallVector<const Scope *> anchors = step.scopesOf(Scope::Kind::Anchor);
-        enabled && !anchors.empty())
-      diagnostics
-          .warning(step.place,
-                   "'" + step.name +
-                       "' works on the whole module, and not on each '" +
-                       anchors.back()->name + "'")
-          .note("move it out of this anchor", anchors.back()->place);
-  }
-
   void addTransform(const StepSyntax &syntax, const Node &file) {
     Step step = newStep(Step::Kind::Transform, "transform", syntax);
-    warnIfAnchored(step);
-    std::optional<Node> entry = parameters->substitute(syntax.argument);
-    if (!enabled || !entry ||
-        (!entry->isNull() &&
-         failed(expectScalar(*entry, "'entry'", diagnostics))))
-      return;
-    // Lighthouse puts a generator's name and options after the file.
-    if (llvm::Regex(R"(\.py($|[[{ ]))").match(file.text)) {
-      diagnostics
-          .error(file.place,
-                 "a transform must be an MLIR file; a recipe cannot run Python")
-          .note("print the schedule to a .mlir file, and name that");
-      return;
-    }
-    step.argument = StringRef(entry->text).ltrim('@');
-    step.schedule = loader.loadFile(file.text, syntax.name.place, includeChain);
     DefaultEntry fallback = includeChain.back()->isLighthouse
                                 ? DefaultEntry::First
                                 : DefaultEntry::Main;
-    if (!step.schedule ||
-        failed(resolveEntry(step, fallback, registry->dialects(), diagnostics)))
-      return;
-    // A schedule names passes in strings. The runner stops any that this
-    // misses.
-    bool inString = false;
-    for (StringRef part : llvm::split(step.schedule->text(), '"'))
-      if (std::exchange(inString, !inString) && !options.allowHostAccess &&
-          failed(names().checkNoHostAccess(part, step)))
-        return;
-    add(std::move(step));
+    auto load = [&] {
+      return loader.loadFile(file.text, syntax.name.place, includeChain);
+    };
+    if (succeeded(reader().readTransform(step, file, syntax.argument, fallback,
+                                         load)))
+      add(std::move(step));
   }
 
   void addRequire(const StepSyntax &syntax) {
     Step step = newStep(Step::Kind::Require, "require", syntax);
-    warnIfAnchored(step);
-    std::optional<Node> map = parameters->substitute(syntax.argument);
-    if (!map || failed(expectMap(*map, "'require'", diagnostics)) ||
-        failed(expectKeys(*map, {"only", "none", "some"}, "'require'",
-                          diagnostics)))
-      return;
-    step.requirement.place = syntax.place;
-    if (const Node *only = map->find("only"); only && !only->isNull())
-      step.requirement.only = readCheckedPatterns(*only, "'only'");
-    if (const Node *none = map->find("none"))
-      step.requirement.none = readCheckedPatterns(*none, "'none'");
-    if (const Node *some = map->find("some"))
-      step.requirement.some = readCheckedPatterns(*some, "'some'");
-    if (map->entries.empty())
-      diagnostics.error(syntax.place, "this 'require' asserts nothing")
-          .note("give it 'only', 'none' or 'some'");
-    add(std::move(step));
+    if (succeeded(reader().readRequire(step, syntax.argument, syntax.place)))
+      add(std::move(step));
   }
 
   void addLowerTo(const StepSyntax &syntax, const Node &level) {
@@ -511,7 +385,7 @@ private:
                                          level.str());
       return;
     }
-    if (!isUnanchored(step) || !enabled)
+    if (failed(reader().checkUnanchored(step)) || !enabled)
       return;
     step.argument = level.text;
     std::string file = "lowering/" + level.text + ".yaml";

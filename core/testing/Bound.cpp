@@ -1,29 +1,12 @@
 #include "core/testing/Bound.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
+#include "passes/support/ByteSize.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace pipeline_run {
-
-std::optional<double> parseSize(StringRef text) {
-  StringRef rest = text.trim();
-  StringRef number = rest.substr(0, rest.find_first_not_of("0123456789."));
-  double unit = StringSwitch<double>(rest.drop_front(number.size()).ltrim())
-                    .Cases({"", "B", "bytes"}, 1)
-                    .Cases({"kB", "KB"}, 1e3)
-                    .Case("MB", 1e6)
-                    .Case("GB", 1e9)
-                    .Case("KiB", 0x1p10)
-                    .Case("MiB", 0x1p20)
-                    .Case("GiB", 0x1p30)
-                    .Default(0);
-  double count = 0;
-  if (unit == 0 || number.empty() || !to_float(number, count))
-    return std::nullopt;
-  return count * unit;
-}
 
 std::optional<Bound> Bound::parse(StringRef text) {
   text = text.trim();

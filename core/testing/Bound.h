@@ -8,10 +8,6 @@
 
 namespace pipeline_run {
 
-/// A count with an optional unit: "3", "2 MiB". Units are B, kB, MB and GB, in
-/// powers of 1000, and KiB, MiB and GiB.
-std::optional<double> parseSize(llvm::StringRef text);
-
 /// A condition on a count: "3", ">= 1", "<= 2 MiB".
 class Bound {
 public:

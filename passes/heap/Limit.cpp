@@ -1,32 +1,21 @@
 #include "passes/heap/Limit.h"
 
+#include "passes/support/ByteSize.h"
+
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 
 namespace pipeline_run::heap {
 
 FailureOr<int64_t> parseLimit(StringRef text, Location loc) {
-  StringRef number = text.trim().rtrim("BikKMG");
-  double unit = llvm::StringSwitch<double>(text.trim().substr(number.size()))
-                    .Cases({"", "B"}, 1)
-                    .Case("kB", 1e3)
-                    .Case("MB", 1e6)
-                    .Case("GB", 1e9)
-                    .Case("KiB", 0x1p10)
-                    .Case("MiB", 0x1p20)
-                    .Case("GiB", 0x1p30)
-                    .Default(0);
-  double count = 0;
-  if (unit == 0 || number.empty() || !llvm::isDigit(number.front()) ||
-      !llvm::to_float(number.rtrim(), count) || count * unit >= 0x1p62)
+  std::optional<double> bytes = parseSize(text);
+  if (!bytes || *bytes >= 0x1p62)
     return emitError(loc) << "'max-peak-bytes' must be a size such as 4096 or "
                           << "'64 MiB', not '" << text
                           << "'; the units are B, kB, MB, GB, KiB, MiB and GiB";
-  return static_cast<int64_t>(count * unit);
+  return static_cast<int64_t>(*bytes);
 }
 
 std::optional<int64_t> getLimit(func::FuncOp function) {

@@ -35,14 +35,10 @@ struct RematerializePass : impl::RematerializePassBase<RematerializePass> {
 
   void runOnOperation() override {
     Operation *root = getOperation();
-    SmallVector<func::FuncOp> functions;
-    root->walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
-      functions.push_back(function);
-      return WalkResult::skip();
-    });
-    parallelForEach(&getContext(), functions, [&](func::FuncOp function) {
-      fuseIntoConsumers(function, {getArgument(), *within, budget, policy});
-    });
+    parallelForEach(
+        &getContext(), heap::getFunctions(root), [&](func::FuncOp function) {
+          fuseIntoConsumers(function, {getArgument(), *within, budget, policy});
+        });
     if (!maxPeakBytes.empty() && (failed(heap::setLimits(root, maxPeakBytes)) ||
                                   failed(meetPeakLimits(root, "liveness"))))
       signalPassFailure();
