@@ -133,10 +133,6 @@ void shareKernels(ModuleOp module) {
       continue;
     func::FuncOp function = kernel.function.release();
     function.setSymName(("kernel_" + Twine(number)).str());
-    // `no_inline` is lost on the way to LLVM, which would then undo the
-    // sharing.
-    function->setAttr("passthrough",
-                      Builder(module).getStrArrayAttr({"noinline"}));
     symbols.insert(function);
     remarkApplied(function.getLoc(), "cpu-share-kernels",
                   Twine(kernel.sites.size()) + " ops share @" +

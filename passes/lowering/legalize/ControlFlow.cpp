@@ -9,6 +9,24 @@ using namespace mlir;
 
 namespace pipeline_run::legalize {
 
+/// Upstream drops `no_inline`, but hands `passthrough` on to LLVM.
+///
+///   func.func @f() attributes {no_inline}
+///   =>
+///   func.func @f() attributes {no_inline, passthrough = ["noinline"]}
+LogicalResult rewrite(func::FuncOp op, RewriterBase &rewriter) {
+  if (!op.getNoInline())
+    return success();
+  SetVector<Attribute> passed;
+  if (auto given = op->getAttrOfType<ArrayAttr>("passthrough"))
+    passed.insert_range(given);
+  // LLVM refuses a function that has both.
+  if (!passed.contains(rewriter.getStringAttr("alwaysinline")))
+    passed.insert(rewriter.getStringAttr("noinline"));
+  op->setAttr("passthrough", rewriter.getArrayAttr(passed.getArrayRef()));
+  return success();
+}
+
 /// Whether adding the step to the last counter may overflow.
 static bool counterMayWrap(scf::ForOp loop) {
   APInt step, upper;

@@ -42,9 +42,9 @@ static LogicalResult legalizeOp(Operation *op, RewriterBase &rewriter) {
   }
   legalize::unpackOddElements(op, rewriter);
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<arith::TruncFOp, math::FPowIOp, math::IPowIOp, memref::AllocOp,
-            memref::AllocaOp, memref::AtomicRMWOp, memref::DeallocOp,
-            memref::GenericAtomicRMWOp, scf::IndexSwitchOp,
+      .Case<arith::TruncFOp, func::FuncOp, math::FPowIOp, math::IPowIOp,
+            memref::AllocOp, memref::AllocaOp, memref::AtomicRMWOp,
+            memref::DeallocOp, memref::GenericAtomicRMWOp, scf::IndexSwitchOp,
             vector::ContractionOp, vector::ExtractOp, vector::InsertOp,
             vector::LoadOp, vector::MaskOp, vector::MaskedLoadOp,
             vector::MaskedStoreOp, vector::ReductionOp, vector::ScanOp,

@@ -5,6 +5,7 @@
 #define PIPELINE_RUN_PASSES_LOWERING_LEGALIZE_RULES_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -29,6 +30,8 @@ mlir::LogicalResult rewrite(mlir::math::FPowIOp op,
 mlir::LogicalResult callLibmNearZero(mlir::Operation *root);
 
 // ControlFlow.cpp
+mlir::LogicalResult rewrite(mlir::func::FuncOp op,
+                            mlir::RewriterBase &rewriter);
 /// `lower-scf` applies this one, since it makes more such loops.
 mlir::LogicalResult rewrite(mlir::scf::ForOp op, mlir::RewriterBase &rewriter);
 mlir::LogicalResult rewrite(mlir::scf::IndexSwitchOp op,
