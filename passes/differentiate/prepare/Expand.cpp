@@ -8,6 +8,7 @@
 #include "passes/differentiate/IgnoreDerivatives.h"
 #include "passes/differentiate/analysis/ParallelReads.h"
 #include "passes/differentiate/prepare/Prepare.h"
+#include "passes/differentiate/rules/Gather.h"
 #include "passes/differentiate/rules/Rules.h"
 #include "passes/differentiate/rules/Structured.h"
 #include "passes/support/Index.h"
@@ -324,9 +325,10 @@ static Expansion getExpansion(Operation *op, const ActivityAnalysis &activity,
       })
       .Case([&](linalg::LinalgOp structured) -> Expansion {
         if (request.direction == Direction::Forward ||
-            classifyOutputs(structured, activity))
+            Gather::match(structured) || classifyOutputs(structured, activity))
           return {};
-        return toLoops("the op gathers, or the order of its points matters");
+        return toLoops("the op computes with what it gathers, or the order of "
+                       "its points matters");
       })
       .Default([&](Operation *) -> Expansion {
         auto select = dyn_cast<arith::SelectOp>(op);

@@ -1,5 +1,6 @@
 // What kind of computation a structured op is, and its forward derivative.
 
+#include "passes/differentiate/rules/Gather.h"
 #include "passes/differentiate/rules/Rules.h"
 #include "passes/differentiate/rules/Structured.h"
 
@@ -285,7 +286,10 @@ void addStructuredRules(RuleTable &table) {
       fuseTangents(sweep, cast<LinalgOp>(op));
   };
   table.structured.reverse = [](ReverseSweep &sweep, Operation *op) {
-    reverseStructured(sweep, cast<LinalgOp>(op));
+    if (std::optional<Gather> gather = Gather::match(cast<LinalgOp>(op)))
+      gather->reverse(sweep);
+    else
+      reverseStructured(sweep, cast<LinalgOp>(op));
   };
 }
 

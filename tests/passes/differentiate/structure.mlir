@@ -62,7 +62,7 @@ func.func @buffers(%m: memref<?xf32>, %wide: memref<2x?xf32>, %n: index, %seed: 
   return
 }
 
-// REMARK-DAG: differentiated as sequential loops: the op gathers, or the order of its points matters
+// REMARK-DAG: differentiated as sequential loops: the op computes with what it gathers, or the order of its points matters
 // REMARK-DAG: the loop keeps checkpoints instead of a tape
 // REMARK-DAG: differentiated as sequential loops: it updates a buffer atomically
 // REMARK-DAG: no checkpoints: each would be larger than what it saves
