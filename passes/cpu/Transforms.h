@@ -42,7 +42,8 @@ inline constexpr llvm::StringLiteral blockRowsMark = "pipeline_run.block_rows";
 void sizeBlocks(mlir::ModuleOp module, const Machine &machine,
                 llvm::StringRef strategy);
 void fuse(mlir::func::FuncOp function, const Machine &machine);
-/// The last two parts of `fuse`.
+/// Parts of `fuse`.
+void simplifySlices(mlir::func::FuncOp function);
 void runInBlocksOfRows(mlir::func::FuncOp function, const Machine &machine);
 void chooseDestinations(mlir::func::FuncOp function);
 void reuseBuffers(mlir::func::FuncOp function);

@@ -37,6 +37,7 @@ struct Scan {
   Value combine(ImplicitLocOpBuilder &b, Value element, Value running) const;
   Value emitOnScalars(ImplicitLocOpBuilder &b, Value result, Values at) const;
   Value emitOnSlices(ImplicitLocOpBuilder &b, Value result) const;
+  Value emitTransposed(ImplicitLocOpBuilder &b, Value result) const;
   Value getPosition(ImplicitLocOpBuilder &b, Value trip) const {
     return isReversed ? (length - 1 - Index(b, trip)).materialize(b) : trip;
   }
@@ -220,14 +221,38 @@ Value Scan::emitOnSlices(ImplicitLocOpBuilder &b, Value result) const {
   return createFor(b, b.getIndexAttr(length), start, step)[0];
 }
 
+/// Each step on scalars would wait for the one before. With the axis moved to
+/// the front, the lines lie side by side.
+Value Scan::emitTransposed(ImplicitLocOpBuilder &b, Value result) const {
+  AffineMap all = getIdentityMap(source);
+  AffineMap moved = all.dropResult(axis).insertResult(all.getResult(axis), 0);
+  auto createMoved = [&] {
+    return createScratch(
+        b, Storage::Tensor,
+        applyPermutationMap<OpFoldResult>(moved, getSizes(b, source)),
+        initial.getType());
+  };
+  GenericBuilder forth(b), back(b);
+  forth.assign(createMoved(), moved, forth.read(source, all));
+  Scan outermost = *this;
+  outermost.source = forth.finish().front();
+  outermost.axis = 0;
+  back.assign(result, all,
+              back.read(outermost.emitOnSlices(b, createMoved()), moved));
+  return back.finish().front();
+}
+
 Value Scan::emit(ImplicitLocOpBuilder &b) const {
   Value result =
       createScratch(b, Storage::Tensor, getSizes(b, source), initial.getType());
-  ArrayRef<int64_t> inner =
-      cast<ShapedType>(source.getType()).getShape().drop_front(axis + 1);
+  auto type = cast<ShapedType>(source.getType());
+  ArrayRef<int64_t> inner = type.getShape().drop_front(axis + 1);
   if (ShapedType::isDynamicShape(inner) ||
       ShapedType::getNumElements(inner) >= leastScannedSlice)
     return emitOnSlices(b, result);
+  if (type.hasStaticShape() &&
+      type.getNumElements() / length >= leastScannedSlice)
+    return emitTransposed(b, result);
   return emitOnScalars(b, result, {});
 }
 

@@ -78,6 +78,14 @@ bool canPostpone(Operation *op, Operation *later) {
                       });
 }
 
+bool isRearrangement(LinalgOp op) {
+  return !findProducerObstacle(op) && op.getNumDpsInputs() == 1 &&
+         op.getNumDpsInits() == 1 && !op.isScalar(op.getDpsInputOperand(0)) &&
+         op.getBlock()->front().getOperands() ==
+             ValueRange(op.getBlock()->getArgument(0)) &&
+         llvm::hasSingleElement(*op.getBlock());
+}
+
 bool keepsLoopBounds(LinalgOp producer, LinalgOp consumer) {
   for (OpOperand &read : consumer->getOpOperands()) {
     if (read.get().getDefiningOp() != producer.getOperation())

@@ -19,6 +19,9 @@ Obstacle findObstacle(mlir::linalg::LinalgOp op);
 /// Why the elements of `producer`'s results can't be computed one at a time.
 Obstacle findProducerObstacle(mlir::linalg::LinalgOp producer);
 
+/// Whether `op` only moves the elements of one tensor.
+bool isRearrangement(mlir::linalg::LinalgOp op);
+
 /// Whether `op` would read the same values if it ran in the place of `later`.
 /// It may not if it reads a buffer through `bufferization.to_tensor`.
 bool canPostpone(mlir::Operation *op, mlir::Operation *later);

@@ -31,7 +31,6 @@ constexpr int64_t blockRows = 1056;
 constexpr int64_t mostBlockColumns = 1024;
 /// The packed block lives on the stack.
 constexpr int64_t mostPackedBytes = int64_t{256} * 1024;
-constexpr int64_t cacheLineBytes = 64;
 
 /// Calls `visit` on each index that the kernel takes, in order, so that the
 /// kernel and its calls agree. Each group is first padded with loops of one
@@ -78,7 +77,6 @@ public:
   void emit();
 
 private:
-  Value allocate(int64_t size, Type type);
   void allocateTables();
   void multiplyBlocks(const Positions &rowStart, Value overwrite);
   Strip prepareStrip(Index row);
@@ -113,22 +111,18 @@ private:
 
 } // namespace
 
-Value KernelEmitter::allocate(int64_t size, Type type) {
-  return memref::AllocaOp::create(emitter, MemRefType::get(size, type),
-                                  emitter.getI64IntegerAttr(cacheLineBytes));
-}
-
 void KernelEmitter::allocateTables() {
   Type index = emitter.getIndexType();
   // The last group of a strip reaches past its rows.
   for (Side side : {Left, Result})
-    rows.offsets[side] = allocate(blockRows + widestGroup, index);
+    rows.offsets[side] = emitter.allocate(blockRows + widestGroup, index);
   for (Side side : {Right, Result})
-    columns.offsets[side] = allocate(mostBlockColumns, index);
+    columns.offsets[side] = emitter.allocate(mostBlockColumns, index);
   for (Side side : {Left, Right})
-    depth.offsets[side] = allocate(blockDepth, index);
-  isDenseVector = allocate(mostBlockColumns / tile.lanes, emitter.getI1Type());
-  packedStripOffsets = allocate(blockDepth, index);
+    depth.offsets[side] = emitter.allocate(blockDepth, index);
+  isDenseVector =
+      emitter.allocate(mostBlockColumns / tile.lanes, emitter.getI1Type());
+  packedStripOffsets = emitter.allocate(blockDepth, index);
   emitter.loop({0, blockDepth}, [&](Index k) {
     emitter.store(emitter.materialize(k * widestGroup), packedStripOffsets, k);
   });
@@ -138,10 +132,11 @@ void KernelEmitter::emit() {
   // The packed block leaves most of the cache to the other two matrices.
   int64_t packedSize = std::min(machine.cacheBytes / 4, mostPackedBytes) * 8 /
                        arithmetic.summed.getIntOrFloatBitWidth();
-  packed = allocate(packedSize, arithmetic.summed);
-  packedStrip =
-      allocate(tilesPerStrip * blockDepth * widestGroup, arithmetic.summed);
-  spilledTile = allocate(tile.rows * tile.getColumns(), arithmetic.summed);
+  packed = emitter.allocate(packedSize, arithmetic.summed);
+  packedStrip = emitter.allocate(tilesPerStrip * blockDepth * widestGroup,
+                                 arithmetic.summed);
+  spilledTile =
+      emitter.allocate(tile.rows * tile.getColumns(), arithmetic.summed);
   allocateTables();
 
   // The left operand's depth offsets serve as indices, so none may be negative.

@@ -14,12 +14,7 @@ static void tabulate(Emitter &emitter, const Axis &axis, const Loops &loops,
   const Loop &last = loops.back();
   Span runs = {block.begin / last.extent, ceilDiv(block.end, last.extent)};
   emitter.loop(runs, [&](Index run) {
-    Positions runStart = start;
-    Index rest = run;
-    for (const Loop &loop : llvm::reverse(ArrayRef(loops).drop_back())) {
-      runStart = loop.advance(runStart, rest % loop.extent);
-      rest = rest / loop.extent;
-    }
+    Positions runStart = advance(ArrayRef(loops).drop_back(), start, run);
     Index first = run * last.extent;
     Span entries = {max(first, block.begin),
                     min(first + last.extent, block.end)};

@@ -237,11 +237,7 @@ static void emitProducts(Emitter &emitter, const Machine &machine,
 
   emitter.parallelLoop({0, products * parts}, threads, work, [&](Index task) {
     MatrixProduct product = whole;
-    Index rest = task / parts;
-    for (const Loop &loop : llvm::reverse(contraction.batch)) {
-      product.start = loop.advance(product.start, rest % loop.extent);
-      rest = rest / loop.extent;
-    }
+    product.start = advance(contraction.batch, whole.start, task / parts);
     product.rowSpan = {0, rows};
     product.columnSpan = {0, columns};
     if (parts > 1 && sharesColumns)

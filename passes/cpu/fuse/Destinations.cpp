@@ -19,12 +19,20 @@ namespace pipeline_run::cpu {
 /// under another name.
 static bool diesAt(Value tensor, OpOperand &input) {
   Operation *op = input.getOwner();
+  auto onlyReads = [&](OpOperand &use) {
+    if (auto user = dyn_cast<LinalgOp>(use.getOwner()))
+      return user.isDpsInput(&use);
+    // A result may be computed right where it is inserted. An argument is
+    // copied.
+    return isa<BlockArgument>(tensor) && use.getOperandNumber() == 0 &&
+           isa<tensor::InsertSliceOp>(use.getOwner());
+  };
   return tensor.getParentBlock() == op->getBlock() &&
          llvm::all_of(tensor.getUses(), [&](OpOperand &use) {
-           auto user = dyn_cast<LinalgOp>(use.getOwner());
+           Operation *user = use.getOwner();
            return &use == &input ||
-                  (user && user->getBlock() == op->getBlock() &&
-                   user->isBeforeInBlock(op) && user.isDpsInput(&use));
+                  (user->getBlock() == op->getBlock() &&
+                   user->isBeforeInBlock(op) && onlyReads(use));
          });
 }
 
@@ -94,6 +102,46 @@ static void overwriteDyingInput(linalg::GenericOp op, OpOperand &init) {
   }
 }
 
+/// Whether nothing else sees `tensor`, or what it is with fewer insertions.
+static bool isOnlyUpdated(Value tensor) {
+  constexpr int mostInsertions = 16;
+  for (int count = 0; count < mostInsertions && tensor.hasOneUse(); ++count) {
+    auto update = tensor.getDefiningOp<tensor::InsertSliceOp>();
+    if (!update)
+      return isa<BlockArgument>(tensor) ||
+             tensor.getDefiningOp<tensor::EmptyOp>();
+    tensor = update.getDest();
+  }
+  return false;
+}
+
+/// Computes a result that is only inserted right where it goes:
+///
+///   %r = generic outs(%empty)          %r = generic outs(%t[%i, :])
+///   insert_slice %r into %t[%i, :]     insert_slice %r into %t[%i, :]
+static void computeInSlice(linalg::GenericOp op, OpOperand &init) {
+  Value result = op.getTiedOpResult(&init);
+  if (!result.hasOneUse() || !init.get().getDefiningOp<tensor::EmptyOp>())
+    return;
+  auto update = dyn_cast<tensor::InsertSliceOp>(*result.user_begin());
+  auto precedes = [&](Value operand) {
+    Operation *source = operand.getDefiningOp();
+    return !source || source->getBlock() != op->getBlock() ||
+           source->isBeforeInBlock(op);
+  };
+  if (!update || update->getBlock() != op->getBlock() ||
+      update.getDest().getParentBlock() != op->getBlock() ||
+      !llvm::all_of(update->getOperands().drop_front(), precedes) ||
+      !update.hasUnitStride() || update.getStaticSizes().empty() ||
+      update.getStaticSizes().back() == 1 || !isOnlyUpdated(update.getDest()))
+    return;
+  OpBuilder builder(op);
+  init.set(tensor::ExtractSliceOp::create(
+      builder, update.getLoc(), update.getSourceType(), update.getDest(),
+      update.getMixedOffsets(), update.getMixedSizes(),
+      update.getMixedStrides()));
+}
+
 /// Gives an op its own copy, right before it, of a destination that is only
 /// filled or empty. A shared one would have to be copied, and one that is
 /// filled early would have left the cache.
@@ -121,6 +169,11 @@ void chooseDestinations(func::FuncOp function) {
   function.walk([](linalg::GenericOp op) {
     for (OpOperand &init : op.getDpsInitsMutable())
       overwriteDyingInput(op, init);
+  });
+  function.walk([](linalg::GenericOp op) {
+    for (OpOperand &init : op.getDpsInitsMutable())
+      if (op.hasPureTensorSemantics())
+        computeInSlice(op, init);
   });
   function.walk([](DestinationStyleOpInterface op) {
     for (OpOperand &init : op.getDpsInitsMutable())

@@ -1,6 +1,7 @@
 // Arranges linalg ops on tensors so that they pass over memory fewer times.
 //
 // 1. The slow idioms of front ends are rewritten; see decompose/Idioms.h.
+//    Slices are taken from where their elements come from; see Slices.cpp.
 // 2. A contraction reads through the transposes, broadcasts and conversions
 //    that feed it, and writes through a transpose that follows it.
 // 3. Ops that run over the same elements merge into one with several results.
@@ -52,15 +53,6 @@ static void inlineSplats(LinalgOp op) {
   }
 }
 
-/// Whether `op` only moves the elements of one tensor.
-static bool isRearrangement(LinalgOp op) {
-  return !fusion::findProducerObstacle(op) && op.getNumDpsInputs() == 1 &&
-         op.getNumDpsInits() == 1 && !op.isScalar(op.getDpsInputOperand(0)) &&
-         op.getBlock()->front().getOperands() ==
-             ValueRange(op.getBlock()->getArgument(0)) &&
-         llvm::hasSingleElement(*op.getBlock());
-}
-
 /// Whether `user` is a matrix product that reads each element of `tensor` only
 /// to pack it. A convolution would pack it once for each place in its window.
 static bool packsOnce(Operation *user, Value tensor) {
@@ -105,7 +97,8 @@ static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op) {
     return;
   for (Value input : op.getDpsInputs()) {
     auto producer = input.getDefiningOp<LinalgOp>();
-    if (!producer || !(isRearrangement(producer) || isPrologue(producer)) ||
+    if (!producer ||
+        !(fusion::isRearrangement(producer) || isPrologue(producer)) ||
         llvm::is_contained(op.getDpsInits(), input) ||
         !fusion::keepsLoopBounds(producer, op) ||
         !fusion::canPostpone(producer, op))
@@ -128,7 +121,7 @@ static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op) {
 ///   %c[i, j] += %a[i, k] * %b[k, j]
 ///   %t[j, i]  = %c[i, j]              =>   %t[j, i] += %a[i, k] * %b[k, j]
 static void absorbTranspose(RewriterBase &rewriter, LinalgOp op) {
-  if (!isRearrangement(op))
+  if (!fusion::isRearrangement(op))
     return;
   OpOperand *input = op.getDpsInputOperand(0);
   AffineMap read = op.getMatchingIndexingMap(input);
@@ -297,6 +290,7 @@ static void mergeSiblings(RewriterBase &rewriter, Block &block) {
 void fuse(func::FuncOp function, const Machine &machine) {
   rewriteScansAsLoops(function, fusePassName);
   rewriteConcatenationsAsSlices(function, fusePassName);
+  simplifySlices(function);
   function.walk(inlineSplats);
   IRRewriter rewriter(function.getContext());
   function.walk([&](LinalgOp op) { fuseIntoPacking(rewriter, op); });

@@ -304,9 +304,17 @@ static double estimateOverhead(const RowGroup &group, double trips,
 std::optional<int64_t> RowGroup::chooseBlock(const Machine &machine) const {
   // With fewer trips, the blocks of the temporaries would add to the peak heap.
   constexpr int64_t leastTrips = 4;
+  // The halves of this number fill the tiles of a contraction.
+  constexpr int64_t assumedRows = 1536;
   constexpr double leastGain = 1.25;
   bool isDynamic = ShapedType::isDynamic(rows);
-  int64_t count = isDynamic ? fusion::assumedExtent : rows;
+  int64_t count = isDynamic ? assumedRows : rows;
+  // For as many rows as the tensors' bytes are counted with.
+  auto estimate = [&](int64_t block) {
+    return estimateOverhead(
+        *this, double(isDynamic ? fusion::assumedExtent : rows) / block,
+        machine);
+  };
 
   // A tile of the contraction kernel, and a vector, need several rows.
   int64_t leastBlock = 1;
@@ -322,7 +330,7 @@ std::optional<int64_t> RowGroup::chooseBlock(const Machine &machine) const {
     }
 
   std::optional<int64_t> best;
-  double bestCycles = estimateOverhead(*this, 1, machine) / leastGain;
+  double bestCycles = estimate(std::max<int64_t>(count, 1)) / leastGain;
   for (int64_t most = count / leastTrips; most >= leastBlock; most /= 2) {
     // Blocks of one size have static shapes.
     int64_t block = most;
@@ -330,7 +338,7 @@ std::optional<int64_t> RowGroup::chooseBlock(const Machine &machine) const {
       --block;
     if (count % block != 0 || block < leastBlock)
       block = most;
-    double cycles = estimateOverhead(*this, double(count) / block, machine);
+    double cycles = estimate(block);
     if (cycles < bestCycles)
       std::tie(best, bestCycles) = std::pair(block, cycles);
   }

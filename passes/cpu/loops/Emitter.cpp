@@ -116,6 +116,12 @@ static Value viewAsBytes(Emitter &emitter, Value mask) {
   return UnrealizedConversionCastOp::create(emitter, bytes, mask).getResult(0);
 }
 
+Value Emitter::allocate(int64_t size, Type element) {
+  constexpr int64_t cacheLineBytes = 64;
+  return memref::AllocaOp::create(*this, MemRefType::get(size, element),
+                                  getI64IntegerAttr(cacheLineBytes));
+}
+
 Value Emitter::load(Value buffer, Index at) {
   return memref::LoadOp::create(*this, buffer, materialize(at));
 }
@@ -181,10 +187,12 @@ Value Emitter::ramp(Index first, Index stride, int64_t lanes) {
   return createOrFold<arith::AddIOp>(splat(materialize(first), lanes), scaled);
 }
 
-/// Swaps the two off-diagonal quarters, then those of each quarter, and so on.
+/// Swaps the two off-diagonal quarters, then those of each quarter, down to
+/// blocks of four by four. Those are transposed by interleaving their rows
+/// twice. Each of these shuffles is one instruction on common processors.
 Values Emitter::transpose(Values square) {
-  int64_t side = square.size();
-  for (int64_t half = side / 2; half > 0; half /= 2) {
+  int64_t side = square.size(), block = std::min<int64_t>(side, 4);
+  for (int64_t half = side / 2; half >= block; half /= 2) {
     SmallVector<int64_t> upper, lower;
     for (int64_t lane : llvm::seq(side)) {
       upper.push_back(lane & half ? side + lane - half : lane);
@@ -198,6 +206,16 @@ Values Emitter::transpose(Values square) {
       square[row + half] = vector::ShuffleOp::create(*this, a, b, lower);
     }
   }
+  for (int64_t round = 1; round < block; round *= 2)
+    square = llvm::map_to_vector(llvm::seq(side), [&](int64_t row) -> Value {
+      auto mask = llvm::map_to_vector(llvm::seq(side), [&](int64_t lane) {
+        return lane % 2 * side + lane / block * block +
+               (row % 2 * block + lane % block) / 2;
+      });
+      int64_t first = row / block * block + row % block / 2;
+      return vector::ShuffleOp::create(*this, square[first],
+                                       square[first + block / 2], mask);
+    });
   return square;
 }
 

@@ -36,6 +36,9 @@ public:
   void parallelLoop(Span span, int64_t threads, Index work,
                     llvm::function_ref<void(Index)> body);
 
+  /// A buffer on the stack, which starts at a cache line.
+  mlir::Value allocate(int64_t size, mlir::Type element);
+
   mlir::Value load(mlir::Value buffer, Index at);
   /// Loads `lanes` elements that lie `stride` apart.
   mlir::Value loadVector(mlir::Value buffer, Index at, int64_t lanes,

@@ -229,6 +229,14 @@ void coalesce(Loops &loops) {
   loops = std::move(joined);
 }
 
+Positions advance(ArrayRef<Loop> loops, Positions from, Index trips) {
+  for (const Loop &loop : llvm::reverse(loops)) {
+    from = loop.advance(from, trips % loop.extent);
+    trips = trips / loop.extent;
+  }
+  return from;
+}
+
 Index countTrips(ArrayRef<Loop> loops) {
   Index trips = 1;
   for (const Loop &loop : loops)

@@ -97,6 +97,9 @@ bool continues(const StreamStep &far, const StreamStep &near, int64_t extent);
 /// Joins neighbours that step through every stream as a single loop would.
 void coalesce(Loops &loops);
 
+/// `from`, moved on by `trips` trips of the innermost of `loops`.
+Positions advance(llvm::ArrayRef<Loop> loops, Positions from, Index trips);
+
 /// The product of the extents.
 Index countTrips(llvm::ArrayRef<Loop> loops);
 double estimateTrips(llvm::ArrayRef<Loop> loops);

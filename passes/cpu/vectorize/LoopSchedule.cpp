@@ -114,8 +114,9 @@ double Scheduler::estimateCostPerElement(const Loop &vectorized) const {
 
 /// Whether any op or access has to be repeated for each lane.
 bool Scheduler::goesLaneByLane(const Loop &vectorized) const {
-  auto isRepeated = [](Operation &op) {
-    return !hasVectorForm(&op) && op.getNumOperands() != 0;
+  Variation variation(body, nest, vectorized);
+  auto isRepeated = [&](Operation &op) {
+    return variation.repeatsForEachLane(&op);
   };
   auto isGathered = [](const StreamStep &step) {
     return !step.stride.is(0) && !step.stride.is(1);
@@ -124,16 +125,19 @@ bool Scheduler::goesLaneByLane(const Loop &vectorized) const {
          llvm::any_of(vectorized.steps, isGathered);
 }
 
-/// Several registers at once hide the latency of a short body, and of the
-/// chain of updates in a reduction.
+/// Several registers at once hide the latency of a body's chain of ops, and of
+/// the chain of updates in a reduction.
 int64_t Scheduler::chooseLanes(const Loop &vectorized) const {
   constexpr double shortBody = 12;
   constexpr double longBody = 120;
+  // More registers make more code, which only many trips repay.
+  constexpr double manyTrips = 1 << 13;
   std::optional<int64_t> extent = vectorized.extent.getConstant();
+  bool isLarge = estimateTrips(nest.loops) >= manyTrips;
   int64_t registers = 2;
   if (goesLaneByLane(vectorized) || bodyCost > longBody)
     registers = 1;
-  else if (extent && bodyCost <= shortBody)
+  else if (extent && (bodyCost <= shortBody || isLarge))
     registers = 4;
   int64_t lanes = registers * registerLanes;
   return std::min<int64_t>(
@@ -236,6 +240,7 @@ std::optional<LoopSchedule> Scheduler::choose() const {
   }
   if (!best)
     return std::nullopt;
+  best->mayReorder = reorders;
   best->tripCost = bodyCost + 4 * nest.streams.size();
   keepOutputsInRegisters(*best);
   if (machine.threads > 1)

@@ -30,6 +30,8 @@ struct LoopSchedule {
   int64_t lanes = 1;
   /// The extent of `vectorized` is a multiple of this, as each vector must be.
   int64_t leastLanes = 1;
+  /// Whether the trips may run in any order.
+  bool mayReorder = false;
   /// Whether threads may share the outermost loop.
   bool isParallel = false;
   /// The cost of one trip of the innermost loop.

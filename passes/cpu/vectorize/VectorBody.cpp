@@ -77,41 +77,63 @@ Value Accumulation::reduce(Emitter &emitter, Value sums) const {
   return vector::ExtractOp::create(emitter, sums, 0);
 }
 
-bool hasVectorForm(Operation *op) {
+static bool hasVectorForm(Operation *op) {
   return isa_and_present<arith::ArithDialect, math::MathDialect>(
              op->getDialect()) &&
          OpTrait::hasElementwiseMappableTraits(op);
 }
 
+Variation::Variation(Block &body, const LoopNest &nest, const Loop &loop) {
+  for (auto [stream, step] : llvm::zip_equal(nest.streams, loop.steps)) {
+    if (stream.yielded || !step.stride.is(0))
+      varying.insert(stream.element);
+    if (!stream.buffer && step.stride.is(1))
+      counters.push_back(stream.element);
+  }
+  for (Operation &scalar : body)
+    if (llvm::any_of(getInputs(&scalar),
+                     [&](Value in) { return contains(in); }))
+      varying.insert_range(scalar.getResults());
+}
+
+bool Variation::readsRow(Operation *op) const {
+  auto load = dyn_cast<memref::LoadOp>(op);
+  return load && !load.getIndices().empty() &&
+         load.getMemRefType().isLastDimUnitStride() &&
+         isLaidOutAsArray(load.getType()) &&
+         llvm::is_contained(counters, load.getIndices().back()) &&
+         llvm::none_of(load->getOperands().drop_back(),
+                       [&](Value operand) { return contains(operand); });
+}
+
+bool Variation::repeatsForEachLane(Operation *op) const {
+  return op->getNumResults() != 0 && contains(op->getResult(0)) &&
+         !isa<linalg::IndexOp>(op) && !hasVectorForm(op) && !readsRow(op);
+}
+
 VectorBody::VectorBody(Emitter &emitter, linalg::LinalgOp op,
                        const LoopNest &nest, const Loop &loop,
                        const Positions &at)
-    : emitter(emitter), body(*op.getBlock()), nest(nest), loop(loop) {
+    : emitter(emitter), body(*op.getBlock()), nest(nest), loop(loop),
+      varying(body, nest, loop) {
   for (OpOperand *input : op.getDpsInputOperands())
     if (op.isScalar(input))
       uniform.map(op.getMatchingBlockArgument(input), input->get());
   for (auto [stream, step, position] :
        llvm::zip_equal(nest.streams, loop.steps, at)) {
-
     if (step.period)
       periods[stream.element] =
           emitter.loadVector(stream.buffer, position, step.period, step.stride);
-    if (stream.yielded || !step.stride.is(0))
-      varying.insert(stream.element);
-    else if (stream.buffer)
-      uniform.map(stream.element, emitter.load(stream.buffer, position));
-    else
-      uniform.map(stream.element, emitter.materialize(position));
+    if (!varying.contains(stream.element))
+      uniform.map(stream.element, stream.buffer
+                                      ? emitter.load(stream.buffer, position)
+                                      : emitter.materialize(position));
   }
-  for (Operation &scalar : body.without_terminator()) {
-    if (isa<linalg::IndexOp>(scalar))
-      continue;
-    if (llvm::any_of(getInputs(&scalar),
-                     [&](Value value) { return varying.contains(value); }))
-      varying.insert_range(scalar.getResults());
-    else
+  for (Operation &scalar : body.without_terminator())
+    if (!isa<linalg::IndexOp>(scalar) &&
+        llvm::none_of(getInputs(&scalar),
+                      [&](Value value) { return varying.contains(value); }))
       emitter.clone(scalar, uniform);
-  }
 }
 
 Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
@@ -137,8 +159,8 @@ Values VectorBody::emit(ValueRange wanted, const Positions &at, int64_t lanes,
   for (Operation *op : llvm::reverse(ops)) {
     if (hasVectorForm(op))
       emitVectorForm(*op, lanes, vectors);
-    else if (auto load = dyn_cast<memref::LoadOp>(op); load && readsRow(load))
-      emitRowLoad(load, lanes, vectors);
+    else if (varying.readsRow(op))
+      emitRowLoad(cast<memref::LoadOp>(op), lanes, vectors);
     else
       emitPerLane(*op, lanes, vectors);
   }
@@ -164,22 +186,6 @@ Value VectorBody::getVector(Value scalar, int64_t lanes,
   if (!vectors.contains(scalar))
     vectors.map(scalar, emitter.splat(uniform.lookupOrDefault(scalar), lanes));
   return vectors.lookup(scalar);
-}
-
-/// Whether the lanes of `load` read neighbours, as they do in a row of a table.
-bool VectorBody::readsRow(memref::LoadOp load) const {
-  MemRefType type = load.getMemRefType();
-  if (type.getRank() == 0 || !type.isLastDimUnitStride() ||
-      !isLaidOutAsArray(type.getElementType()) ||
-      llvm::any_of(load->getOperands().drop_back(),
-                   [&](Value value) { return varying.contains(value); }))
-    return false;
-  return llvm::any_of(
-      llvm::zip_equal(nest.streams, loop.steps), [&](auto pair) {
-        auto &[stream, step] = pair;
-        return !stream.buffer && stream.element == load.getIndices().back() &&
-               step.stride.is(1);
-      });
 }
 
 void VectorBody::emitRowLoad(memref::LoadOp load, int64_t lanes,

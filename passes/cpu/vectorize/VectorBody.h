@@ -26,13 +26,27 @@ struct Accumulation {
   mlir::TypedAttr identity;
 };
 
-/// Whether `op` has a form that works on vectors. Any other op is repeated for
-/// each lane.
-bool hasVectorForm(mlir::Operation *op);
+/// Which values of a structured op's body differ between the trips of one loop.
+/// Those are varying. The others are uniform.
+class Variation {
+public:
+  Variation(mlir::Block &body, const LoopNest &nest, const Loop &loop);
 
-/// Emits a structured op's body for several trips of one loop at once. A value
-/// is uniform if it is the same on all those trips, and stays a scalar. Any
-/// other is varying, and becomes a vector with a lane for each trip.
+  bool contains(mlir::Value value) const { return varying.contains(value); }
+  /// Whether the trips read neighbours, as they do in a row of a table.
+  bool readsRow(mlir::Operation *op) const;
+  /// Whether `op` is varying but has no form that works on vectors.
+  bool repeatsForEachLane(mlir::Operation *op) const;
+
+private:
+  llvm::DenseSet<mlir::Value> varying;
+  /// The indices that each trip adds one to.
+  llvm::SmallVector<mlir::Value, 1> counters;
+};
+
+/// Emits a structured op's body for several trips of one loop at once. A
+/// uniform value stays a scalar, and a varying one becomes a vector with a lane
+/// for each trip.
 class VectorBody {
 public:
   /// Emits, on scalars, all that is the same for every trip of `loop`.
@@ -49,7 +63,6 @@ private:
                    int64_t lanes) const;
   mlir::Value getVector(mlir::Value scalar, int64_t lanes,
                         mlir::IRMapping &vectors) const;
-  bool readsRow(mlir::memref::LoadOp load) const;
   void emitRowLoad(mlir::memref::LoadOp load, int64_t lanes,
                    mlir::IRMapping &vectors) const;
   void emitVectorForm(mlir::Operation &op, int64_t lanes,
@@ -61,9 +74,8 @@ private:
   mlir::Block &body;
   const LoopNest &nest;
   const Loop &loop;
-  /// The body's values that differ from trip to trip.
-  llvm::DenseSet<mlir::Value> varying;
-  /// The emitted scalars for all others.
+  Variation varying;
+  /// The emitted scalars for all other values.
   mlir::IRMapping uniform;
   /// One period of each stream that repeats.
   llvm::DenseMap<mlir::Value, mlir::Value> periods;

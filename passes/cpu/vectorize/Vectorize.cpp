@@ -8,10 +8,12 @@
 //
 // 1. LoopNest reduces the op to loops and strides.
 // 2. LoopSchedule orders the loops, and chooses the one to vectorize.
-// 3. This file emits the loops, and VectorBody what one trip of them does.
+// 3. Transposes cuts the nest into tiles, if an input lies across that loop.
+// 4. This file emits the loops, and VectorBody what one trip of them does.
 
 #include "passes/analysis/Effects.h"
 #include "passes/cpu/vectorize/LoopSchedule.h"
+#include "passes/cpu/vectorize/Transposes.h"
 #include "passes/cpu/vectorize/VectorBody.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -220,6 +222,16 @@ static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,
   if (!schedule)
     return Outcome::declined("each trip depends on the one before");
 
+  if (auto tiles = TransposedTiles::match(nest, *schedule, machine)) {
+    Machine oneThread = machine;
+    oneThread.threads = 1;
+    tiles->emit(emitter, nest, machine.threads, [&](const LoopNest &tile) {
+      NestEmitter(emitter, op, tile, *LoopSchedule::choose(op, tile, oneThread),
+                  oneThread.threads)
+          .emit();
+    });
+    return Outcome::lowered("loops on vectors, over transposed tiles");
+  }
   NestEmitter(emitter, op, nest, *schedule, machine.threads).emit();
   return Outcome::lowered("loops on vectors of " + Twine(schedule->lanes));
 }

@@ -88,6 +88,8 @@ def check_window(shape, axis, op, function, initial, reverse=False, rewrites=Tru
 check_window([37], 0, "addf", np.add, 0)
 check_window([3, 20, 2], 1, "mulf", np.multiply, 1, reverse=True)
 check_window([2, 11, 19], 1, "maximumf", np.maximum, 1)
+check_window([70, 21], 1, "mulf", np.multiply, 1)
+check_window([3, 10, 4], 1, "addf", np.add, 0, reverse=True)
 check_window([9, 8], 0, "subf", np.subtract, 0)
 # In the first the padding counts, and in the second the order.
 check_window([4, 9], 1, "addf", np.add, 1, rewrites=False)
@@ -137,3 +139,36 @@ check(LOOKUP, lambda table, rows, mask: table[rows] * mask,
       [rng.normal(size=(9, 43)), rng.integers(0, 9, 6), rng.random(43) < 0.5], False)
 assert "memref<9x43xf64>, vector<" in driver.transform(LOOKUP, "cpu",
                                                        flags=["--to", "code-generation"])
+
+
+def check_gather(table, index_loops, subscripts, result, reference, open_axis=None):
+    """`subscripts` names a loop for each axis of the table, or is None where `%at` gives it."""
+    loops = [f"d{loop}" for loop in range(len(result))]
+    at = rng.integers(0, table[subscripts.index(None)], [result[loop] for loop in index_loops])
+    declared = tensor(["?" if axis == open_axis else n for axis, n in enumerate(table)])
+    indices = "\n".join(f"%i{loop} = linalg.index {loop} : index" for loop in range(len(result)))
+    place = ", ".join("%looked" if loop is None else f"%i{loop}" for loop in subscripts)
+    text = with_loss({"%table": declared, "%at": tensor(at.shape, "i64")}, f"""
+        %empty = tensor.empty() : {tensor(result)}
+        %y = {generic([[loops[loop] for loop in index_loops], loops], len(result))}
+            ins(%at : {tensor(at.shape, "i64")}) outs(%empty : {tensor(result)}) {{
+        ^bb0(%number: i64, %out: f64):
+          %looked = arith.index_cast %number : i64 to index
+          {indices}
+          %element = tensor.extract %table[{place}] : {declared}
+          linalg.yield %element : f64
+        }} -> {tensor(result)}""", result)
+    check(text, reference, [rng.normal(size=table), at], False)
+    adjoint = driver.transform(text, [{"differentiate": {"function": "loss"}}])
+    return adjoint.count("scf.for")
+
+
+# Places repeat. The adjoint loops only over what is not a slice of the table.
+assert check_gather([3, 9], [0, 1], [None, 2], [4, 5, 9], lambda t, at: t[at]) == 2
+assert check_gather([3, 9], [0], [None, 1], [7, 6], lambda t, at: t[at, :6], open_axis=1) == 1
+assert check_gather([5, 3, 2], [1], [0, None, 2], [5, 7, 2], lambda t, at: t[:, at]) == 1
+assert check_gather([6, 4], [0], [0, None], [6], lambda t, at: t[np.arange(6), at]) == 1
+assert check_gather([4, 3, 5], [0], [None, 2, 1], [6, 5, 3],
+                    lambda t, at: t[at].transpose(0, 2, 1)) == 2
+assert check_gather([4, 4, 3], [1], [0, 0, None], [4, 5],
+                    lambda t, at: np.einsum("iij->ij", t)[:, at]) == 2

@@ -23,8 +23,6 @@ _MATH = {"acos", "acosh", "asin", "asinh", "atan", "atanh", "cosh", "erf", "erfc
 # The same holds for these, which `math` lacks. They take JAX's derivative along.
 _SPECIAL = {"bessel_i0e", "bessel_i1e", "digamma", "erf_inv", "lgamma", "polygamma", "zeta"}
 _CUSTOM = {"custom_jvp_call", "custom_vjp_call"}
-# Along the last axis, these run on scalars. Each has its op and that op's neutral element.
-_RUNNING_TOTALS = {"cumsum": ("arith.addf", -0.0), "cumprod": ("arith.mulf", 1.0)}
 # The jaxpr that these hold becomes the body of a linalg op.
 _REDUCTIONS = {"reduce", "reduce_window"}
 
@@ -102,9 +100,6 @@ class Evaluator:
             return self._run(parameters["call_jaxpr"], operands)
         if name == "stop_gradient":
             return [self._stop(operands[0])]
-        if (name in _RUNNING_TOTALS and parameters["axis"] == results[0].ndim - 1
-                and results[0].size and jnp.issubdtype(results[0].dtype, jnp.floating)):
-            return [self._accumulate_rows(name, operands[0], parameters["reverse"])]
         if name in REWRITES:
             return self._inline(functools.partial(REWRITES[name], **parameters), operands)
         if name in _MATH and jnp.issubdtype(results[0].dtype, jnp.floating):
@@ -122,13 +117,6 @@ class Evaluator:
             self._module.places[name] = self._locate()
         values = bind(equation.primitive, operands, parameters, results)
         return list(values) if equation.primitive.multiple_results else [values]
-
-    def _accumulate_rows(self, name: str, array: Any, reverse: bool) -> Any:
-        matrix = array.reshape(-1, array.shape[-1])
-        aval = jax.typeof(matrix)
-        function = self._module.write(templates.accumulate_rows, *_RUNNING_TOTALS[name],
-                                      to_tensor(aval), reverse)
-        return call(function, [matrix], [aval])[0].reshape(array.shape)
 
     def _stop(self, value: Any, first_order_rule: str | None = None) -> Any:
         aval = jax.typeof(value)

@@ -86,8 +86,7 @@ REWRITES: dict[str, Callable[..., Any]] = {
                     _identity),
     "logistic": _logistic,
     **{f"cum{name}": functools.partial(_accumulate, combine) for name, combine in [
-        ("sum", lax.add), ("prod", lax.mul), ("max", lax.max), ("min", lax.min),
-        ("logsumexp", jnp.logaddexp)]},
+        ("max", lax.max), ("min", lax.min), ("logsumexp", jnp.logaddexp)]},
     "scatter": _scatter_set,
     **{f"scatter-{name}": functools.partial(_scatter, combine) for name, combine in [
         ("add", jnp.add), ("sub", lax.sub), ("mul", jnp.multiply), ("max", lax.max),

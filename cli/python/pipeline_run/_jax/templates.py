@@ -136,30 +136,6 @@ def scan(name: str, body: Function, constant_count: int, carry_count: int, lengt
         "}"])
 
 
-def accumulate_rows(name: str, op: str, neutral: float, type: Tensor, reverse: bool) -> Function:
-    """The running totals along each row of a matrix of floats, on scalars."""
-    rows, length = type.shape
-    place = f"[%row, {'%index' if reverse else '%trip'}] : {type}"
-    return _define(name, [type], [type], [
-        *(f"%{constant} = arith.constant {value} : index" for constant, value in [
-            ("zero", 0), ("one", 1), ("rows", rows), ("length", length), ("last", length - 1)]),
-        f"%neutral = arith.constant {neutral} : {type.element}",
-        f"%empty = tensor.empty() : {type}",
-        "%result0 = scf.for %row = %zero to %rows step %one "
-        f"iter_args(%above = %empty) -> {type} {{",
-        *_indent(
-            "%filled, %sum = scf.for %trip = %zero to %length step %one "
-            f"iter_args(%totals = %above, %total = %neutral) -> ({type}, {type.element}) {{",
-            *_indent(
-                *["%index = arith.subi %last, %trip : index"] * reverse,
-                f"%element = tensor.extract %arg0{place}",
-                f"%next = {op} %total, %element : {type.element}",
-                f"%more = tensor.insert %next into %totals{place}",
-                f"scf.yield %more, %next : {type}, {type.element}"),
-            "}", f"scf.yield %filled : {type}"),
-        "}"])
-
-
 def while_loop(name: str, condition: Function, body: Function) -> Function:
     """Takes the constants of `condition`, those of `body`, and the state."""
     types = body.results
