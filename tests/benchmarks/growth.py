@@ -1,6 +1,7 @@
 """Prints how compile time and memory grow when a program becomes ten times as large.
 
-Arguments pick shapes and recipes by name. Times are CPU times of the whole process on one thread.
+Arguments pick shapes and recipes by name. Times are CPU times of the whole process on one thread,
+the least of three runs.
 """
 
 import os
@@ -139,15 +140,24 @@ def measure(recipe: str, text: str) -> Optional[resource.struct_rusage]:
     return None if status else usage
 
 
+def count_ms(usage: resource.struct_rusage) -> float:
+    return 1000 * (usage.ru_utime + usage.ru_stime)
+
+
+def measure_best(recipe: str, text: str) -> Optional[resource.struct_rusage]:
+    runs = [run for _ in range(3) if (run := measure(recipe, text))]
+    return min(runs, key=count_ms) if len(runs) == 3 else None
+
+
 def main() -> None:
     print(f"{'shape':14}{'recipe':10}{'size':>6}{'ms':>8}{'ms at 10x':>11}{'time':>7}{'memory':>8}")
     for name in [name for name in SHAPES if name in sys.argv] or SHAPES:
         generate, size = SHAPES[name]
         for recipe in [name for name in RECIPES if name in sys.argv] or RECIPES:
-            small, large = (measure(recipe, generate(count)) for count in (size, 10 * size))
+            small, large = (measure_best(recipe, generate(count)) for count in (size, 10 * size))
             row = "  failed or stopped"
             if small and large:
-                short, long = (1000 * (run.ru_utime + run.ru_stime) for run in (small, large))
+                short, long = count_ms(small), count_ms(large)
                 row = (f"{short:8.0f}{long:11.0f}{long / short:7.1f}"
                        f"{large.ru_maxrss / small.ru_maxrss:8.1f}")
             print(f"{name:14}{recipe:10}{size:6}{row}", flush=True)

@@ -6,45 +6,6 @@ using namespace mlir;
 
 namespace pipeline_run::deallocate {
 
-static bool byIndex(const Root *a, const Root *b) {
-  return a->index < b->index;
-}
-
-/// Adds `root` to the sorted `set`, and returns whether it is new there.
-static bool insertSorted(SmallVectorImpl<Root *> &set, Root *root) {
-  // Roots mostly come in order.
-  auto *place = set.empty() || byIndex(set.back(), root) ? set.end()
-                : set.back() == root ? &set.back()
-                                     : llvm::lower_bound(set, root, byIndex);
-  if (place != set.end() && *place == root)
-    return false;
-  set.insert(place, root);
-  return true;
-}
-
-ArrayRef<Root *> Aliases::of(const Root *root) const {
-  auto found = partners.find(root);
-  return found == partners.end() ? ArrayRef<Root *>() : found->second;
-}
-
-bool Aliases::link(Root *a, Root *b) {
-  return a != b && insertSorted(partners[a], b) && insertSorted(partners[b], a);
-}
-
-void Aliases::define(Root *root) {
-  for (Root *source : root->sources) {
-    for (Root *other : llvm::to_vector(of(source)))
-      link(root, other);
-    link(root, source);
-  }
-}
-
-void Aliases::remove(Root *root) {
-  for (Root *other : of(root))
-    llvm::erase(partners.find(other)->second, root);
-  partners.erase(root);
-}
-
 Lifetimes::Lifetimes(const FlowGraph &graph, const Roots &roots,
                      ArrayRef<StatementUses> uses)
     : graph(graph), roots(roots), liveIn(graph.nodes.size()),
@@ -55,75 +16,73 @@ Lifetimes::Lifetimes(const FlowGraph &graph, const Roots &roots,
 }
 
 /// The roots whose buffers `node` hands to other roots, or to the caller.
-SmallVector<Root *> Lifetimes::passedOn(const Node &node) const {
-  SmallVector<Root *> passed;
+RootSet Lifetimes::passedOn(const Node &node) const {
+  RootSet passed;
   for (Edge *edge : node.successors)
     for (auto [input, operand] :
          llvm::zip_equal(edge->to->inputs, edge->operands))
       if (roots.isRoot(input))
-        passed.push_back(roots.of(operand));
+        passed.set(roots.of(operand)->index);
   if (node.exit) {
-    llvm::append_range(passed, roots.arguments);
+    for (Root *argument : roots.arguments)
+      passed.set(argument->index);
     for (Value operand :
          llvm::make_filter_range(node.exit->getOperands(), isBuffer))
-      passed.push_back(roots.of(operand));
+      passed.set(roots.of(operand)->index);
   }
   return passed;
 }
 
-/// Fills `liveIn`, by walking back from the uses of each root to its
-/// definition.
+/// The roots that are live into any successor of `node`.
+RootSet Lifetimes::liveAcrossEdges(const Node &node) const {
+  RootSet live;
+  for (Edge *edge : node.successors)
+    live |= liveIn[edge->to->index];
+  return live;
+}
+
+/// Fills `liveIn`, by the usual backward data flow.
 void Lifetimes::findLiveRanges(ArrayRef<StatementUses> uses) {
-  std::vector<SmallVector<const Node *, 2>> users(roots.all.size());
-  for (const Node &node : graph.nodes) {
+  std::vector<RootSet> defined(graph.nodes.size());
+  for (const Root &root : roots.all)
+    defined[root.statement->node->index].set(root.index);
+
+  auto everyNode = llvm::seq<unsigned>(graph.nodes.size());
+  std::set<unsigned, std::greater<>> worklist(everyNode.begin(),
+                                              everyNode.end());
+  while (!worklist.empty()) {
+    const Node &node = graph.nodes[worklist.extract(worklist.begin()).value()];
+    RootSet live = liveAcrossEdges(node);
+    live |= passedOn(node);
     for (const Statement *statement : node.statements)
       for (Root *root : uses[statement->index].roots)
-        users[root->index].push_back(&node);
-    for (Root *root : passedOn(node))
-      users[root->index].push_back(&node);
-  }
-
-  for (auto [definition, worklist] : llvm::zip_equal(roots.all, users)) {
-    Root *root = roots.of(definition.value);
-    while (!worklist.empty()) {
-      const Node *node = worklist.pop_back_val();
-      if (node != root->statement->node &&
-          insertSorted(liveIn[node->index], root))
-        for (Edge *edge : node->predecessors)
-          worklist.push_back(edge->from);
-    }
+        live.set(root->index);
+    live.intersectWithComplement(defined[node.index]);
+    bool hasGrown = liveIn[node.index] |= live;
+    if (hasGrown)
+      for (Edge *edge : node.predecessors)
+        worklist.insert(edge->from->index);
   }
 }
 
 /// Scans each node backwards. A root dies at the first statement in that order
 /// to use or define it, unless it is live at the end of the node.
 void Lifetimes::findDeaths(ArrayRef<StatementUses> uses) {
-  // A root is live if its entry is the node being scanned, so that nothing has
-  // to be cleared between nodes.
-  std::vector<const Node *> liveAt(roots.all.size());
   for (const Node &node : graph.nodes) {
-    // Returns whether `root` was dead.
-    auto makeLive = [&](Root *root) {
-      return std::exchange(liveAt[root->index], &node) != &node;
-    };
-    for (Root *root : passedOn(node))
-      makeLive(root);
-    SmallVector<Root *> liveOut;
-    for (Edge *edge : node.successors)
-      llvm::append_range(liveOut, liveIn[edge->to->index]);
-
+    RootSet live = liveAcrossEdges(node);
     // What only another branch needs dies at the start of this one.
     for (Edge *edge : node.successors)
-      if (node.successors.size() > 1 && edge->to->predecessors.size() == 1)
-        for (Root *root : liveOut)
-          if (insertSorted(liveIn[edge->to->index], root))
-            deaths[edge->to->statements.front()->index].push_back(root);
+      if (node.successors.size() > 1 && edge->to->predecessors.size() == 1) {
+        for (unsigned index : live - liveIn[edge->to->index])
+          deaths[edge->to->statements.front()->index].push_back(
+              roots.at(index));
+        liveIn[edge->to->index] = live;
+      }
 
-    for (Root *root : liveOut)
-      makeLive(root);
+    live |= passedOn(node);
     for (const Statement *statement : llvm::reverse(node.statements)) {
       auto touch = [&](Root *root) {
-        if (makeLive(root))
+        if (live.test_and_set(root->index))
           deaths[statement->index].push_back(root);
       };
       llvm::for_each(uses[statement->index].roots, touch);
@@ -136,32 +95,14 @@ void Lifetimes::findDeaths(ArrayRef<StatementUses> uses) {
   }
 }
 
-/// Adds `aliases` to those of the target of `edge`, where a root is known by
-/// the inputs that it is passed to, and by itself if it stays live. Returns
-/// whether any pair is new.
-bool Lifetimes::propagate(const Aliases &aliases, const Edge &edge) {
-  Aliases &target = aliasesIn[edge.to->index];
-  BitVector staysLive(roots.all.size());
-  for (Root *root : liveIn[edge.to->index])
-    staysLive.set(root->index);
-  auto isDead = [&](const Root *root) { return !staysLive.test(root->index); };
-
-  // Most pairs pass the edge untouched, and are copied a root at a time.
-  bool changed = false;
-  target.partners.reserve(aliases.partners.size());
-  for (const auto &[root, others] : aliases.partners) {
-    if (isDead(root) || llvm::all_of(others, isDead))
-      continue;
-    SmallVector<Root *, 2> &known = target.partners[root];
-    if (known.empty()) {
-      known = others;
-      llvm::erase_if(known, isDead);
-      changed = true;
-    } else if (known != others) {
-      for (Root *other : others)
-        changed |= !isDead(other) && insertSorted(known, other);
-    }
-  }
+/// What `aliases` are at the other end of `edge`, where a root is known by the
+/// inputs that it is passed to, and by itself if it stays live.
+Aliases Lifetimes::follow(const Edge &edge, const Aliases &aliases) const {
+  const RootSet &staying = liveIn[edge.to->index];
+  Aliases beyond = aliases;
+  for (unsigned index :
+       (liveAcrossEdges(*edge.from) | passedOn(*edge.from)) - staying)
+    beyond.remove(roots.at(index));
 
   llvm::SmallDenseMap<Root *, SmallVector<Root *, 2>> renamed;
   for (auto [input, operand] : llvm::zip_equal(edge.to->inputs, edge.operands))
@@ -170,16 +111,16 @@ bool Lifetimes::propagate(const Aliases &aliases, const Edge &edge) {
   for (const auto &[root, inputs] : renamed) {
     auto linkInputsTo = [&](Root *other) {
       SmallVector<Root *, 2> names = renamed.lookup(other);
-      if (!isDead(other))
+      if (staying.test(other->index))
         names.push_back(other);
       for (Root *input : inputs)
         for (Root *name : names)
-          changed |= target.link(input, name);
+          beyond.link(input, name);
     };
     linkInputsTo(root);
     llvm::for_each(aliases.of(root), linkInputsTo);
   }
-  return changed;
+  return beyond;
 }
 
 void Lifetimes::findAliases() {
@@ -199,7 +140,7 @@ void Lifetimes::findAliases() {
         aliases.remove(root);
     }
     for (Edge *edge : node.successors)
-      if (propagate(aliases, *edge))
+      if (aliasesIn[edge->to->index].join(follow(*edge, aliases)))
         worklist.insert(edge->to->index);
   }
 }

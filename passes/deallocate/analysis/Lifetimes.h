@@ -12,28 +12,15 @@
 #ifndef PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_LIFETIMES_H
 #define PIPELINE_RUN_PASSES_DEALLOCATE_ANALYSIS_LIFETIMES_H
 
+#include "passes/deallocate/analysis/Aliases.h"
 #include "passes/deallocate/analysis/Uses.h"
+
+#include "llvm/ADT/SparseBitVector.h"
 
 namespace pipeline_run::deallocate {
 
-/// The pairs of live roots that may be the same buffer, at one point.
-class Aliases {
-public:
-  llvm::ArrayRef<Root *> of(const Root *root) const;
-  bool mayAlias(Root *a, Root *b) const {
-    return a == b || llvm::is_contained(of(a), b);
-  }
-
-  /// Returns whether the pair is new.
-  bool link(Root *a, Root *b);
-  /// Adds `root`, a result that may be any of its sources.
-  void define(Root *root);
-  void remove(Root *root);
-
-private:
-  friend class Lifetimes;
-  llvm::SmallDenseMap<const Root *, llvm::SmallVector<Root *, 2>> partners;
-};
+/// The indices of some roots.
+using RootSet = llvm::SparseBitVector<512>;
 
 class Lifetimes {
 public:
@@ -42,9 +29,7 @@ public:
 
   /// The roots that are live on entry to `node`, apart from its inputs.
   /// Arguments are live until the function returns.
-  llvm::ArrayRef<Root *> liveInto(const Node &node) const {
-    return liveIn[node.index];
-  }
+  const RootSet &liveInto(const Node &node) const { return liveIn[node.index]; }
   /// The roots that nothing needs after `statement`.
   llvm::ArrayRef<Root *> dyingAt(const Statement &statement) const {
     return deaths[statement.index];
@@ -54,15 +39,17 @@ public:
   }
 
 private:
-  llvm::SmallVector<Root *> passedOn(const Node &node) const;
+  RootSet passedOn(const Node &node) const;
+  RootSet liveAcrossEdges(const Node &node) const;
   void findLiveRanges(llvm::ArrayRef<StatementUses> uses);
   void findDeaths(llvm::ArrayRef<StatementUses> uses);
   void findAliases();
-  bool propagate(const Aliases &aliases, const Edge &edge);
+  Aliases follow(const Edge &edge, const Aliases &aliases) const;
 
   const FlowGraph &graph;
   const Roots &roots;
-  std::vector<llvm::SmallVector<Root *, 2>> liveIn, deaths;
+  std::vector<RootSet> liveIn;
+  std::vector<llvm::SmallVector<Root *, 2>> deaths;
   std::vector<Aliases> aliasesIn;
 };
 

@@ -57,6 +57,7 @@ public:
   Roots(const Roots &) = delete;
 
   Root *of(mlir::Value buffer) const { return rootOf.lookup(buffer); }
+  Root *at(unsigned index) const { return of(all[index].value); }
   /// Whether `buffer` is a root itself.
   bool isRoot(mlir::Value buffer) const { return of(buffer)->value == buffer; }
   /// The provenance of the root of `buffer`, with what views have added to it.

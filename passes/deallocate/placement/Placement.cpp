@@ -64,13 +64,17 @@ private:
             !llvm::is_contained(analysis.lifetimes.dyingAt(statement), root))
           hasChangingFlags.insert(root->aliasClass);
 
+    RootSet changing;
+    for (const Root &root : roots.all)
+      if (hasChangingFlags.contains(root.aliasClass))
+        changing.set(root.index);
+
     for (const Node &node : graph.nodes) {
       for (Value input : node.inputs)
         if (roots.isRoot(input))
           phis[node.index].emplace_back(roots.of(input), conditions.phi(node));
-      for (Root *root : analysis.lifetimes.liveInto(node))
-        if (hasChangingFlags.contains(root->aliasClass))
-          phis[node.index].emplace_back(root, conditions.phi(node));
+      for (unsigned index : analysis.lifetimes.liveInto(node) & changing)
+        phis[node.index].emplace_back(roots.at(index), conditions.phi(node));
     }
   }
 

@@ -116,13 +116,17 @@ findSlots(const FunctionInfo &function) {
     if (auto *found = slots.find(root); found != slots.end())
       found->second.last = std::max(found->second.last, statement->index);
   };
-  for (const Node &node : analysis.graph.nodes) {
+  RootSet liveLater;
+  for (const Node &node : llvm::reverse(analysis.graph.nodes)) {
     for (const Statement *statement : node.statements)
       for (Root *root : analysis.lifetimes.dyingAt(*statement))
         extend(root, statement);
-    for (Edge *edge : node.successors)
-      for (Root *root : analysis.lifetimes.liveInto(*edge->to))
-        extend(root, node.statements.back());
+    for (Edge *edge : node.successors) {
+      const RootSet &live = analysis.lifetimes.liveInto(*edge->to);
+      for (unsigned index : live - liveLater)
+        extend(analysis.roots.at(index), node.statements.back());
+      liveLater |= live;
+    }
   }
   return slots;
 }
