@@ -22,7 +22,7 @@ using mlir::Operation;
 namespace {
 /// Unlike a `Fingerprint` it goes by addresses, which is quicker. Equal
 /// addresses throughout mean equal structure.
-struct AddressHash {
+struct AddressHash : OpHashes {
   explicit AddressHash(Operation *root) {
     walkOps(root, [&](Operation *op) {
       size_t own = hashOwn(op);
@@ -40,10 +40,6 @@ struct AddressHash {
         mixBlocks(region);
     });
   }
-
-  /// Of all that a verifier can see, and of what matters outside the op: its
-  /// own signature, and the ops in it that may refer to symbols.
-  size_t whole = 0, outward = 0;
 
 private:
   static void mix(size_t &hash, size_t word) {
@@ -94,7 +90,8 @@ struct StateAccess : mlir::Pass {
 };
 } // namespace
 
-ChangeDetector::ChangeDetector(mlir::MLIRContext &context) : context(context) {
+ChangeDetector::ChangeDetector(mlir::MLIRContext &context, KnownHashes &known)
+    : context(context), known(known) {
   context.registerActionHandler([this](llvm::function_ref<void()> run,
                                        const mlir::tracing::Action &action) {
     const auto *execution = llvm::dyn_cast<mlir::PassExecutionAction>(&action);
@@ -103,6 +100,26 @@ ChangeDetector::ChangeDetector(mlir::MLIRContext &context) : context(context) {
     watch(const_cast<mlir::Pass &>(execution->getPass()), execution->getOp(),
           run);
   });
+}
+
+OpHashes ChangeDetector::recall(Operation *op) {
+  {
+    std::scoped_lock lock(known.mutex);
+    if (auto found = known.byOp.find(op); found != known.byOp.end())
+      return found->second;
+  }
+  return AddressHash(op);
+}
+
+/// A change outdates the hashes of the ops around `op`, and of those in it.
+void ChangeDetector::remember(Operation *op, OpHashes hashes, bool hasChanged) {
+  std::scoped_lock lock(known.mutex);
+  if (hasChanged && op->hasTrait<mlir::OpTrait::SymbolTable>())
+    known.byOp.clear();
+  for (Operation *around = op; hasChanged && around;
+       around = around->getParentOp())
+    known.byOp.erase(around);
+  known.byOp[op] = hashes;
 }
 
 void ChangeDetector::watch(mlir::Pass &pass, Operation *op,
@@ -122,14 +139,17 @@ void ChangeDetector::watch(mlir::Pass &pass, Operation *op,
   // A module is cut into parts only for passes that rewrite most of it.
   if (llvm::isa<mlir::ModuleOp>(op) && op->getParentOp()) {
     ++outwardChanges;
-    return run();
+    run();
+    std::scoped_lock lock(known.mutex);
+    return known.byOp.clear();
   }
 
-  AddressHash before(op);
+  OpHashes before = recall(op);
   run();
   if (state.irAndPassFailed.getInt())
     return;
   AddressHash after(op);
+  remember(op, after, /*hasChanged=*/after.whole != before.whole);
   if (after.whole == before.whole)
     state.preservedAnalyses.preserveAll();
   if (after.outward != before.outward)

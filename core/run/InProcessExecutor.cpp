@@ -1,7 +1,6 @@
 #include "core/run/InProcessExecutor.h"
 
 #include "core/plan/Schedule.h"
-#include "core/run/ChangeDetector.h"
 #include "core/run/HostAccessGuard.h"
 
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
@@ -38,8 +37,10 @@ StepOutcome InProcessExecutor::execute(const Step &step, Program &program,
   std::optional<ChangeDetector> detector;
   if (runsPasses && !allowsHostAccess)
     guard.emplace(program.context(), registry);
-  else if (!runsPasses)
-    detector.emplace(program.context());
+  if (runsPasses)
+    hashes.byOp.clear();
+  else
+    detector.emplace(program.context(), hashes);
 
   StepOutcome outcome;
   if (failed(step.kind == Step::Kind::Pass ? passes->run(step, outcome.runs)

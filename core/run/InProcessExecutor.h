@@ -1,6 +1,7 @@
 #ifndef PIPELINE_RUN_CORE_RUN_INPROCESSEXECUTOR_H
 #define PIPELINE_RUN_CORE_RUN_INPROCESSEXECUTOR_H
 
+#include "core/run/ChangeDetector.h"
 #include "core/run/Executor.h"
 #include "core/run/PassRunner.h"
 
@@ -21,6 +22,7 @@ private:
   bool printIR;
   bool allowsHostAccess = false;
   std::optional<PassRunner> passes;
+  KnownHashes hashes;
 };
 
 } // namespace pipeline_run
