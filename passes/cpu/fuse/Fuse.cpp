@@ -69,7 +69,7 @@ static bool packsOnce(Operation *user, Value tensor) {
 
 /// Whether `op` converts, scales or clamps one tensor for matrix products
 /// alone, whose packing can do that instead.
-static bool isPrologue(LinalgOp op) {
+static bool isPrologue(LinalgOp op, const Machine &machine) {
   constexpr double costliestPrologue = 4;
   if (op->getNumResults() != 1 || fusion::findProducerObstacle(op) ||
       fusion::estimateBodyCost(*op.getBlock()) > costliestPrologue)
@@ -80,6 +80,11 @@ static bool isPrologue(LinalgOp op) {
     return fitsInVectors(step->getResultTypes()[0]);
   };
   Type stored = factor ? getElementTypeOrSelf(factor->input->get()) : Type();
+  // Each prologue makes a kernel of its own, which takes long to compile. To
+  // spare a pass over a tensor that is about in the cache is not worth that.
+  if (stored == getElementTypeOrSelf(op->getResult(0)) &&
+      fusion::countBytes(op->getResult(0)) < 2 * machine.cacheBytes)
+    return false;
   return factor && op.getMatchingIndexingMap(factor->input).isPermutation() &&
          Arithmetic::canStore(stored) && llvm::all_of(factor->steps, isHeld) &&
          llvm::all_of(op->getUsers(), [&](Operation *user) {
@@ -92,13 +97,14 @@ static bool isPrologue(LinalgOp op) {
 ///
 ///   %t[i, k]  = f(%a[k, i])
 ///   %c[i, j] += %t[i, k] * %b[k, j]  =>  %c[i, j] += f(%a[k, i]) * %b[k, j]
-static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op) {
+static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op,
+                            const Machine &machine) {
   if (!fusion::isContraction(op) || fusion::findObstacle(op))
     return;
   for (Value input : op.getDpsInputs()) {
     auto producer = input.getDefiningOp<LinalgOp>();
     if (!producer ||
-        !(fusion::isRearrangement(producer) || isPrologue(producer)) ||
+        !(fusion::isRearrangement(producer) || isPrologue(producer, machine)) ||
         llvm::is_contained(op.getDpsInits(), input) ||
         !fusion::keepsLoopBounds(producer, op) ||
         !fusion::canPostpone(producer, op))
@@ -110,7 +116,7 @@ static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op) {
     LinalgOp fused = FusedOp::recompute(producer, op).commit(rewriter);
     if (producer->use_empty())
       rewriter.eraseOp(producer);
-    return fuseIntoPacking(rewriter, fused);
+    return fuseIntoPacking(rewriter, fused, machine);
   }
 }
 
@@ -293,7 +299,7 @@ void fuse(func::FuncOp function, const Machine &machine) {
   simplifySlices(function);
   function.walk(inlineSplats);
   IRRewriter rewriter(function.getContext());
-  function.walk([&](LinalgOp op) { fuseIntoPacking(rewriter, op); });
+  function.walk([&](LinalgOp op) { fuseIntoPacking(rewriter, op, machine); });
   function.walk([&](LinalgOp op) { absorbTranspose(rewriter, op); });
   function.walk([&](Block *block) { mergeSiblings(rewriter, *block); });
   runInBlocksOfRows(function, machine);

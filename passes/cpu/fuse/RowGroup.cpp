@@ -234,6 +234,8 @@ static double estimateOverhead(const RowGroup &group, double trips,
   constexpr double cyclesPerMissedByte = 0.15;
   constexpr double cyclesPerPackedByte = 0.08;
   constexpr double cyclesPerOp = 150, cyclesPerContraction = 3000;
+  // Threads wait for each other after each op, and don't share a short one.
+  constexpr double cyclesPerMeeting = 20'000;
   // Not all of a cache can be had, since it is not fully associative.
   double capacity = 0.6 * machine.cacheBytes * machine.threads;
 
@@ -257,6 +259,8 @@ static double estimateOverhead(const RowGroup &group, double trips,
     auto structured = dyn_cast<LinalgOp>(member.op);
     bool packs = structured && fusion::isContraction(structured);
     cycles += (packs ? cyclesPerContraction : cyclesPerOp) * machine.threads;
+    if (machine.threads > 1)
+      cycles += cyclesPerMeeting * machine.threads;
     for (auto [operand, axis] :
          llvm::zip_equal(op->getOpOperands(), member.operands)) {
       Value home = getHome(operand.get());

@@ -68,5 +68,5 @@ check((13, 37, 600), False, "i8", "i32",
       "%Xw = arith.extsi %X : i8 to i32\n%Xf = arith.subi %Xw, %zero_point : i32",
       [-128, -127], lambda x: x - 100)
 check((13, 37, 600), False, "i16", "i32", "%Xf = arith.extsi %X : i16 to i32", [-999, 1001])
-check((45, 83, 30), False, "f32", "f32", "", SMALL, prologue="math.absf %a", left_meaning=abs,
+check((1100, 17, 1000), False, "f32", "f32", "", SMALL, prologue="math.absf %a", left_meaning=abs,
       says="folded linalg.generic into linalg.generic")
