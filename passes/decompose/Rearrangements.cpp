@@ -1,5 +1,5 @@
-// The ops that only rearrange a tensor become a loop nest that looks up each
-// element:
+// The ops that only rearrange a tensor become insertions of slices, or a loop
+// nest that looks up each element:
 //
 //   %r = linalg.unpack %tiles inner_tiles = [8] into %init
 //   =>
@@ -10,124 +10,146 @@
 
 #include "passes/decompose/Rearrangements.h"
 
+#include "passes/support/GenericBuilder.h"
+#include "passes/support/Index.h"
+
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 
 namespace pipeline_run {
 
-/// Replaces `op` with a tensor shaped like `destination`, each of whose
-/// elements `element` computes from its indices.
-static void replaceWithGather(
-    Operation *op, Value destination, RewriterBase &rewriter,
-    function_ref<Value(OpBuilder &, Location, SmallVector<Value>)> element) {
-  unsigned rank = cast<ShapedType>(destination.getType()).getRank();
-  rewriter.replaceOpWithNewOp<linalg::GenericOp>(
-      op, destination.getType(), ValueRange(), destination,
-      rewriter.getMultiDimIdentityMap(rank),
-      SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
-      [&](OpBuilder &builder, Location loc, ValueRange) {
-        SmallVector<Value> indices;
-        for (unsigned dim = 0; dim < rank; ++dim)
-          indices.push_back(linalg::IndexOp::create(builder, loc, dim));
-        linalg::YieldOp::create(builder, loc, element(builder, loc, indices));
-      });
-}
-
 void decompose(linalg::PackOp pack, RewriterBase &rewriter) {
-  Value source = pack.getSource();
-  SmallVector<Value> tiles = getValueOrCreateConstantIndexOp(
-      rewriter, pack.getLoc(), pack.getMixedTiles());
-  replaceWithGather(
-      pack, pack.getDest(), rewriter,
-      [&](OpBuilder &builder, Location loc,
-          SmallVector<Value> indices) -> Value {
-        SmallVector<Value> inner(indices.begin() + pack.getSourceRank(),
-                                 indices.end());
-        indices.truncate(pack.getSourceRank());
-        if (!pack.getOuterDimsPerm().empty())
-          applyPermutationToVector(
-              indices, invertPermutationVector(pack.getOuterDimsPerm()));
+  ImplicitLocOpBuilder b(pack.getLoc(), rewriter);
+  Value source = pack.getSource(), padding = pack.getPaddingValue();
+  Values tiles = asValues(b, pack.getMixedTiles());
+  auto lookUp = [&](ImplicitLocOpBuilder &body, Values at) -> Value {
+    Values inner(llvm::drop_begin(at, pack.getSourceRank()));
+    at.truncate(pack.getSourceRank());
+    if (!pack.getOuterDimsPerm().empty())
+      applyPermutationToVector(
+          at, invertPermutationVector(pack.getOuterDimsPerm()));
+    for (auto [dim, tile, offset] :
+         llvm::zip(pack.getInnerDimsPos(), tiles, inner))
+      at[dim] = arith::AddIOp::create(
+          body, arith::MulIOp::create(body, at[dim], tile), offset);
+    if (!padding)
+      return readElement(body, source, at);
 
-        Value inBounds = arith::ConstantIntOp::create(builder, loc, 1, 1);
-        for (auto [dim, tile, offset] :
-             llvm::zip(pack.getInnerDimsPos(), tiles, inner)) {
-          indices[dim] = arith::AddIOp::create(
-              builder, loc,
-              arith::MulIOp::create(builder, loc, indices[dim], tile), offset);
-          if (!pack.getPaddingValue())
-            continue;
-          Value size = builder.createOrFold<tensor::DimOp>(loc, source, dim);
-          inBounds = builder.createOrFold<arith::AndIOp>(
-              loc,
-              arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ult,
-                                    indices[dim], size),
-              inBounds);
-        }
-        if (!pack.getPaddingValue())
-          return tensor::ExtractOp::create(builder, loc, source, indices);
-        return scf::IfOp::create(
-                   builder, loc, inBounds,
-                   [&](OpBuilder &then, Location) {
-                     scf::YieldOp::create(
-                         then, loc,
-                         tensor::ExtractOp::create(then, loc, source, indices)
-                             .getResult());
-                   },
-                   [&](OpBuilder &otherwise, Location) {
-                     scf::YieldOp::create(otherwise, loc,
-                                          pack.getPaddingValue());
-                   })
-            .getResult(0);
-      });
+    Value inBounds = arith::ConstantIntOp::create(body, 1, /*width=*/1);
+    for (int64_t dim : pack.getInnerDimsPos()) {
+      Value size = body.createOrFold<tensor::DimOp>(source, dim);
+      inBounds = body.createOrFold<arith::AndIOp>(
+          arith::CmpIOp::create(body, arith::CmpIPredicate::ult, at[dim], size),
+          inBounds);
+    }
+    return createIf(body, inBounds, padding,
+                    [&] { return Values{readElement(body, source, at)}; })[0];
+  };
+  rewriter.replaceOp(pack, tabulate(b, pack.getDest(), lookUp));
 }
 
 void decompose(linalg::UnPackOp unpack, RewriterBase &rewriter) {
-  SmallVector<Value> tiles = getValueOrCreateConstantIndexOp(
-      rewriter, unpack.getLoc(), unpack.getMixedTiles());
-  replaceWithGather(
-      unpack, unpack.getDest(), rewriter,
-      [&](OpBuilder &builder, Location loc,
-          SmallVector<Value> indices) -> Value {
-        SmallVector<Value> inner;
-        for (auto [dim, tile] : llvm::zip(unpack.getInnerDimsPos(), tiles)) {
-          inner.push_back(
-              arith::RemUIOp::create(builder, loc, indices[dim], tile));
-          indices[dim] =
-              arith::DivUIOp::create(builder, loc, indices[dim], tile);
-        }
-        if (!unpack.getOuterDimsPerm().empty())
-          applyPermutationToVector(indices, unpack.getOuterDimsPerm());
-        indices.append(inner);
-        return tensor::ExtractOp::create(builder, loc, unpack.getSource(),
-                                         indices);
-      });
+  ImplicitLocOpBuilder b(unpack.getLoc(), rewriter);
+  Values tiles = asValues(b, unpack.getMixedTiles());
+  auto lookUp = [&](ImplicitLocOpBuilder &body, Values at) {
+    Values inner;
+    for (auto [dim, tile] : llvm::zip(unpack.getInnerDimsPos(), tiles)) {
+      inner.push_back(arith::RemUIOp::create(body, at[dim], tile));
+      at[dim] = arith::DivUIOp::create(body, at[dim], tile);
+    }
+    if (!unpack.getOuterDimsPerm().empty())
+      applyPermutationToVector(at, unpack.getOuterDimsPerm());
+    at.append(inner);
+    return readElement(body, unpack.getSource(), at);
+  };
+  rewriter.replaceOp(unpack, tabulate(b, unpack.getDest(), lookUp));
+}
+
+/// `whole` with `part` at `offsets`. An empty part is left out, as the verifier
+/// rejects an offset at the very end.
+static Value insertAt(ImplicitLocOpBuilder &b, Value part, Value whole,
+                      const Sizes &offsets) {
+  for (auto [offset, size] :
+       llvm::zip_equal(offsets, cast<ShapedType>(whole.getType()).getShape()))
+    if (getConstantIntValue(offset) == size)
+      return whole;
+  if (llvm::is_contained(cast<ShapedType>(part.getType()).getShape(), 0))
+    return whole;
+  Slice slice(b, getSizes(b, part));
+  slice.offsets = offsets;
+  return insertSlice(b, part, whole, slice);
+}
+
+static OpFoldResult addSizes(ImplicitLocOpBuilder &b, OpFoldResult lhs,
+                             OpFoldResult rhs) {
+  return getAsOpFoldResult((Index(b, lhs) + Index(b, rhs)).materialize(b));
+}
+
+/// concat %a, %b   =>   insert %b into (insert %a into empty)
+void decompose(tensor::ConcatOp concat, RewriterBase &rewriter) {
+  ImplicitLocOpBuilder b(concat.getLoc(), rewriter);
+  uint64_t dim = concat.getDim();
+  Sizes starts = {b.getIndexAttr(0)};
+  for (Value part : concat.getInputs())
+    starts.push_back(addSizes(b, starts.back(), getSizes(b, part)[dim]));
+  Sizes sizes = getSizes(b, concat.getInputs().front());
+  sizes[dim] = starts.back();
+
+  Value whole = tensor::EmptyOp::create(
+      b, concat.getType(), getDynamicSizes(b, concat.getType(), sizes));
+  Sizes offsets(sizes.size(), starts.front());
+  for (auto [part, start] : llvm::zip(concat.getInputs(), starts)) {
+    offsets[dim] = start;
+    whole = insertAt(b, part, whole, offsets);
+  }
+  rewriter.replaceOp(concat, whole);
+}
+
+/// pad %a { body }   =>   insert %a into (generate { body }), or into a fill
+void decompose(tensor::PadOp pad, RewriterBase &rewriter) {
+  ImplicitLocOpBuilder b(pad.getLoc(), rewriter);
+  Sizes sizes = getSizes(b, pad.getSource());
+  for (auto [size, low, high] :
+       llvm::zip_equal(sizes, pad.getMixedLowPad(), pad.getMixedHighPad()))
+    size = addSizes(b, addSizes(b, size, low), high);
+  Values dynamicSizes = getDynamicSizes(b, pad.getType(), sizes);
+  Value padding;
+  if (Value number = pad.getConstantPaddingValue();
+      number && isMemoryEffectFree(pad)) {
+    if (number.getParentRegion() == &pad.getRegion())
+      number = b.clone(*number.getDefiningOp())->getResult(0);
+    padding = fill(b, tensor::EmptyOp::create(b, pad.getType(), dynamicSizes),
+                   number);
+  } else {
+    auto generate = tensor::GenerateOp::create(b, pad.getType(), dynamicSizes);
+    generate.getBody().takeBody(pad.getRegion());
+    padding = generate;
+  }
+  rewriter.replaceOp(
+      pad, insertAt(b, pad.getSource(), padding, pad.getMixedLowPad()));
 }
 
 /// The position in the `rank`-dimensional tensor of a gather or scatter that
 /// belongs to the `element` of the gathered one. That has the batch dimensions
 /// of `coordinates`, and then the others, with or without those in `dims`.
-static SmallVector<Value> locate(OpBuilder &builder, Location loc,
-                                 ValueRange element,
-                                 TypedValue<RankedTensorType> coordinates,
-                                 ArrayRef<int64_t> dims, int64_t rank) {
+static Values locate(ImplicitLocOpBuilder &b, ValueRange element,
+                     TypedValue<RankedTensorType> coordinates,
+                     ArrayRef<int64_t> dims, int64_t rank) {
   int64_t batchRank = coordinates.getType().getRank() - 1;
   ValueRange rest = element.drop_front(batchRank);
   bool keepsDims = int64_t(rest.size()) == rank;
-  SmallVector<Value> position;
+  Values position;
   for (int64_t dim = 0; dim < rank; ++dim) {
     const int64_t *found = llvm::find(dims, dim);
     if (found == dims.end()) {
       position.push_back(rest.front());
     } else {
-      SmallVector<Value> at(element.take_front(batchRank));
-      at.push_back(
-          arith::ConstantIndexOp::create(builder, loc, found - dims.begin()));
+      Values at(element.take_front(batchRank));
+      at.push_back(createIndex(b, found - dims.begin()));
       position.push_back(getValueOrCreateCastToIndexLike(
-          builder, loc, builder.getIndexType(),
-          tensor::ExtractOp::create(builder, loc, coordinates, at)));
+          b, b.getLoc(), b.getIndexType(), readElement(b, coordinates, at)));
     }
     rest = rest.drop_front(found == dims.end() || keepsDims);
   }
@@ -148,39 +170,28 @@ void decompose(tensor::GatherOp gather, RewriterBase &rewriter) {
     else if (keepsDims)
       sizes.push_back(rewriter.getIndexAttr(1));
   }
-  Value empty =
-      tensor::EmptyOp::create(rewriter, gather.getLoc(), sizes,
-                              gather.getResultType().getElementType());
-  replaceWithGather(gather, empty, rewriter,
-                    [&](OpBuilder &builder, Location loc,
-                        const SmallVector<Value> &element) -> Value {
-                      return tensor::ExtractOp::create(
-                          builder, loc, gather.getSource(),
-                          locate(builder, loc, element, gather.getIndices(),
-                                 gather.getGatherDims(), rank));
-                    });
+  ImplicitLocOpBuilder b(gather.getLoc(), rewriter);
+  Value empty = tensor::EmptyOp::create(b, sizes, getElementTypeOrSelf(gather));
+  auto lookUp = [&](ImplicitLocOpBuilder &body, const Values &at) {
+    return readElement(
+        body, gather.getSource(),
+        locate(body, at, gather.getIndices(), gather.getGatherDims(), rank));
+  };
+  rewriter.replaceOp(gather, tabulate(b, empty, lookUp));
 }
 
 void decompose(tensor::ScatterOp scatter, RewriterBase &rewriter) {
-  Location loc = scatter.getLoc();
-  SmallVector<Value> sizes = getValueOrCreateConstantIndexOp(
-      rewriter, loc, tensor::getMixedSizes(rewriter, loc, scatter.getSource()));
-  SmallVector<Value> zeros(sizes.size(),
-                           arith::ConstantIndexOp::create(rewriter, loc, 0));
-  SmallVector<Value> ones(sizes.size(),
-                          arith::ConstantIndexOp::create(rewriter, loc, 1));
-  scf::LoopNest nest = scf::buildLoopNest(
-      rewriter, loc, zeros, sizes, ones, scatter.getDest(),
-      [&](OpBuilder &builder, Location, ValueRange element,
-          ValueRange soFar) -> scf::ValueVector {
-        Value value = tensor::ExtractOp::create(builder, loc,
-                                                scatter.getSource(), element);
-        return {tensor::InsertOp::create(
-            builder, loc, value, soFar.front(),
-            locate(builder, loc, element, scatter.getIndices(),
-                   scatter.getScatterDims(), scatter.getDestType().getRank()))};
-      });
-  rewriter.replaceOp(scatter, nest.results);
+  ImplicitLocOpBuilder b(scatter.getLoc(), rewriter);
+  Value source = scatter.getSource();
+  auto move = [&](const Values &at, Value soFar) {
+    Value element = readElement(b, source, at);
+    return writeElement(b, element, soFar,
+                        locate(b, at, scatter.getIndices(),
+                               scatter.getScatterDims(),
+                               scatter.getDestType().getRank()));
+  };
+  rewriter.replaceOp(
+      scatter, createLoopNest(b, getSizes(b, source), scatter.getDest(), move));
 }
 
 } // namespace pipeline_run

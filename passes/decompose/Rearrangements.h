@@ -6,12 +6,14 @@
 #include "mlir/IR/PatternMatch.h"
 
 // Each replaces an op, at the rewriter's insertion point, with ops that move
-// one element at a time.
+// single elements or slices.
 
 namespace pipeline_run {
 
 void decompose(mlir::linalg::PackOp pack, mlir::RewriterBase &rewriter);
 void decompose(mlir::linalg::UnPackOp unpack, mlir::RewriterBase &rewriter);
+void decompose(mlir::tensor::ConcatOp concat, mlir::RewriterBase &rewriter);
+void decompose(mlir::tensor::PadOp pad, mlir::RewriterBase &rewriter);
 void decompose(mlir::tensor::GatherOp gather, mlir::RewriterBase &rewriter);
 void decompose(mlir::tensor::ScatterOp scatter, mlir::RewriterBase &rewriter);
 

@@ -35,7 +35,7 @@ struct Scan {
   Value emit(ImplicitLocOpBuilder &b) const;
 
   Value combine(ImplicitLocOpBuilder &b, Value element, Value running) const;
-  Value emitOnScalars(ImplicitLocOpBuilder &b, Value result, Values at) const;
+  Value emitOnScalars(ImplicitLocOpBuilder &b, Value result) const;
   Value emitOnSlices(ImplicitLocOpBuilder &b, Value result) const;
   Value emitTransposed(ImplicitLocOpBuilder &b, Value result) const;
   Value getPosition(ImplicitLocOpBuilder &b, Value trip) const {
@@ -176,27 +176,19 @@ Value Scan::combine(ImplicitLocOpBuilder &b, Value element,
   return values.lookupOrDefault(body->getTerminator()->getOperand(0));
 }
 
-/// Loops over the other axes, of which `at` holds those that are fixed so far,
-/// and scans one line at a time.
-Value Scan::emitOnScalars(ImplicitLocOpBuilder &b, Value result,
-                          Values at) const {
+/// Scans one line at a time.
+Value Scan::emitOnScalars(ImplicitLocOpBuilder &b, Value result) const {
   Sizes others = getSizes(b, source);
   others.erase(others.begin() + axis);
-  if (at.size() < others.size())
-    return createFor(b, others[at.size()], result,
-                     [&](Value index, ValueRange carried) -> Values {
-                       Values deeper = at;
-                       deeper.push_back(index);
-                       return {emitOnScalars(b, carried[0], deeper)};
-                     })[0];
-  Values start = {result, arith::ConstantOp::create(b, initial)};
-  return createFor(b, b.getIndexAttr(length), start,
-                   [&](Value trip, ValueRange carried) -> Values {
-                     at.insert(at.begin() + axis, getPosition(b, trip));
-                     Value next =
-                         combine(b, readElement(b, source, at), carried[1]);
-                     return {writeElement(b, next, carried[0], at), next};
-                   })[0];
+  return createLoopNest(b, others, result, [&](Values at, Value soFar) {
+    auto step = [&](Value trip, ValueRange carried) -> Values {
+      at.insert(at.begin() + axis, getPosition(b, trip));
+      Value next = combine(b, readElement(b, source, at), carried[1]);
+      return {writeElement(b, next, carried[0], at), next};
+    };
+    Values start = {soFar, arith::ConstantOp::create(b, initial)};
+    return createFor(b, b.getIndexAttr(length), start, step)[0];
+  });
 }
 
 /// Scans all lines at once.
@@ -253,7 +245,7 @@ Value Scan::emit(ImplicitLocOpBuilder &b) const {
   if (type.hasStaticShape() &&
       type.getNumElements() / length >= leastScannedSlice)
     return emitTransposed(b, result);
-  return emitOnScalars(b, result, {});
+  return emitOnScalars(b, result);
 }
 
 void rewriteScansAsLoops(Operation *root, StringRef pass) {

@@ -20,6 +20,15 @@ Sizes getSizes(ImplicitLocOpBuilder &b, Value value) {
              : memref::getMixedSizes(b, b.getLoc(), value);
 }
 
+Values getDynamicSizes(ImplicitLocOpBuilder &b, ShapedType type,
+                       ArrayRef<OpFoldResult> sizes) {
+  Values dynamicSizes;
+  for (auto [known, size] : llvm::zip_equal(type.getShape(), sizes))
+    if (ShapedType::isDynamic(known))
+      dynamicSizes.push_back(asValue(b, size));
+  return dynamicSizes;
+}
+
 Sizes prepend(OpFoldResult first, ArrayRef<OpFoldResult> rest) {
   Sizes all = {first};
   llvm::append_range(all, rest);
@@ -86,6 +95,32 @@ Value writeElement(ImplicitLocOpBuilder &b, Value element, Value array,
     return tensor::InsertOp::create(b, element, array, at);
   memref::StoreOp::create(b, element, array, at);
   return array;
+}
+
+/// Whether `first` ends along `axis` no later than `second` begins.
+static bool endsBefore(const Slice &first, const Slice &second, size_t axis) {
+  OpFoldResult begin = first.offsets[axis], size = first.sizes[axis];
+  OpFoldResult next = second.offsets[axis];
+  if (!isOneInteger(first.strides[axis]) || !isOneInteger(second.strides[axis]))
+    return false;
+  if (isZeroInteger(begin) && size == next)
+    return true;
+  std::optional<int64_t> length = getConstantIntValue(size);
+  std::optional<int64_t> from = getConstantIntValue(begin),
+                         to = getConstantIntValue(next);
+  if (length && from && to)
+    return *from + *length <= *to;
+  auto shifted = isa<Value>(next)
+                     ? cast<Value>(next).getDefiningOp<arith::AddIOp>()
+                     : arith::AddIOp();
+  return length && shifted && OpFoldResult(shifted.getLhs()) == begin &&
+         getConstantIntValue(shifted.getRhs()) >= length;
+}
+
+bool Slice::isDisjointFrom(const Slice &other) const {
+  return llvm::any_of(llvm::seq(sizes.size()), [&](size_t axis) {
+    return endsBefore(*this, other, axis) || endsBefore(other, *this, axis);
+  });
 }
 
 /// An empty slice may begin at the very end of an axis. The verifier rejects

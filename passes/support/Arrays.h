@@ -24,6 +24,10 @@ inline Storage getStorage(mlir::Value array) {
 /// other value has none.
 Sizes getSizes(mlir::ImplicitLocOpBuilder &b, mlir::Value value);
 
+/// Those of `sizes` that `type` leaves dynamic.
+Values getDynamicSizes(mlir::ImplicitLocOpBuilder &b, mlir::ShapedType type,
+                       llvm::ArrayRef<mlir::OpFoldResult> sizes);
+
 /// `rest` with `first` in front.
 Sizes prepend(mlir::OpFoldResult first,
               llvm::ArrayRef<mlir::OpFoldResult> rest);
@@ -65,6 +69,9 @@ struct Slice {
         strides(sizes.size(), b.getIndexAttr(1)) {}
   explicit Slice(mlir::OffsetSizeAndStrideOpInterface op)
       : Slice(op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides()) {}
+
+  /// Whether the two are sure to have no element in common.
+  bool isDisjointFrom(const Slice &other) const;
 
   Sizes offsets, sizes, strides;
 };

@@ -1,10 +1,22 @@
 #include "passes/support/Buffers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 
 using namespace mlir;
 
 namespace pipeline_run {
+
+bool isStridedCopy(memref::CopyOp copy) {
+  auto isContiguous = [](Type operand) {
+    auto type = cast<MemRefType>(operand);
+    return type.getLayout().isIdentity() ||
+           (type.hasStaticShape() && type.getNumElements() > 0 &&
+            memref::isStaticShapeAndContiguousRowMajor(type));
+  };
+  return llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>) &&
+         !llvm::all_of(copy->getOperandTypes(), isContiguous);
+}
 
 memref::ReinterpretCastOp allocateStrided(OpBuilder &builder, Location loc,
                                           Value source, Type element) {

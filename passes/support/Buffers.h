@@ -16,6 +16,10 @@ inline bool canAllocateLike(mlir::Type type) {
                     buffer.getLayout().getAffineMap().getNumSymbols() == 0);
 }
 
+/// Whether `copy` is of ranked buffers, and upstream would lower it to a call
+/// of its slow run-time library instead of a `memcpy`.
+bool isStridedCopy(mlir::memref::CopyOp copy);
+
 /// Allocates all that the strides and offset of `source` can reach, and lays
 /// them over it. The allocation is the source of the result. Its elements are
 /// those of `source`, unless another type is given.

@@ -84,6 +84,18 @@ Values createFor(ImplicitLocOpBuilder &b, OpFoldResult count, ValueRange inits,
   return createFor(b, zero, asValue(b, count), one, inits, body).getResults();
 }
 
+Value createLoopNest(ImplicitLocOpBuilder &b, ArrayRef<OpFoldResult> counts,
+                     Value init, function_ref<Value(Values, Value)> body) {
+  Values zeros(counts.size(), createIndex(b, 0));
+  Values ones(counts.size(), createIndex(b, 1));
+  auto trip = [&](OpBuilder &, Location, ValueRange at, ValueRange carried) {
+    return scf::ValueVector{body(at, carried.front())};
+  };
+  return scf::buildLoopNest(b, b.getLoc(), zeros, asValues(b, counts), ones,
+                            init, trip)
+      .results.front();
+}
+
 Values createIf(ImplicitLocOpBuilder &b, Value condition, ValueRange otherwise,
                 function_ref<Values()> then) {
   return scf::IfOp::create(

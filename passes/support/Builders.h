@@ -11,6 +11,12 @@ namespace pipeline_run {
 using Sizes = llvm::SmallVector<mlir::OpFoldResult>;
 using Values = llvm::SmallVector<mlir::Value>;
 
+/// `type`, a scalar or a vector, with other elements.
+inline mlir::Type withElements(mlir::Type type, mlir::Type element) {
+  auto vector = llvm::dyn_cast<mlir::VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
 /// The number `value` as a scalar or vector of `type`.
 mlir::Value createConstant(mlir::ImplicitLocOpBuilder &b, mlir::Type type,
                            double value);
@@ -36,6 +42,12 @@ mlir::scf::ForOp createFor(mlir::ImplicitLocOpBuilder &b, mlir::Value lower,
 /// The results of a loop from 0 to `count`.
 Values createFor(mlir::ImplicitLocOpBuilder &b, mlir::OpFoldResult count,
                  mlir::ValueRange inits, LoopBody body);
+
+/// The result of loops over all indices below `counts`, which carry one value.
+mlir::Value
+createLoopNest(mlir::ImplicitLocOpBuilder &b,
+               llvm::ArrayRef<mlir::OpFoldResult> counts, mlir::Value init,
+               llvm::function_ref<mlir::Value(Values, mlir::Value)> body);
 
 /// An `scf.if` that yields what `then` builds, or else `otherwise`.
 Values createIf(mlir::ImplicitLocOpBuilder &b, mlir::Value condition,

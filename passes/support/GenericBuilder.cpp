@@ -139,6 +139,17 @@ Values GenericBuilder::finish(ArrayRef<OpFoldResult> extents) {
   return onTensors ? ValueRange(generic.getResults()) : inits;
 }
 
+Value tabulate(ImplicitLocOpBuilder &b, Value array,
+               function_ref<Value(ImplicitLocOpBuilder &, Values)> compute) {
+  GenericBuilder generic(b);
+  AffineMap identity = getIdentityMap(array);
+  Values at;
+  for (unsigned loop : llvm::seq(identity.getNumDims()))
+    at.push_back(linalg::IndexOp::create(generic.body, loop));
+  generic.assign(array, identity, compute(generic.body, at));
+  return generic.finish().front();
+}
+
 Value mapElements(ImplicitLocOpBuilder &b, ValueRange operands,
                   function_ref<Value(ImplicitLocOpBuilder &, Values)> compute) {
   GenericBuilder generic(b);

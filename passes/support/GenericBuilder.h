@@ -65,6 +65,13 @@ bool overwritesInit(mlir::linalg::LinalgOp op, mlir::OpOperand &init);
 /// The map that visits each element of `array` in order.
 mlir::AffineMap getIdentityMap(mlir::Value array);
 
+/// Overwrites each element of `array` with what `compute` builds from its
+/// indices.
+mlir::Value
+tabulate(mlir::ImplicitLocOpBuilder &b, mlir::Value array,
+         llvm::function_ref<mlir::Value(mlir::ImplicitLocOpBuilder &, Values)>
+             compute);
+
 /// The tensor whose elements `compute` builds from those of `operands`. The
 /// last operand is a tensor, and gives the shape; the others may be scalars.
 mlir::Value mapElements(

@@ -9,16 +9,11 @@ using linalg::LinalgOp;
 
 namespace pipeline_run::cpu {
 
-/// The shape of `model`, with `element`s.
-static Type withElements(Value model, Type element) {
-  auto vector = dyn_cast<VectorType>(model.getType());
-  return vector ? vector.clone(element) : element;
-}
-
 /// Converts between the types of a contraction. Integers are signed, and go to
 /// and from floats only where both hold them exactly.
 static Value convertElements(Emitter &emitter, Value value, Type element) {
-  Type from = getElementTypeOrSelf(value), to = withElements(value, element);
+  Type from = getElementTypeOrSelf(value),
+       to = withElements(value.getType(), element);
   if (from == element)
     return value;
   if (from.isFloat() && element.isFloat())
@@ -26,7 +21,7 @@ static Value convertElements(Emitter &emitter, Value value, Type element) {
   if (element.isFloat())
     return arith::SIToFPOp::create(emitter, to, value);
   if (from.isFloat()) {
-    Type whole = withElements(value, emitter.getI32Type());
+    Type whole = withElements(value.getType(), emitter.getI32Type());
     return convertElements(
         emitter, arith::FPToSIOp::create(emitter, whole, value), element);
   }
@@ -114,7 +109,7 @@ Value Arithmetic::prepare(Emitter &emitter, Side side, Value elements) const {
       state.addOperands(constant ? arith::ConstantOp::create(emitter, constant)
                                  : elements);
     }
-    state.addTypes(withElements(elements, step.type));
+    state.addTypes(withElements(elements.getType(), step.type));
     state.addAttributes(step.attributes.getValue());
     elements = static_cast<OpBuilder &>(emitter).create(state)->getResult(0);
   }

@@ -19,22 +19,6 @@ namespace pipeline_run::cpu {
 /// An insertion with more uses stays, so that a long chain takes linear time.
 constexpr unsigned mostRedirectedReads = 16;
 
-/// Whether the two slices are sure to have no element in common.
-static bool areDisjoint(OffsetSizeAndStrideOpInterface a,
-                        OffsetSizeAndStrideOpInterface b) {
-  auto endsBefore = [](auto first, auto second, unsigned axis) {
-    return !first.isDynamicOffset(axis) && !first.isDynamicSize(axis) &&
-           !second.isDynamicOffset(axis) &&
-           first.getStaticOffset(axis) + first.getStaticSize(axis) <=
-               second.getStaticOffset(axis);
-  };
-  return a.hasUnitStride() && b.hasUnitStride() &&
-         llvm::any_of(llvm::seq<unsigned>(a.getStaticSizes().size()),
-                      [&](unsigned axis) {
-                        return endsBefore(a, b, axis) || endsBefore(b, a, axis);
-                      });
-}
-
 /// Replaces `slice` with a constant, if `tensor` holds one number throughout.
 static bool replaceIfUniform(tensor::ExtractSliceOp slice, Value tensor) {
   Attribute number;
@@ -67,7 +51,7 @@ static bool replaceIfUniform(tensor::ExtractSliceOp slice, Value tensor) {
 static void dropIfUnread(tensor::InsertSliceOp insertion) {
   auto readsElsewhere = [&](Operation *user) {
     auto read = dyn_cast<tensor::ExtractSliceOp>(user);
-    return read && areDisjoint(read, insertion) &&
+    return read && Slice(read).isDisjointFrom(Slice(insertion)) &&
            fusion::canPostpone(insertion, read);
   };
   if (!llvm::hasNItemsOrLess(insertion->getUses(), mostRedirectedReads) ||

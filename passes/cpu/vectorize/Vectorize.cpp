@@ -15,9 +15,9 @@
 #include "passes/cpu/vectorize/LoopSchedule.h"
 #include "passes/cpu/vectorize/Transposes.h"
 #include "passes/cpu/vectorize/VectorBody.h"
+#include "passes/support/Buffers.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -236,20 +236,9 @@ static Outcome vectorizeNest(Emitter &emitter, LinalgOp op,
   return Outcome::lowered("loops on vectors of " + Twine(schedule->lanes));
 }
 
-/// Whether `copy` becomes a `memcpy`, which is hard to beat.
-static bool isContiguous(memref::CopyOp copy) {
-  return llvm::all_of(copy->getOperandTypes(), [](Type operand) {
-    auto type = dyn_cast<MemRefType>(operand);
-    return type && (type.getLayout().isIdentity() ||
-                    memref::isStaticShapeAndContiguousRowMajor(type));
-  });
-}
-
 void vectorize(func::FuncOp function, const Machine &machine) {
-  // Upstream lowers a strided copy to a slow library call.
   function.walk([](memref::CopyOp copy) {
-    if (isContiguous(copy) ||
-        !llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>))
+    if (!isStridedCopy(copy))
       return;
     OpBuilder builder(copy);
     linalg::CopyOp::create(builder, copy.getLoc(), copy.getSource(),

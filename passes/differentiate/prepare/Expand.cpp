@@ -1,6 +1,6 @@
 // Each `expand` gives the results of an op in terms of ops that have a rule:
 //
-//   tensor.pad %t         =>   tensor.insert_slice %t into (linalg.generic ...)
+//   tensor.splat %x       =>   linalg.fill ins(%x)
 //   math.sin on tensors   =>   linalg.generic { math.sin }
 
 #include "passes/decompose/Rearrangements.h"
@@ -11,7 +11,6 @@
 #include "passes/differentiate/rules/Gather.h"
 #include "passes/differentiate/rules/Rules.h"
 #include "passes/differentiate/rules/Structured.h"
-#include "passes/support/Index.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -23,73 +22,24 @@ using namespace mlir;
 
 namespace pipeline_run::differentiate {
 
-/// Those of `sizes` that `type` leaves dynamic.
-static Values getDynamicSizes(ImplicitLocOpBuilder &b, ShapedType type,
-                              ArrayRef<OpFoldResult> sizes) {
-  Values dynamicSizes;
-  for (auto [known, size] : llvm::zip_equal(type.getShape(), sizes))
-    if (ShapedType::isDynamic(known))
-      dynamicSizes.push_back(asValue(b, size));
-  return dynamicSizes;
-}
-
-/// The tensor of what the region of `op` yields for each index.
-static Value tabulateRegion(ImplicitLocOpBuilder &b, Operation *op,
-                            ValueRange dynamicSizes) {
-  Value tensor =
-      tensor::EmptyOp::create(b, op->getResult(0).getType(), dynamicSizes);
-  Block &body = op->getRegion(0).front();
-  GenericBuilder generic(b);
-  IRMapping values;
-  for (BlockArgument index : body.getArguments())
-    values.map(index,
-               linalg::IndexOp::create(generic.body, index.getArgNumber())
-                   .getResult());
-  for (Operation &step : body.without_terminator())
-    generic.body.clone(step, values);
-  generic.assign(tensor, b.getMultiDimIdentityMap(body.getNumArguments()),
-                 values.lookupOrDefault(body.back().getOperand(0)));
-  return generic.finish().front();
-}
-
 static Values expand(ImplicitLocOpBuilder &b, tensor::GenerateOp op) {
-  return {tabulateRegion(b, op, op.getDynamicExtents())};
-}
-
-static Values expand(ImplicitLocOpBuilder &b, tensor::PadOp op) {
-  Slice interior(b, getSizes(b, op.getSource()));
-  interior.offsets = op.getMixedLowPad();
-  Sizes sizes;
-  for (auto [low, size, high] :
-       llvm::zip_equal(interior.offsets, interior.sizes, op.getMixedHighPad()))
-    sizes.push_back(
-        (Index(b, low) + Index(b, size) + Index(b, high)).materialize(b));
-  Value padding =
-      tabulateRegion(b, op, getDynamicSizes(b, op.getType(), sizes));
-  return {insertSlice(b, op.getSource(), padding, interior)};
+  Value blank =
+      tensor::EmptyOp::create(b, op.getType(), op.getDynamicExtents());
+  Block &body = op.getBody().front();
+  return {
+      tabulate(b, blank, [&](ImplicitLocOpBuilder &inner, const Values &at) {
+        IRMapping values;
+        values.map(body.getArguments(), at);
+        for (Operation &step : body.without_terminator())
+          inner.clone(step, values);
+        return values.lookupOrDefault(body.back().getOperand(0));
+      })};
 }
 
 static Values expand(ImplicitLocOpBuilder &b, tensor::SplatOp op) {
   return {fill(b,
                tensor::EmptyOp::create(b, op.getType(), op.getDynamicSizes()),
                op.getInput())};
-}
-
-static Values expand(ImplicitLocOpBuilder &b, tensor::ConcatOp op) {
-  SmallVector<Slice> parts;
-  Index length;
-  for (Value input : op.getInputs()) {
-    Slice &part = parts.emplace_back(b, getSizes(b, input));
-    part.offsets[op.getDim()] = length.materialize(b);
-    length = length + Index(b, part.sizes[op.getDim()]);
-  }
-  Sizes sizes = parts.front().sizes;
-  sizes[op.getDim()] = length.materialize(b);
-  Value result = tensor::EmptyOp::create(
-      b, op.getType(), getDynamicSizes(b, op.getType(), sizes));
-  for (auto [input, part] : llvm::zip_equal(op.getInputs(), parts))
-    result = insertSlice(b, input, result, part);
-  return {result};
 }
 
 /// `exp(x - max) / sum(exp(x - max))`, along one axis.
@@ -281,13 +231,13 @@ static Expansion getExpansion(Operation *op, const ActivityAnalysis &activity,
       })
       .Case<linalg::SoftmaxOp, math::SincosOp, memref::AllocaScopeOp,
             memref::AtomicRMWOp, memref::CopyOp, memref::ReallocOp,
-            tensor::ConcatOp, tensor::GenerateOp, tensor::PadOp,
-            tensor::SplatOp>(
+            tensor::GenerateOp, tensor::SplatOp>(
           [](auto typed) { return replacing(typed, expand); })
-      .Case<tensor::GatherOp, tensor::ScatterOp>([](auto indexed) {
-        return [indexed] {
-          IRRewriter rewriter(indexed);
-          decompose(indexed, rewriter);
+      .Case<tensor::ConcatOp, tensor::GatherOp, tensor::PadOp,
+            tensor::ScatterOp>([](auto composite) {
+        return [composite] {
+          IRRewriter rewriter(composite);
+          decompose(composite, rewriter);
         };
       })
       .Case([](linalg::PackOp pack) {

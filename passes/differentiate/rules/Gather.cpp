@@ -88,7 +88,9 @@ void Gather::reverse(ReverseSweep &sweep) {
     return;
   Sizes extents = sweep.getPrimalSizes(op.getDpsInits()[0]);
 
-  auto addRow = [&](Value sum, const Values &point) {
+  auto addRow = [&](Values point, Value sum) {
+    for (auto [loop, axis] : row)
+      point.insert(point.begin() + loop, createIndex(b, 0));
     Values at = computeSubscripts(b, point);
     if (row.empty())
       return writeElement(
@@ -107,20 +109,11 @@ void Gather::reverse(ReverseSweep &sweep) {
     return insertSlice(b, createAdd(b, old, extractSlice(b, d, from, shape)),
                        sum, to);
   };
-  // `point` holds the indices of the loops so far.
-  std::function<Value(Value, Values)> scatter = [&](Value sum, Values point) {
-    if (point.size() == extents.size())
-      return addRow(sum, point);
-    auto goOn = [&](Value index, ValueRange sums) -> Values {
-      Values deeper = point;
-      deeper.push_back(index);
-      return {scatter(sums[0], deeper)};
-    };
-    if (llvm::is_contained(llvm::make_first_range(row), point.size()))
-      return goOn(createIndex(b, 0), sum)[0];
-    return createFor(b, extents[point.size()], sum, goOn)[0];
-  };
-  sweep.accumulate(table, scatter(sweep.takeOrZero(table), {}));
+  Sizes counts = extents;
+  for (auto [loop, axis] : llvm::reverse(row))
+    counts.erase(counts.begin() + loop);
+  sweep.accumulate(table,
+                   createLoopNest(b, counts, sweep.takeOrZero(table), addRow));
 }
 
 } // namespace pipeline_run::differentiate

@@ -83,37 +83,13 @@ classifyOutput(LinalgOp op, OpOperand &init, const ActivityAnalysis &activity,
   return std::nullopt;
 }
 
-/// Whether `first` ends along `axis` no later than `second` begins.
-static bool endsBefore(const Slice &first, const Slice &second, size_t axis) {
-  OpFoldResult begin = first.offsets[axis], size = first.sizes[axis];
-  OpFoldResult next = second.offsets[axis];
-  if (!isOneInteger(first.strides[axis]) || !isOneInteger(second.strides[axis]))
-    return false;
-  if (isZeroInteger(begin) && size == next)
-    return true;
-  std::optional<int64_t> length = getConstantIntValue(size);
-  std::optional<int64_t> from = getConstantIntValue(begin),
-                         to = getConstantIntValue(next);
-  if (length && from && to)
-    return *from + *length <= *to;
-  auto shifted = isa<Value>(next)
-                     ? cast<Value>(next).getDefiningOp<arith::AddIOp>()
-                     : arith::AddIOp();
-  return length && shifted && OpFoldResult(shifted.getLhs()) == begin &&
-         getConstantIntValue(shifted.getRhs()) >= length;
-}
-
 /// Whether the two are views of one buffer that are sure not to meet, as a
 /// column of a matrix and the block to its left are.
 static bool areDisjointViews(Value lhs, Value rhs) {
   auto left = lhs.getDefiningOp<memref::SubViewOp>();
   auto right = rhs.getDefiningOp<memref::SubViewOp>();
-  if (!left || !right || left.getSource() != right.getSource())
-    return false;
-  Slice a(left), b(right);
-  return llvm::any_of(llvm::seq(a.sizes.size()), [&](size_t axis) {
-    return endsBefore(a, b, axis) || endsBefore(b, a, axis);
-  });
+  return left && right && left.getSource() == right.getSource() &&
+         Slice(left).isDisjointFrom(Slice(right));
 }
 
 /// Whether a point may read what another has written.

@@ -4,6 +4,8 @@
 #ifndef PIPELINE_RUN_PASSES_LOWERING_LEGALIZE_RULES_H
 #define PIPELINE_RUN_PASSES_LOWERING_LEGALIZE_RULES_H
 
+#include "passes/support/Builders.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -12,12 +14,6 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace pipeline_run::legalize {
-
-/// `type`, a scalar or a vector, with other elements.
-inline mlir::Type withElements(mlir::Type type, mlir::Type element) {
-  auto vector = llvm::dyn_cast<mlir::VectorType>(type);
-  return vector ? vector.clone(element) : element;
-}
 
 // Arithmetic.cpp
 mlir::LogicalResult rewrite(mlir::arith::TruncFOp op,
