@@ -8,6 +8,7 @@
 //                                        call @kernel(%c, %d)
 
 #include "passes/cpu/Transforms.h"
+#include "passes/cpu/contractions/Epilogue.h"
 #include "passes/cpu/loops/LoopNest.h"
 #include "passes/support/Ops.h"
 #include "passes/support/Remarks.h"
@@ -93,19 +94,28 @@ static llvm::hash_code hashStructure(func::FuncOp function) {
   return hash;
 }
 
-/// A contraction takes the fill before it along, since it may do without it.
+/// A contraction takes along the fill before it and its epilogue, since its
+/// kernel may do their work.
 static SmallVector<CallSite, 0> findCallSites(ModuleOp module) {
-  SmallVector<CallSite, 0> sites;
+  SmallVector<LinalgOp> ops;
   for (auto function : module.getOps<func::FuncOp>())
     function.walk([&](LinalgOp op) {
-      if (!isWorthCalling(op))
-        return;
-      linalg::FillOp fill = findPrecedingFill(op);
-      if (fill && !sites.empty() && sites.back().ops.front() == fill)
-        sites.back().ops.push_back(op);
-      else if (!fill)
-        sites.push_back({.ops = {op}});
+      if (isWorthCalling(op))
+        ops.push_back(op);
     });
+  SmallVector<CallSite, 0> sites;
+  for (LinalgOp op : ops) {
+    if (!sites.empty() && sites.back().ops.back() == op)
+      continue;
+    linalg::FillOp fill = findPrecedingFill(op);
+    if (!fill)
+      sites.emplace_back();
+    else if (sites.empty() || sites.back().ops.front() != fill)
+      continue;
+    sites.back().ops.push_back(op);
+    if (std::optional<Epilogue> epilogue = Epilogue::find(op))
+      sites.back().ops.push_back(epilogue->op);
+  }
   return sites;
 }
 

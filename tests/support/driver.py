@@ -56,6 +56,13 @@ def transform(ir: Input, recipe: Recipe, *, params: Optional[Mapping[str, Any]] 
         return _run("run", ir, recipe, params, flags, Path(folder), timeout).stdout
 
 
+def explain(ir: Input, recipe: Recipe, *, params: Optional[Mapping[str, Any]] = None) -> str:
+    """The remarks of a run for one fixed processor, which are the same on every machine."""
+    flags = ["-v", "--triple=x86_64-linux-gnu", "--cpu=haswell"]
+    with tempfile.TemporaryDirectory() as folder:
+        return _run("run", ir, recipe, params, flags, Path(folder), 120).stderr
+
+
 def execute(ir: Input, recipe: Recipe = "llvm", entry: str = "main",
             args: Sequence[Argument] = (), *, params: Optional[Mapping[str, Any]] = None,
             repeat: int = 0, flags: Sequence[str] = (), timeout: float = 120) -> Execution:

@@ -40,12 +40,14 @@ double Arithmetic::getLargestFactor(Side side) const {
   };
   Type type = stored[side];
   double largest = getLargest(type);
-  for (const Step &step : steps[side]) {
+  for (const ScalarCode::Step &step : prologues[side].steps) {
     StringRef name = step.name.getStringRef();
     if (name == arith::ExtUIOp::getOperationName())
       largest = 2 * getLargest(type) - 1;
-    else if (name == arith::SubIOp::getOperationName() && step.operands[1])
-      largest += std::abs(double(cast<IntegerAttr>(step.operands[1]).getInt()));
+    else if (name == arith::SubIOp::getOperationName() &&
+             step.operands[1].constant)
+      largest += std::abs(
+          double(cast<IntegerAttr>(step.operands[1].constant).getInt()));
     else if (name != arith::ExtSIOp::getOperationName())
       largest = getLargest(step.type);
     type = step.type;
@@ -62,7 +64,8 @@ std::optional<Arithmetic> Arithmetic::match(LinalgOp op, const LoopNest &nest) {
   auto holdsNumbers = [](const Stream &stream) {
     return stream.buffer && canStore(stream.element.getType());
   };
-  if (factors.empty() || nest.streams.size() != 3 ||
+  if (factors.empty() || op.hasIndexSemantics() ||
+      nest.outputs.front() != Result ||
       !llvm::all_of(nest.streams, holdsNumbers) ||
       !llvm::all_of(*op.getBlock(), isPlain))
     return std::nullopt;
@@ -74,13 +77,8 @@ std::optional<Arithmetic> Arithmetic::match(LinalgOp op, const LoopNest &nest) {
   for (Side side : {Left, Right, Result})
     arithmetic.stored[side] = nest.streams[side].element.getType();
   for (Side side : {Left, Right})
-    for (Operation *scalar : factors[side].steps)
-      arithmetic.steps[side].push_back(
-          {scalar->getName(), scalar->getAttrDictionary(),
-           scalar->getResultTypes()[0],
-           llvm::map_to_vector<2>(scalar->getOperands(), [&](Value operand) {
-             return fusion::getConstantInBody(op, operand);
-           })});
+    arithmetic.prologues[side] = ScalarCode::record(
+        op, {nest.streams[side].element}, factors[side].steps);
 
   // Floats multiply faster than integers do, and f32 sums a block of products
   // of bytes without rounding.
@@ -99,37 +97,24 @@ std::optional<Arithmetic> Arithmetic::match(LinalgOp op, const LoopNest &nest) {
 }
 
 Value Arithmetic::prepare(Emitter &emitter, Side side, Value elements) const {
-  for (const Step &step : steps[side]) {
-    OperationState state(emitter.getLoc(), step.name);
-    for (TypedAttr constant : step.operands) {
-      if (auto vector = dyn_cast<VectorType>(elements.getType());
-          vector && constant)
-        constant =
-            DenseElementsAttr::get(vector.clone(constant.getType()), constant);
-      state.addOperands(constant ? arith::ConstantOp::create(emitter, constant)
-                                 : elements);
-    }
-    state.addTypes(withElements(elements.getType(), step.type));
-    state.addAttributes(step.attributes.getValue());
-    elements = static_cast<OpBuilder &>(emitter).create(state)->getResult(0);
-  }
-  return convertElements(emitter, elements, summed);
+  return convertElements(emitter, prologues[side].emit(emitter, {elements}),
+                         summed);
 }
 
 void Arithmetic::addToResult(Emitter &emitter, Value sums, Value buffer,
-                             Index at, Value overwrite) const {
+                             Index at, Value overwrite,
+                             function_ref<Value(Value)> finish) const {
   // A narrow float is rounded once, after the addition.
   Type result = stored[Result], added = result.isFloat() ? summed : result;
   sums = convertElements(emitter, sums, added);
   auto store = [&](Value value) {
-    emitter.store(convertElements(emitter, value, result), buffer, at);
+    value = convertElements(emitter, value, result);
+    emitter.store(finish ? finish(value) : value, buffer, at);
   };
   createIf(
       emitter, overwrite, [&] { store(sums); },
       [&] {
-        auto type = dyn_cast<VectorType>(sums.getType());
-        Value old = type ? emitter.loadVector(buffer, at, type.getNumElements())
-                         : emitter.load(buffer, at);
+        Value old = emitter.loadLike(sums, buffer, at);
         store(createAdd(emitter, convertElements(emitter, old, added), sums));
       });
 }

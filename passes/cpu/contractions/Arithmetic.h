@@ -1,14 +1,16 @@
 #ifndef PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_ARITHMETIC_H
 #define PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_ARITHMETIC_H
 
+#include "passes/cpu/contractions/ScalarCode.h"
 #include "passes/cpu/loops/LoopNest.h"
 
 #include <array>
 
 namespace pipeline_run::cpu {
 
-/// The streams of `result[row, column] += left[row, k] * right[k, column]`.
-enum Side : unsigned { Left, Right, Result };
+/// The streams of `result[row, column] += left[row, k] * right[k, column]`, and
+/// that of the epilogue's bias, if there is one.
+enum Side : unsigned { Left, Right, Result, Bias };
 
 /// The most products that are summed in registers before they are stored.
 constexpr int64_t blockDepth = 256;
@@ -36,12 +38,14 @@ public:
   mlir::Value prepare(Emitter &emitter, Side side, mlir::Value elements) const;
   /// Whether an operand's elements are factors as they stand.
   bool isReady(Side side) const {
-    return steps[side].empty() && stored[side] == summed;
+    return prologues[side].steps.empty() && stored[side] == summed;
   }
   /// Adds a scalar or vector of sums to the result, unless the `i1` says to
-  /// overwrite it.
-  void addToResult(Emitter &emitter, mlir::Value sums, mlir::Value buffer,
-                   Index at, mlir::Value overwrite) const;
+  /// overwrite it. What is stored goes through `finish`, if that is given.
+  void addToResult(
+      Emitter &emitter, mlir::Value sums, mlir::Value buffer, Index at,
+      mlir::Value overwrite,
+      llvm::function_ref<mlir::Value(mlir::Value)> finish = nullptr) const;
 
   bool operator==(const Arithmetic &) const = default;
 
@@ -50,20 +54,10 @@ public:
   mlir::Type summed;
 
 private:
-  /// One op of `f` or `g`.
-  struct Step {
-    mlir::OperationName name;
-    mlir::DictionaryAttr attributes;
-    mlir::Type type;
-    /// Each is a constant, or null for the outcome of the step before.
-    llvm::SmallVector<mlir::TypedAttr, 2> operands;
-
-    bool operator==(const Step &) const = default;
-  };
-
   double getLargestFactor(Side side) const;
 
-  std::array<llvm::SmallVector<Step, 1>, 2> steps;
+  /// `f` and `g`.
+  std::array<ScalarCode, 2> prologues;
 };
 
 } // namespace pipeline_run::cpu

@@ -13,7 +13,8 @@
 //           for each tile's rows in the strip
 //             for each panel
 //               sum the tile over the depth, in registers
-//               add it to the result
+//               add it to the result, and after the last block of depth
+//               apply the epilogue
 
 #include "passes/cpu/contractions/ContractionKernel.h"
 
@@ -37,20 +38,22 @@ constexpr int64_t mostPackedBytes = int64_t{256} * 1024;
 /// trip.
 static void forEachIndex(MatrixProduct &product,
                          function_ref<void(Index &)> visit) {
-  auto visitGroup = [&](Loops &loops, Side first, Side second) {
+  size_t sides = product.buffers.size();
+  auto visitGroup = [&](Loops &loops, ArrayRef<Side> moved) {
     loops.insert(loops.begin(), maxLoopsPerGroup - loops.size(),
-                 Loop{1, SmallVector<StreamStep>(3)});
+                 Loop{1, SmallVector<StreamStep>(sides)});
     for (Loop &loop : loops) {
       visit(loop.extent);
-      visit(loop.steps[first].stride);
-      visit(loop.steps[second].stride);
+      for (Side side : moved)
+        if (side < sides)
+          visit(loop.steps[side].stride);
     }
   };
-  product.start.resize(3);
+  product.start.resize(sides);
   llvm::for_each(product.start, visit);
-  visitGroup(product.rows, Left, Result);
-  visitGroup(product.columns, Right, Result);
-  visitGroup(product.depth, Left, Right);
+  visitGroup(product.rows, {Left, Result, Bias});
+  visitGroup(product.columns, {Right, Result, Bias});
+  visitGroup(product.depth, {Left, Right});
   for (Span *span : {&product.rowSpan, &product.columnSpan}) {
     visit(span->begin);
     visit(span->end);
@@ -67,34 +70,44 @@ struct Strip {
   Value depthOffsets;
 };
 
+/// Two `i1`s that tell what becomes of the sums over one block of depth.
+struct Update {
+  /// Whether the result is taken as zero.
+  Value overwrites;
+  /// Whether the epilogue follows.
+  Value finishes;
+};
+
 class KernelEmitter {
 public:
   KernelEmitter(Emitter &emitter, const Machine &machine,
                 const KernelKind &kind, const MatrixProduct &product)
       : emitter(emitter), machine(machine), arithmetic(kind.arithmetic),
-        tile(kind.tile), product(product) {}
+        epilogue(kind.epilogue), tile(kind.tile), product(product) {}
 
   void emit();
 
 private:
   void allocateTables();
-  void multiplyBlocks(const Positions &rowStart, Value overwrite);
+  void multiplyBlocks(const Positions &rowStart, Update update);
   Strip prepareStrip(Index row);
-  void multiplyRows(const Strip &strip, Index row, Value overwrite);
+  void multiplyRows(const Strip &strip, Index row, Update update);
   Values multiplyTile(const Strip &strip, ValueRange leftRows, Value ahead,
                       Index column);
   Positions getResultColumns(Index column);
   Value isDense(Index column) {
     return emitter.load(isDenseVector, column / tile.lanes);
   }
-  void storeWholeTile(ValueRange sums, Index row, Index column,
-                      Value overwrite);
-  void storeRaggedTile(ValueRange sums, Index row, Index column,
-                       Value overwrite);
+  bool hasBias() const { return product.buffers.size() > Bias; }
+  void store(Value sums, Index row, Index column, Index at, Value overwrites,
+             bool finishes);
+  void storeWholeTile(ValueRange sums, Index row, Index column, Update update);
+  void storeRaggedTile(ValueRange sums, Index row, Index column, Update update);
 
   Emitter &emitter;
   const Machine &machine;
   const Arithmetic &arithmetic;
+  const ScalarCode &epilogue;
   RegisterTile tile;
   const MatrixProduct &product;
   Axis rows, columns, depth;
@@ -118,6 +131,10 @@ void KernelEmitter::allocateTables() {
     rows.offsets[side] = emitter.allocate(blockRows + widestGroup, index);
   for (Side side : {Right, Result})
     columns.offsets[side] = emitter.allocate(mostBlockColumns, index);
+  if (hasBias()) {
+    rows.offsets[Bias] = emitter.allocate(blockRows, index);
+    columns.offsets[Bias] = emitter.allocate(mostBlockColumns, index);
+  }
   for (Side side : {Left, Right})
     depth.offsets[side] = emitter.allocate(blockDepth, index);
   isDenseVector =
@@ -143,8 +160,11 @@ void KernelEmitter::emit() {
   Index lowest = 0;
   for (const Loop &loop : product.depth)
     lowest = lowest + min(loop.steps[Left].stride * (loop.extent - 1), 0);
-  Positions rowStart = {product.start[Left] + lowest, 0, product.start[Result]};
-  Positions depthStart = {0 - lowest, product.start[Right], 0};
+  Positions origin(product.start.size());
+  Positions rowStart = product.start, depthStart = origin;
+  rowStart[Left] = rowStart[Left] + lowest;
+  depthStart[Left] = 0 - lowest;
+  std::swap(rowStart[Right], depthStart[Right]);
 
   // The depth is divided evenly, and a shallow block is all the wider.
   Index wholeDepth = countTrips(product.depth), some = max(wholeDepth, 1);
@@ -157,21 +177,29 @@ void KernelEmitter::emit() {
     Index padded = ceilDiv(columns.size, tile.getColumns()) * tile.getColumns();
     emitter.loop({0, padded, tile.lanes}, [&](Index column) {
       Value holds = columns.isContiguous(emitter, Result, column, tile.lanes);
+      if (hasBias())
+        holds = arith::AndIOp::create(
+            emitter, holds,
+            columns.isContiguous(emitter, Bias, column, tile.lanes));
       emitter.store(holds, isDenseVector, column / tile.lanes);
     });
     depth.forEachBlock(
         emitter, product.depth, depthBlocks, depthStart, [&](Index first) {
-          multiplyBlocks(rowStart,
-                         arith::AndIOp::create(emitter, product.overwrite,
-                                               emitter.isLess(first, 1)));
+          Value overwrites = arith::AndIOp::create(emitter, product.overwrite,
+                                                   emitter.isLess(first, 1));
+          multiplyBlocks(
+              rowStart, {overwrites, epilogue.steps.empty()
+                                         ? emitter.getBool(false)
+                                         : emitter.isLess(wholeDepth - 1,
+                                                          first + depth.size)});
         });
   };
-  columns.forEachBlock(emitter, product.columns, columnBlocks, {0, 0, 0},
+  columns.forEachBlock(emitter, product.columns, columnBlocks, origin,
                        multiplyColumns);
 }
 
 /// Multiplies all rows by the current block of the right operand.
-void KernelEmitter::multiplyBlocks(const Positions &rowStart, Value overwrite) {
+void KernelEmitter::multiplyBlocks(const Positions &rowStart, Update update) {
   int64_t width = std::min(widestGroup, tile.getColumns());
   Packing panel{.arithmetic = arithmetic,
                 .side = Right,
@@ -193,7 +221,7 @@ void KernelEmitter::multiplyBlocks(const Positions &rowStart, Value overwrite) {
     emitter.loop({0, rows.size, stripRows}, [&](Index first) {
       Strip strip = prepareStrip(first);
       emitter.loop({first, min(first + stripRows, rows.size), tile.rows},
-                   [&](Index row) { multiplyRows(strip, row, overwrite); });
+                   [&](Index row) { multiplyRows(strip, row, update); });
     });
   });
 }
@@ -232,8 +260,7 @@ Strip KernelEmitter::prepareStrip(Index row) {
 
 /// Multiplies a tile's worth of rows by every panel. A tile that overhangs the
 /// block repeats the last row.
-void KernelEmitter::multiplyRows(const Strip &strip, Index row,
-                                 Value overwrite) {
+void KernelEmitter::multiplyRows(const Strip &strip, Index row, Update update) {
   Index size =
       emitter.wrap(emitter.createOrFold<memref::DimOp>(strip.buffer, 0));
   Index inStrip =
@@ -272,9 +299,8 @@ void KernelEmitter::multiplyRows(const Strip &strip, Index row,
     Value ahead = getRow(column / tile.getColumns() % tile.rows + tile.rows, 0);
     Values sums = multiplyTile(strip, leftRows, ahead, column);
     createIf(
-        emitter, isRegular,
-        [&] { storeWholeTile(sums, row, column, overwrite); },
-        [&] { storeRaggedTile(sums, row, column, overwrite); });
+        emitter, isRegular, [&] { storeWholeTile(sums, row, column, update); },
+        [&] { storeRaggedTile(sums, row, column, update); });
   });
 }
 
@@ -311,27 +337,53 @@ Positions KernelEmitter::getResultColumns(Index column) {
   });
 }
 
+/// Stores a scalar or a vector of one row, which lies `at` an offset in the
+/// result.
+void KernelEmitter::store(Value sums, Index row, Index column, Index at,
+                          Value overwrites, bool finishes) {
+  auto finish = [&](Value total) {
+    if (!finishes)
+      return total;
+    if (!hasBias())
+      return epilogue.emit(emitter, {total});
+    Index from = rows.getOffset(emitter, Bias, row) +
+                 columns.getOffset(emitter, Bias, column);
+    return epilogue.emit(
+        emitter, {emitter.loadLike(total, product.buffers[Bias], from), total});
+  };
+  arithmetic.addToResult(emitter, sums, product.buffers[Result], at, overwrites,
+                         finish);
+}
+
+/// Emits `body` once for each value that the `i1` may have.
+static void specialize(Emitter &emitter, Value flag,
+                       function_ref<void(bool)> body) {
+  createIf(emitter, flag, [&] { body(true); }, [&] { body(false); });
+}
+
 /// Adds a tile to the result. It finishes one update before it begins the next,
 /// so different rows and columns may be the same element of the result, as they
 /// are in the adjoint of a convolution.
 void KernelEmitter::storeWholeTile(ValueRange sums, Index row, Index column,
-                                   Value overwrite) {
+                                   Update update) {
   Positions starts = getResultColumns(column);
-  auto store = [&](bool overwrites) {
-    Value flag = emitter.getBool(overwrites);
-    for (int64_t next : llvm::seq(tile.rows)) {
-      Index offset = rows.getOffset(emitter, Result, row + next);
-      for (auto [part, start] : llvm::enumerate(starts))
-        arithmetic.addToResult(emitter, sums[next * tile.vectors + part],
-                               product.buffers[Result], start + offset, flag);
-    }
-  };
-  createIf(emitter, overwrite, [&] { store(true); }, [&] { store(false); });
+  specialize(emitter, update.finishes, [&](bool finishes) {
+    specialize(emitter, update.overwrites, [&](bool overwrites) {
+      Value flag = emitter.getBool(overwrites);
+      for (int64_t next : llvm::seq(tile.rows)) {
+        Index offset = rows.getOffset(emitter, Result, row + next);
+        for (int64_t part : llvm::seq(tile.vectors))
+          store(sums[next * tile.vectors + part], row + next,
+                column + part * tile.lanes, starts[part] + offset, flag,
+                finishes);
+      }
+    });
+  });
 }
 
 /// The same for a tile that overhangs the block, or whose columns lie apart.
 void KernelEmitter::storeRaggedTile(ValueRange sums, Index row, Index column,
-                                    Value overwrite) {
+                                    Update update) {
   for (auto [number, sum] : llvm::enumerate(sums))
     emitter.store(sum, spilledTile, int64_t(number) * tile.lanes);
   Index height = min(rows.size - row, tile.rows);
@@ -342,9 +394,10 @@ void KernelEmitter::storeRaggedTile(ValueRange sums, Index row, Index column,
       Index from = next * tile.getColumns() + (first - column);
       Value part = lanes == 1 ? emitter.load(spilledTile, from)
                               : emitter.loadVector(spilledTile, from, lanes);
-      arithmetic.addToResult(
-          emitter, part, product.buffers[Result],
-          start + rows.getOffset(emitter, Result, row + next), overwrite);
+      Index at = start + rows.getOffset(emitter, Result, row + next);
+      specialize(emitter, update.finishes, [&](bool finishes) {
+        store(part, row + next, first, at, update.overwrites, finishes);
+      });
     });
   };
   emitter.loop({column, end, tile.lanes}, [&](Index first) {
@@ -367,10 +420,11 @@ func::FuncOp buildContractionKernel(Location loc, const Machine &machine,
   emitter.setInsertionPointToStart(body);
 
   MatrixProduct product;
-  for (auto [buffer, element] :
-       llvm::zip_equal(product.buffers, kind.arithmetic.stored))
-    buffer =
-        body->addArgument(MemRefType::get(ShapedType::kDynamic, element), loc);
+  for (Type element :
+       llvm::concat<const Type>(kind.arithmetic.stored, ArrayRef(kind.bias)))
+    if (element)
+      product.buffers.push_back(body->addArgument(
+          MemRefType::get(ShapedType::kDynamic, element), loc));
   product.overwrite = body->addArgument(emitter.getI1Type(), loc);
   forEachIndex(product, [&](Index &index) {
     index = emitter.wrap(body->addArgument(emitter.getIndexType(), loc));
@@ -384,7 +438,7 @@ func::FuncOp buildContractionKernel(Location loc, const Machine &machine,
 
 void callContractionKernel(Emitter &emitter, func::FuncOp kernel,
                            MatrixProduct product) {
-  Values arguments(product.buffers.begin(), product.buffers.end());
+  Values arguments = product.buffers;
   arguments.push_back(product.overwrite);
   forEachIndex(product, [&](Index &index) {
     arguments.push_back(emitter.materialize(index));

@@ -13,7 +13,8 @@ constexpr unsigned maxLoopsPerGroup = 4;
 /// That covers convolutions: their rows are the pixels, and their depth is the
 /// window and the channels.
 struct MatrixProduct {
-  std::array<mlir::Value, 3> buffers;
+  /// By `Side`.
+  Values buffers;
   Positions start;
   Loops rows, columns, depth;
   /// The part of the result to compute.
@@ -39,6 +40,9 @@ struct KernelKind {
 
   Arithmetic arithmetic;
   RegisterTile tile;
+  /// See Epilogue.h. The type is null if it reads no bias.
+  ScalarCode epilogue;
+  mlir::Type bias;
 };
 
 /// Builds a function that computes any `MatrixProduct` of this kind. It is not

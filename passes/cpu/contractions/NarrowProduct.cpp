@@ -46,7 +46,8 @@ void emitNarrowProduct(Emitter &emitter, const Machine &machine,
                        const MatrixProduct &product) {
   const Loop &rows = product.rows.front(), &columns = product.columns.front(),
              &depth = product.depth.front();
-  auto [left, right, result] = product.buffers;
+  Value left = product.buffers[Left], right = product.buffers[Right],
+        result = product.buffers[Result];
   Type element = arithmetic.summed;
   int64_t width = *columns.extent.getConstant();
   int64_t padded = llvm::alignTo(width, machine.getLanes(element));

@@ -20,7 +20,7 @@ static void tabulate(Emitter &emitter, const Axis &axis, const Loops &loops,
                     min(first + last.extent, block.end)};
     emitter.loop(entries, [&](Index entry) {
       Positions at = last.advance(runStart, entry - first);
-      for (auto [table, offset] : llvm::zip_equal(axis.offsets, at))
+      for (auto [table, offset] : llvm::zip(axis.offsets, at))
         if (table) {
           Value value = emitter.materialize(offset);
           emitter.store(value, table, entry - block.begin);

@@ -27,8 +27,8 @@ struct Axis {
   mlir::Value isContiguous(Emitter &emitter, Side side, Index first,
                            int64_t count) const;
 
-  /// For each of the two operands that have the axis, a table of offsets.
-  std::array<mlir::Value, 3> offsets;
+  /// For each `Side` that has the axis, a table of offsets.
+  std::array<mlir::Value, 4> offsets;
   Index size;
 };
 

@@ -15,6 +15,7 @@
 // NarrowProduct.cpp.
 
 #include "passes/cpu/contractions/ContractionKernel.h"
+#include "passes/cpu/contractions/Epilogue.h"
 #include "passes/cpu/contractions/NarrowProduct.h"
 #include "passes/cpu/contractions/Packing.h"
 #include "passes/fusion/Legality.h"
@@ -58,7 +59,7 @@ static Contraction classify(const LoopNest &nest) {
   Contraction contraction;
   MatrixProduct &product = contraction.product;
   for (Side side : {Left, Right, Result})
-    product.buffers[side] = nest.streams[side].buffer;
+    product.buffers.push_back(nest.streams[side].buffer);
   product.start = nest.start;
   for (const Loop &loop : nest.loops) {
     auto moves = [&](Side side) { return !loop.steps[side].stride.is(0); };
@@ -262,12 +263,29 @@ static func::FuncOp getKernel(const KernelKind &kind, const Machine &machine,
   return built.emplace_back(kind, kernel).second;
 }
 
+/// Has the kernel apply `epilogue`, unless it would have to gather the bias.
+static bool absorb(Epilogue &epilogue, const LoopNest &nest,
+                   MatrixProduct &product, KernelKind &kind) {
+  if (epilogue.bias) {
+    if (!product.columns.back().steps[Bias].stride.is(1))
+      return false;
+    product.buffers.push_back(nest.streams[Bias].buffer);
+    kind.bias = getElementTypeOrSelf(product.buffers.back());
+  }
+  kind.epilogue = epilogue.code;
+  epilogue.op.erase();
+  return true;
+}
+
 static Outcome lowerContraction(Emitter &emitter, LinalgOp op, LoopNest &nest,
+                                std::optional<Epilogue> epilogue,
                                 const Machine &machine, Kernels &built,
                                 SymbolTable &symbols) {
   std::optional<Arithmetic> arithmetic = Arithmetic::match(op, nest);
   if (!arithmetic)
     return Outcome::declined("the kernel can't hold its types");
+  if (epilogue && epilogue->bias)
+    nest = LoopNest(emitter, op, epilogue->bias);
   orient(nest);
   MatrixProduct plain = classify(nest).product;
   if (std::optional<StringRef> why = findObstacle(plain))
@@ -284,6 +302,8 @@ static Outcome lowerContraction(Emitter &emitter, LinalgOp op, LoopNest &nest,
   contraction.product.overwrite = emitter.getBool(bool(fill));
   if (fill)
     fill.erase();
+  bool finishes =
+      epilogue && !narrow && absorb(*epilogue, nest, contraction.product, kind);
   emitProducts(
       emitter, machine, contraction, tile, [&](const MatrixProduct &product) {
         if (narrow)
@@ -295,7 +315,8 @@ static Outcome lowerContraction(Emitter &emitter, LinalgOp op, LoopNest &nest,
   if (narrow)
     return Outcome::lowered("an unrolled loop over its rows");
   return Outcome::lowered("a tiled kernel of " + Twine(tile.rows) + " by " +
-                          Twine(tile.getColumns()));
+                          Twine(tile.getColumns()) +
+                          (finishes ? ", with the op after it" : ""));
 }
 
 void tileContractions(ModuleOp module, const Machine &machine) {
@@ -310,9 +331,10 @@ void tileContractions(ModuleOp module, const Machine &machine) {
   DenseMap<Operation *, Kernels> kernels;
   for (LinalgOp op : candidates) {
     Operation *table = SymbolTable::getNearestSymbolTable(op);
+    std::optional<Epilogue> epilogue = Epilogue::find(op);
     lowerAsLoopNest(op, passName, [&](Emitter &emitter, LoopNest &nest) {
-      return lowerContraction(emitter, op, nest, machine, kernels[table],
-                              symbols.getSymbolTable(table));
+      return lowerContraction(emitter, op, nest, epilogue, machine,
+                              kernels[table], symbols.getSymbolTable(table));
     });
   }
 }

@@ -10,10 +10,12 @@
 
 #include "passes/cpu/Transforms.h"
 #include "passes/cpu/contractions/Arithmetic.h"
+#include "passes/cpu/contractions/Epilogue.h"
 #include "passes/cpu/vectorize/VectorBody.h"
 #include "passes/decompose/Idioms.h"
 #include "passes/fusion/FusedOp.h"
 #include "passes/fusion/Legality.h"
+#include "passes/support/GenericBuilder.h"
 #include "passes/support/Remarks.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -53,6 +55,26 @@ static void inlineSplats(LinalgOp op) {
   }
 }
 
+/// A constant destination would be copied from a global, whereas a fill is
+/// often not needed at all.
+static void fillSplatDestinations(LinalgOp op) {
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    SplatElementsAttr splat;
+    if (!matchPattern(init.get(), m_Constant(&splat)) ||
+        fusion::findObstacle(op) ||
+        !splat.getElementType().isSignlessIntOrFloat())
+      continue;
+    ImplicitLocOpBuilder b(op.getLoc(), op);
+    Value blank =
+        tensor::EmptyOp::create(b, init.get().getType(), ValueRange());
+    init.set(overwritesInit(op, init)
+                 ? blank
+                 : fill(b, blank,
+                        arith::ConstantOp::create(
+                            b, splat.getSplatValue<TypedAttr>())));
+  }
+}
+
 /// Whether `user` is a matrix product that reads each element of `tensor` only
 /// to pack it. A convolution would pack it once for each place in its window.
 static bool packsOnce(Operation *user, Value tensor) {
@@ -69,7 +91,7 @@ static bool packsOnce(Operation *user, Value tensor) {
 
 /// Whether `op` converts, scales or clamps one tensor for matrix products
 /// alone, whose packing can do that instead.
-static bool isPrologue(LinalgOp op, const Machine &machine) {
+static bool isPrologue(LinalgOp op) {
   constexpr double costliestPrologue = 4;
   if (op->getNumResults() != 1 || fusion::findProducerObstacle(op) ||
       fusion::estimateBodyCost(*op.getBlock()) > costliestPrologue)
@@ -80,10 +102,8 @@ static bool isPrologue(LinalgOp op, const Machine &machine) {
     return fitsInVectors(step->getResultTypes()[0]);
   };
   Type stored = factor ? getElementTypeOrSelf(factor->input->get()) : Type();
-  // Each prologue makes a kernel of its own, which takes long to compile. To
-  // spare a pass over a tensor that is about in the cache is not worth that.
   if (stored == getElementTypeOrSelf(op->getResult(0)) &&
-      fusion::countBytes(op->getResult(0)) < 2 * machine.cacheBytes)
+      fusion::countBytes(op->getResult(0)) < leastBytesWorthAKernel)
     return false;
   return factor && op.getMatchingIndexingMap(factor->input).isPermutation() &&
          Arithmetic::canStore(stored) && llvm::all_of(factor->steps, isHeld) &&
@@ -97,14 +117,13 @@ static bool isPrologue(LinalgOp op, const Machine &machine) {
 ///
 ///   %t[i, k]  = f(%a[k, i])
 ///   %c[i, j] += %t[i, k] * %b[k, j]  =>  %c[i, j] += f(%a[k, i]) * %b[k, j]
-static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op,
-                            const Machine &machine) {
+static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op) {
   if (!fusion::isContraction(op) || fusion::findObstacle(op))
     return;
   for (Value input : op.getDpsInputs()) {
     auto producer = input.getDefiningOp<LinalgOp>();
     if (!producer ||
-        !(fusion::isRearrangement(producer) || isPrologue(producer, machine)) ||
+        !(fusion::isRearrangement(producer) || isPrologue(producer)) ||
         llvm::is_contained(op.getDpsInits(), input) ||
         !fusion::keepsLoopBounds(producer, op) ||
         !fusion::canPostpone(producer, op))
@@ -116,7 +135,7 @@ static void fuseIntoPacking(RewriterBase &rewriter, LinalgOp op,
     LinalgOp fused = FusedOp::recompute(producer, op).commit(rewriter);
     if (producer->use_empty())
       rewriter.eraseOp(producer);
-    return fuseIntoPacking(rewriter, fused, machine);
+    return fuseIntoPacking(rewriter, fused);
   }
 }
 
@@ -298,8 +317,9 @@ void fuse(func::FuncOp function, const Machine &machine) {
   rewriteConcatenationsAsSlices(function, fusePassName);
   simplifySlices(function);
   function.walk(inlineSplats);
+  function.walk(fillSplatDestinations);
   IRRewriter rewriter(function.getContext());
-  function.walk([&](LinalgOp op) { fuseIntoPacking(rewriter, op, machine); });
+  function.walk([&](LinalgOp op) { fuseIntoPacking(rewriter, op); });
   function.walk([&](LinalgOp op) { absorbTranspose(rewriter, op); });
   function.walk([&](Block *block) { mergeSiblings(rewriter, *block); });
   runInBlocksOfRows(function, machine);

@@ -11,6 +11,7 @@
 // This fuses what no single loop nest can hold: a contraction with the ops
 // before and after it, and a reduction with the ops that use its result.
 
+#include "passes/cpu/contractions/Epilogue.h"
 #include "passes/cpu/fuse/RowGroup.h"
 #include "passes/fusion/Cost.h"
 #include "passes/support/Arrays.h"
@@ -258,6 +259,9 @@ static void blockRowsIn(Block &block, const Machine &machine, bool takesWeights,
       continue;
     for (const RowGroup::Member &member : group->members)
       seen.insert(member.op);
+    if (!fixedRows && group->members.size() == 2 &&
+        Epilogue::isLikely(first, group->members.back().op))
+      continue;
     std::optional<int64_t> rows = fixedRows && *fixedRows < group->rows
                                       ? fixedRows
                                       : group->chooseBlock(machine);

@@ -139,6 +139,12 @@ Value Emitter::loadVector(Value buffer, Index at, int64_t lanes, Index stride) {
   return vector::FromElementsOp::create(*this, type, elements);
 }
 
+Value Emitter::loadLike(Value model, Value buffer, Index at) {
+  auto type = dyn_cast<VectorType>(model.getType());
+  return type ? loadVector(buffer, at, type.getNumElements())
+              : load(buffer, at);
+}
+
 void Emitter::store(Value value, Value buffer, Index at, Index stride) {
   auto type = dyn_cast<VectorType>(value.getType());
   if (!type)
@@ -223,6 +229,12 @@ bool fitsInVectors(Type type) {
   return type.isIndex() || type.isF16() || type.isBF16() || type.isF32() ||
          type.isF64() ||
          (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
+}
+
+bool hasVectorForm(Operation *op) {
+  return isa_and_present<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) &&
+         OpTrait::hasElementwiseMappableTraits(op);
 }
 
 func::FuncOp createKernelFunction(Location loc, StringRef name) {

@@ -43,6 +43,8 @@ public:
   /// Loads `lanes` elements that lie `stride` apart.
   mlir::Value loadVector(mlir::Value buffer, Index at, int64_t lanes,
                          Index stride = 1);
+  /// Loads as many neighbours as `model`, a scalar or a vector, has.
+  mlir::Value loadLike(mlir::Value model, mlir::Value buffer, Index at);
   /// Stores a scalar, or a vector's elements `stride` apart.
   void store(mlir::Value value, mlir::Value buffer, Index at, Index stride = 1);
 
@@ -63,6 +65,9 @@ public:
 
 /// Whether the code generators make vectors of the scalar `type`.
 bool fitsInVectors(mlir::Type type);
+
+/// Whether the scalar `op` works on vectors too.
+bool hasVectorForm(mlir::Operation *op);
 
 /// Whether a vector of `type` is laid out as an array of it. One of `i1` is
 /// not: it packs its bits.

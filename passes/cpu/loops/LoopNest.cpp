@@ -99,14 +99,14 @@ linalg::FillOp findPrecedingFill(LinalgOp op) {
                                                                   : nullptr;
 }
 
-/// Appends the stream of `operand`'s elements to `nest`.
-static void addStream(Emitter &emitter, LinalgOp op, OpOperand &operand,
+/// Appends the stream of `operand`'s elements, which `map` finds, to `nest`.
+static void addStream(Emitter &emitter, OpOperand &operand, AffineMap map,
                       LoopNest &nest) {
+  auto op = cast<LinalgOp>(operand.getOwner());
   auto layout =
       memref::ExtractStridedMetadataOp::create(emitter, operand.get());
   SmallVector<OpFoldResult> sizes = layout.getConstifiedMixedSizes();
   SmallVector<OpFoldResult> strides = layout.getConstifiedMixedStrides();
-  AffineMap map = op.getMatchingIndexingMap(&operand);
   Index start = emitter.wrap(layout.getConstifiedMixedOffset());
   Index end = start + 1;
   for (Loop &loop : nest.loops)
@@ -119,7 +119,7 @@ static void addStream(Emitter &emitter, LinalgOp op, OpOperand &operand,
     Index stride = emitter.wrap(strides[axis]);
     if (std::optional<int64_t> known = stride.getConstant())
       guessedStride = std::abs(*known);
-    LinearForm form = *LinearForm::get(map.getResult(axis), op.getNumLoops());
+    LinearForm form = *LinearForm::get(map.getResult(axis), map.getNumDims());
     // A subscript that depends on one loop alone tells that loop's trips apart.
     bool hasOneLoop =
         llvm::count_if(form.factors, [](int64_t f) { return f != 0; }) == 1;
@@ -149,7 +149,7 @@ static void addStream(Emitter &emitter, LinalgOp op, OpOperand &operand,
   nest.start.push_back(start);
 }
 
-LoopNest::LoopNest(Emitter &emitter, LinalgOp op) {
+LoopNest::LoopNest(Emitter &emitter, LinalgOp op, OpOperand *follower) {
   for (auto [number, size] : llvm::enumerate(op.getStaticLoopRanges())) {
     Index extent = size;
     if (ShapedType::isDynamic(size)) {
@@ -165,7 +165,13 @@ LoopNest::LoopNest(Emitter &emitter, LinalgOp op) {
   for (OpOperand &operand : op->getOpOperands())
     if (isa<MemRefType>(operand.get().getType()) &&
         (op.isDpsInit(&operand) || op.payloadUsesValueFromOperand(&operand)))
-      addStream(emitter, op, operand, *this);
+      addStream(emitter, operand, op.getMatchingIndexingMap(&operand), *this);
+  if (follower)
+    addStream(emitter, *follower,
+              cast<LinalgOp>(follower->getOwner())
+                  .getMatchingIndexingMap(follower)
+                  .compose(op.getIndexingMapsArray().back()),
+              *this);
   for (auto index : op.getBlock()->getOps<linalg::IndexOp>()) {
     streams.push_back({.element = index});
     start.emplace_back(0);

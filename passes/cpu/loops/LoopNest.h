@@ -58,9 +58,12 @@ using Loops = llvm::SmallVector<Loop, 4>;
 
 struct LoopNest {
   /// Emits the ops that find the buffers, strides and extents. They are pure.
-  LoopNest(Emitter &emitter, mlir::linalg::LinalgOp op);
+  /// `follower` is an input of an op whose loops are the axes of `op`'s output.
+  LoopNest(Emitter &emitter, mlir::linalg::LinalgOp op,
+           mlir::OpOperand *follower = nullptr);
 
-  /// The inputs that the body uses, then the outputs, then the indices.
+  /// The inputs that the body uses, then the outputs, the follower and the
+  /// indices.
   llvm::SmallVector<Stream> streams;
   /// The numbers of the streams that are outputs.
   llvm::SmallVector<unsigned> outputs;

@@ -77,12 +77,6 @@ Value Accumulation::reduce(Emitter &emitter, Value sums) const {
   return vector::ExtractOp::create(emitter, sums, 0);
 }
 
-static bool hasVectorForm(Operation *op) {
-  return isa_and_present<arith::ArithDialect, math::MathDialect>(
-             op->getDialect()) &&
-         OpTrait::hasElementwiseMappableTraits(op);
-}
-
 Variation::Variation(Block &body, const LoopNest &nest, const Loop &loop) {
   for (auto [stream, step] : llvm::zip_equal(nest.streams, loop.steps)) {
     if (stream.yielded || !step.stride.is(0))

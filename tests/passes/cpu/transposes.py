@@ -29,6 +29,5 @@ for rows, columns, dtype in CASES:
 
 for threads in 1, 2:
     program.check("cpu", threads=threads)
-remarks = driver.execute(program.text(), "cpu", args=[0, *(a.array for a in program.args[1:])],
-                         flags=["-v"]).stderr
+remarks = driver.explain(program.text(), "cpu")
 assert remarks.count("over transposed tiles") >= 2 * len(CASES), remarks
