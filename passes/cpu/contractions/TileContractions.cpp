@@ -98,12 +98,13 @@ static void orient(LoopNest &nest) {
 }
 
 /// The register tiles that suit `machine`. Each row of a tile takes a
-/// general-purpose register too, so none has more than eight.
+/// general-purpose register too, so none has more than eight. And LLVM may
+/// broadcast all rows at once, which must leave room for the sums.
 static SmallVector<RegisterTile, 3> getTiles(const Machine &machine,
                                              int64_t lanes) {
   if (machine.vectorRegisters > 16)
     return {{6, 4, lanes}, {8, 2, lanes}, {8, 1, lanes}};
-  return {{6, 2, lanes}, {8, 1, lanes}};
+  return {{6, 2, lanes}, {6, 1, lanes}};
 }
 
 /// Roughly the kernel's time in cycles, which counts the idle part of a tile,
@@ -131,6 +132,17 @@ static double estimateCycles(const MatrixProduct &product, RegisterTile tile) {
          rows * columns * std::ceil(depth / blockDepth) * perStored;
 }
 
+/// How often the loops around `op` run it.
+static double estimateRuns(Operation *op) {
+  constexpr double assumedTrips = 16;
+  auto loop = op->getParentOfType<scf::ForOp>();
+  if (!loop)
+    return 1;
+  std::optional<APInt> trips = loop.getStaticTripCount();
+  return estimateRuns(loop) *
+         (trips ? std::max(trips->roundToDouble(), 1.0) : assumedTrips);
+}
+
 /// Chooses the fastest kernel. It swaps the operands if the transposed product
 /// is faster still, as it is when few rows meet a large transposed matrix.
 static KernelKind chooseKernel(LinalgOp op, LoopNest &nest,
@@ -144,7 +156,7 @@ static KernelKind chooseKernel(LinalgOp op, LoopNest &nest,
       // One more kernel takes long to compile, so it must gain enough.
       bool isBuilt = llvm::is_contained(llvm::make_first_range(built),
                                         KernelKind{arithmetic, tile});
-      return isBuilt ? cycles : 1.1 * cycles + 50'000;
+      return isBuilt ? cycles : 1.1 * cycles + 50'000 / estimateRuns(op);
     };
     RegisterTile best = std::ranges::min(
         getTiles(machine, machine.getLanes(arithmetic.summed)), {}, getCycles);

@@ -179,8 +179,8 @@ Real tanh(Real x) {
   return numerator / multiplyAdd(above, even, below * odd);
 }
 
-/// Near zero, `erf x / x` is smooth in `x^2`. Further out, the logarithm of
-/// `1 - erf x` is `-x^2` plus something smooth.
+/// Near zero, `erf x / x` is smooth in `x^2`. Further out, `1 - erf x` falls
+/// too fast for a polynomial, but its fourth root does not.
 Real erf(Real x) {
   RealBuilder &b = *x.builder;
   Real excess = approximate(
@@ -190,10 +190,11 @@ Real erf(Real x) {
   Real near = multiplyAdd(x, excess, x);
   double roundsToOne = b.isDouble ? 6 : 4;
   Real size = atMost(abs(x), roundsToOne);
-  Real power = approximate(
-      size, [](long double a) { return std::log(std::erfc(a)) + a * a; }, 1,
-      roundsToOne, 1);
-  Real far = 1 - expandExp(multiplyAdd(-size, size, power)).evaluate();
+  Real root = approximate(
+      size, [](long double a) { return std::pow(std::erfc(a), 0.25L); }, 1,
+      roundsToOne, 0.25);
+  Real square = root * root;
+  Real far = multiplyAdd(square, -square, 1);
   return copySign(select(size > 1, far, near), x);
 }
 

@@ -135,8 +135,10 @@ int64_t Scheduler::chooseLanes(const Loop &vectorized) const {
   std::optional<int64_t> extent = vectorized.extent.getConstant();
   bool isLarge = estimateTrips(nest.loops) >= manyTrips;
   int64_t registers = 2;
-  if (goesLaneByLane(vectorized) || bodyCost > longBody)
+  if (goesLaneByLane(vectorized))
     registers = 1;
+  else if (bodyCost > longBody)
+    registers = isLarge ? 2 : 1;
   else if (extent && (bodyCost <= shortBody || isLarge))
     registers = 4;
   int64_t lanes = registers * registerLanes;

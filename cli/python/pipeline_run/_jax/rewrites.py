@@ -42,32 +42,36 @@ def _accumulate(combine: Callable[[Any, Any], Any], x: Any, *, axis: int, revers
 
 def _scatter(combine: Callable[[Any, Any], Any], operand: Any, indices: Any, updates: Any, *,
              dimension_numbers: Any, mode: Any, **_: Any) -> Any:
-    """A loop over the elements of `updates`. The same indices, in a gather from the operand's
-    positions, tell where each goes. Those out of bounds go to a spare element."""
+    """A loop over the indices, each trip of which updates one window of the operand."""
     if 0 in (operand.size, updates.size):
         return operand
     numbers = dimension_numbers
     dropped = {*numbers.inserted_window_dims, *numbers.operand_batching_dims}
-    window = iter(numbers.update_window_dims)
-    targets = lax.gather(
-        jnp.arange(operand.size).reshape(operand.shape), indices,
-        lax.GatherDimensionNumbers(
-            numbers.update_window_dims, numbers.inserted_window_dims,
-            numbers.scatter_dims_to_operand_dims, numbers.operand_batching_dims,
-            numbers.scatter_indices_batching_dims),
-        [1 if i in dropped else updates.shape[next(window)] for i in range(operand.ndim)],
-        mode="clip" if mode == lax.GatherScatterMode.CLIP else "fill",
-        fill_value=operand.size)
+    window_dims = iter(numbers.update_window_dims)
+    sizes = [1 if i in dropped else updates.shape[next(window_dims)] for i in range(operand.ndim)]
+    windows = jnp.moveaxis(updates, numbers.update_window_dims,
+                           range(indices.ndim - 1, updates.ndim)).reshape(-1, *sizes)
 
-    def update(flat: Any, target_and_value: tuple[Any, Any]) -> tuple[Any, None]:
-        target, value = target_and_value
-        old = lax.dynamic_slice(flat, [target], [1], allow_negative_indices=False)
-        return lax.dynamic_update_slice(flat, combine(old, value[None]), [target],
-                                        allow_negative_indices=False), None
+    batch = indices.shape[:-1]
+    given = {axis: indices[..., i] for i, axis in enumerate(numbers.scatter_dims_to_operand_dims)}
+    for axis, counted in zip(numbers.operand_batching_dims, numbers.scatter_indices_batching_dims):
+        given[axis] = lax.broadcasted_iota(np.int32, batch, counted)
+    starts, fits = {}, jnp.ones(batch, bool)
+    for axis, start in given.items():
+        last = min(operand.shape[axis] - sizes[axis], jnp.iinfo(start.dtype).max)
+        inside = jnp.clip(start, 0, last)
+        starts[axis] = inside.astype(np.int32).ravel()
+        if mode != lax.GatherScatterMode.CLIP:
+            fits &= inside == start
 
-    padded = jnp.concatenate([operand.ravel(), jnp.zeros(1, operand.dtype)])
-    flat = lax.scan(update, padded, (targets.ravel(), updates.ravel()))[0]
-    return flat[:-1].reshape(operand.shape)
+    def update(whole: Any, trip: tuple[dict[int, Any], Any, Any]) -> tuple[Any, None]:
+        start, applies, window = trip
+        corner = [start.get(axis, np.int32(0)) for axis in range(whole.ndim)]
+        old = lax.dynamic_slice(whole, corner, sizes, allow_negative_indices=False)
+        new = lax.select(applies, combine(old, window), old)
+        return lax.dynamic_update_slice(whole, new, corner, allow_negative_indices=False), None
+
+    return lax.scan(update, operand, (starts, fits.ravel(), windows))[0]
 
 
 def _scatter_set(*operands: Any, update_jaxpr: Any, **parameters: Any) -> Any:
@@ -76,7 +80,7 @@ def _scatter_set(*operands: Any, update_jaxpr: Any, **parameters: Any) -> Any:
         if update_jaxpr is None:
             return new
         function = core.jaxpr_as_fun(core.ClosedJaxpr(update_jaxpr, parameters["update_consts"]))
-        return function(old[0], new[0])[0][None]
+        return jax.vmap(function)(old.ravel(), new.ravel())[0].reshape(old.shape)
 
     return _scatter(combine, *operands, **parameters)
 
@@ -112,6 +116,9 @@ def bind(primitive: Any, operands: Sequence[Any], parameters: Mapping[str, Any],
     if (name == "convert_element_type" and gives_integers
             and jnp.issubdtype(operands[0].dtype, jnp.inexact)):
         return _saturate(jnp.asarray(operands[0]), dtype)
+    # It may crash on a slice of a scalar.
+    if name in ("dynamic_slice", "dynamic_update_slice") and not results[0].shape:
+        return operands[-1]
     # It would extend unsigned factors by their sign.
     if name in ("dot_general", "conv_general_dilated") and gives_integers:
         operands = [operand.astype(dtype) for operand in operands]

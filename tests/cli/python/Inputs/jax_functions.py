@@ -169,6 +169,17 @@ def scatter_add(x, updates, rows):
     return weigh(x.at[rows].add(updates, mode="drop") ** 2)
 
 
+@case((3, 5, 2), (3, 4, 2), ("int", 9, (3, 4)))
+def scatter_in_batches(x, updates, rows):
+    clipped = jax.vmap(lambda x, u, at: x.at[at].add(u, mode="clip"))(x, updates, rows - 2)
+    return weigh(clipped ** 2) + weigh(x.at[1:, rows[0].astype(np.uint8)].add(updates[1:]) ** 2)
+
+
+@case((2,))
+def updates_of_scalars(x):
+    return x[0].at[()].add(x[1]) * lax.dynamic_slice(x[1], [], [])
+
+
 @case((3, 3))
 def scatter_set(x):
     return weigh(x.at[1].set(x[0] * x[2]).at[:, 2].multiply(x[0, 0]))
