@@ -160,7 +160,7 @@ std::optional<PassEntry> PassEntry::lookup(StringRef name, Tool &tool,
   pass.passName = found->first;
   pass.description = found->second.summary;
   pass.owner = &tool;
-  pass.twin = tool.hasOurVersion() ? namesake : nullptr;
+  pass.linked = tool.hasOurVersion() ? namesake : nullptr;
   pass.pipeline = found->second.isPipeline;
   for (const ToolHelp::Option &option : found->second.options)
     pass.optionInfos.push_back(describe(
@@ -225,7 +225,7 @@ static bool settleOnChoice(cl::Option &option, ArrayRef<std::string> choices) {
 std::map<std::string, std::string> PassEntry::defaults() const {
   // A tool's help shows none.
   if (owner)
-    return twin ? twin->defaults() : std::map<std::string, std::string>();
+    return linked ? linked->defaults() : std::map<std::string, std::string>();
   Node printed = Node::scalar("");
   llvm::raw_string_ostream os(printed.text);
   SmallVector<StringRef> withoutDefault;

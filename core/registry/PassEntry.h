@@ -75,7 +75,7 @@ private:
   const mlir::PassRegistryEntry *entry = nullptr;
   Tool *owner = nullptr;
   /// For a tool with our version of MLIR, the linked pass of the same name.
-  const PassEntry *twin = nullptr;
+  const PassEntry *linked = nullptr;
   bool pipeline = false;
   std::string anchorName;
   std::shared_ptr<mlir::Pass> sample;

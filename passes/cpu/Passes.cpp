@@ -1,3 +1,5 @@
+// Makes passes of the functions in Transforms.h, which says what each is for.
+
 #include "passes/Registration.h"
 #include "passes/cpu/Transforms.h"
 #include "passes/heap/Limit.h"

@@ -1,3 +1,11 @@
+// Readies public functions for callers in C. Their tensors belong to the
+// caller, so bufferization must not write into them.
+//
+//   func.func @f(%x: tensor<8xf32>)
+//   =>
+//   func.func @f(%x: tensor<8xf32> {bufferization.writable = false})
+//       attributes {llvm.emit_c_interface}
+
 #include "passes/Registration.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"

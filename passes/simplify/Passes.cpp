@@ -1,3 +1,7 @@
+// `canonicalize`, `cse` and `inline` for the built-in recipes. Hazards.cpp
+// shows the IR that the first leaves alone, Simplify.cpp that which the second
+// does, and Inline.cpp where the third stops.
+
 #include "passes/Registration.h"
 #include "passes/simplify/Inline.h"
 #include "passes/simplify/Simplify.h"

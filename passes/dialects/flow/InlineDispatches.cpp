@@ -1,3 +1,11 @@
+// A dispatch region marks the ops that are to become one kernel. Where nothing
+// will make kernels, the ops take its place:
+//
+//   %r = flow.dispatch.region {
+//     %y = linalg.exp ins(%x)      =>    %r = linalg.exp ins(%x)
+//     flow.return %y
+//   }
+
 #include "passes/Registration.h"
 #include "passes/dialects/flow/FlowOps.h"
 

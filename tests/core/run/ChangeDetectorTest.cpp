@@ -37,7 +37,11 @@ static std::string errorsAfter(std::function<void(FuncOp)> damage) {
       %z = arith.addi %y, %y : i32
       return %y : i32
     })");
-  engine.run(*engine.plan("pipeline: [break-g]"), *program);
+  // The steps before it change nothing, and leave hashes of a function and of
+  // the module.
+  engine.run(
+      *engine.plan("pipeline: [affine-loop-normalize, symbol-dce, break-g]"),
+      *program);
   return engine.printed;
 }
 
