@@ -1,4 +1,6 @@
 // The pass `safe-lower-affine`: upstream's `lower-affine`, without its folds.
+//
+//   %i = affine.apply (d0 * 4)(%x)   =>   %i = arith.muli %x, %c4
 
 #include "passes/decompose/Affine.h"
 

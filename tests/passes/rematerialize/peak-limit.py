@@ -49,7 +49,7 @@ check(run(DEEP, "gradient", max_peak_bytes=8192, strategy="arena"), 8192, free)
 
 # A limit that holds already costs nothing, and a looser one costs less.
 products = [driver.transform(DEEP, [GRADIENT, {"limit-peak-heap": {"max-peak-bytes": limit}}])
-            .count("linalg.matmul") for limit in ("1 MB", "12 KiB", "8 KiB")]
+            .count("linalg.matmul") for limit in ("1000 KB", "12 KiB", "8 KiB")]
 assert 24 == products[0] < products[1] < products[2] < 48, products
 
 CALLS = deep_models.called(12, ROWS, WIDTH)
