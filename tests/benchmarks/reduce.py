@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Sequence
 
-import yaml  # type: ignore[import]
+import yaml
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import buried  # noqa: E402

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, Iterator, Sequence
 
-import yaml  # type: ignore[import]
+import yaml
 
 from recipes import PROGRAM, write
 
