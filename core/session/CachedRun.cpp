@@ -114,7 +114,7 @@ private:
     if (const ForeignIR *text = program.foreignIR())
       key.add(text->inputName).add(text->bytes);
     else
-      key.addPrinted([&](raw_ostream &os) { (void)program.writeBytecode(os); });
+      addModuleTo(key);
     for (RunObserver *observer : options.observers) {
       if (std::string own = *observer->cacheKey(); !own.empty()) {
         key.add(own);
@@ -132,6 +132,17 @@ private:
         break;
       keys.push_back(key);
     }
+  }
+
+  /// An image is written by all threads, but holds only the names of resources.
+  void addModuleTo(CacheKey &key) {
+    std::vector<std::string> pieces;
+    if (resources.empty())
+      pieces = saveImage(program.module());
+    if (pieces.empty())
+      key.addPrinted([&](raw_ostream &os) { (void)program.writeBytecode(os); });
+    for (const std::string &piece : pieces)
+      key.add(piece);
   }
 
   size_t resumeFromLongestPrefix() {

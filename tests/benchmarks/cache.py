@@ -9,7 +9,7 @@ from pathlib import Path
 from engine import PEER, PIPELINE, PROGRAM, Contender, write_input
 
 
-def main(rounds: int = 5) -> None:
+def main(rounds: int = 9) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         ir, cache = write_input(folder, 2000), ["--cache", str(folder / "cache")]
