@@ -310,8 +310,9 @@ std::optional<int64_t> RowGroup::chooseBlock(const Machine &machine) const {
   constexpr int64_t leastTrips = 4;
   // The halves of this number fill the tiles of a contraction.
   constexpr int64_t assumedRows = 1536;
-  constexpr double leastGain = 1.25;
   bool isDynamic = ShapedType::isDynamic(rows);
+  // Where there may be any number of rows, blocks also bound the heap.
+  double leastGain = isDynamic ? 1 : 1.25;
   int64_t count = isDynamic ? assumedRows : rows;
   // For as many rows as the tensors' bytes are counted with.
   auto estimate = [&](int64_t block) {
