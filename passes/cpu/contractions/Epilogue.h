@@ -1,9 +1,8 @@
 // A cheap op that updates the result of a contraction in place runs in the
 // kernel's last store, while the sums are still in registers:
 //
-//   %c[i, j] += %a[i, k] * %b[k, j]           for each tile:
-//   %c[i, j]  = max(%c[i, j] + %bias[j], 0)  =>  %c[tile] = max(sums + %bias,
-//   0)
+//   %c[i, j] += %a[i, k] * %b[k, j]         for each tile:
+//   %c[i, j] = relu(%c[i, j] + %d[j])  =>     %c[tile] = relu(sums + %d)
 
 #ifndef PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_EPILOGUE_H
 #define PIPELINE_RUN_PASSES_CPU_CONTRACTIONS_EPILOGUE_H

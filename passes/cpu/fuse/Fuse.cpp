@@ -1,7 +1,8 @@
 // Arranges linalg ops on tensors so that they pass over memory fewer times.
 //
 // 1. The slow idioms of front ends are rewritten; see decompose/Idioms.h.
-//    Slices are taken from where their elements come from; see Slices.cpp.
+//    Slices are taken from where their elements come from; see
+//    SliceSources.cpp.
 // 2. A contraction reads through the transposes, broadcasts and conversions
 //    that feed it, and writes through a transpose that follows it.
 // 3. Ops that run over the same elements merge into one with several results.

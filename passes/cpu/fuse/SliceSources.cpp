@@ -2,9 +2,9 @@
 // between then often die, or can work in place. Adjoints gain most: they clear
 // each slice that the primal has overwritten, and sum into slices of zeros.
 
-#include "passes/simplify/Slices.h"
 #include "passes/cpu/Transforms.h"
 #include "passes/fusion/Legality.h"
+#include "passes/simplify/Slices.h"
 #include "passes/support/Arrays.h"
 #include "passes/support/Ops.h"
 
